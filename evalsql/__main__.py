@@ -1,0 +1,3 @@
+from evalsql.cli import main
+
+main()

@@ -1,0 +1,57 @@
+"""The command line: finds a command, and turns failures into a message and an exit status."""
+
+from importlib import import_module
+
+import click
+
+from evalsql import __version__
+from evalsql.errors import EvalsqlError
+from evalsql.text import printable
+
+BAD_INPUT = 2
+
+# Command to module. A module is imported only when its command runs, to keep start-up short.
+COMMANDS = {
+    "demo": "demo",
+    "compare": "compare",
+    "ingest": "ingest",
+    "run": "queries",
+    "list": "queries",
+    "show": "queries",
+    "sql": "queries",
+    "report": "report",
+    "verify": "verify",
+    "audit": "audit",
+    "log": "log",
+    "new": "workbench",
+    "check": "workbench",
+    "rm": "ingest",
+}
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = getattr(import_module(f"evalsql.cli.{COMMANDS[cmd_name]}"), f"{cmd_name}_command")
+        return command
+
+    def invoke(self, ctx: click.Context) -> None:
+        try:
+            super().invoke(ctx)
+        except EvalsqlError as error:
+            click.echo(f"Error: {printable(str(error))}", err=True)
+            ctx.exit(BAD_INPUT)
+
+
+@click.group("evalsql", cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
+@click.version_option(__version__)
+def cli() -> None:
+    """Read per-case eval results: what moved, whether it is noise, and what it costs."""
+
+
+def main() -> None:
+    cli(prog_name="evalsql")

@@ -1,0 +1,27 @@
+"""The one exception users see, and the spelling hints that go into it."""
+
+from collections.abc import Iterable
+
+NAMES_LISTED = 12
+
+
+class EvalsqlError(Exception):
+    """Bad input or a refused comparison. The message gives the cause, the place and the next step."""
+
+
+def listing(names: Iterable[str]) -> str:
+    """Quote the first few names and count the rest."""
+    quoted = [f"'{name}'" for name in names]
+    rest = len(quoted) - NAMES_LISTED
+    return ", ".join(quoted[:NAMES_LISTED]) + (f" and {rest:,} more" if rest > 0 else "")
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> EvalsqlError:
+    """The error for a mistyped name, with its near matches or, failing those, what there is."""
+    from difflib import get_close_matches
+
+    names = sorted(set(known))
+    folded = {candidate.casefold(): candidate for candidate in names}
+    near = [folded[match] for match in get_close_matches(name.casefold(), folded)]
+    hint = f"Did you mean {listing(near)}?" if near else f"Known: {listing(names) or 'none'}."
+    return EvalsqlError(f"There is no {kind} '{name}'. {hint}")
