@@ -16,12 +16,16 @@ def listing(names: Iterable[str]) -> str:
     return ", ".join(quoted[:NAMES_LISTED]) + (f" and {rest:,} more" if rest > 0 else "")
 
 
-def unknown(kind: str, name: str, known: Iterable[str]) -> EvalsqlError:
-    """The error for a mistyped name, with its near matches or, failing those, what there is."""
+def spelling_hint(name: str, known: Iterable[str]) -> str:
+    """The near matches of a mistyped name or, failing those, what there is."""
     from difflib import get_close_matches
 
     names = sorted(set(known))
     folded = {candidate.casefold(): candidate for candidate in names}
     near = [folded[match] for match in get_close_matches(name.casefold(), folded)]
-    hint = f"Did you mean {listing(near)}?" if near else f"Known: {listing(names) or 'none'}."
-    return EvalsqlError(f"There is no {kind} '{name}'. {hint}")
+    return f"Did you mean {listing(near)}?" if near else f"Known: {listing(names) or 'none'}."
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> EvalsqlError:
+    """The error for a mistyped name."""
+    return EvalsqlError(f"There is no {kind} '{name}'. {spelling_hint(name, known)}")

@@ -1,19 +1,25 @@
 """The command line: finds a command, and turns failures into a message and an exit status."""
 
+import os
+import sys
 from importlib import import_module
 
 import click
 
 from evalsql import __version__
 from evalsql.errors import EvalsqlError
+from evalsql.query.catalog import Catalog
 from evalsql.text import printable
 
 BAD_INPUT = 2
+# The shell's own statuses for these, so that neither reads as a failed check.
+INTERRUPTED = 130
+CLOSED_PIPE = 141
 
 # Command to module. A module is imported only when its command runs, to keep start-up short.
 COMMANDS = {
     "demo": "demo",
-    "compare": "compare",
+    "compare": "report",
     "ingest": "ingest",
     "run": "queries",
     "list": "queries",
@@ -39,15 +45,31 @@ class Commands(click.Group):
         command: click.Command = getattr(import_module(f"evalsql.cli.{COMMANDS[cmd_name]}"), f"{cmd_name}_command")
         return command
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in COMMANDS and not ctx.resilient_parsing and args[0] in Catalog().names():
+            ctx.fail(f"{args[0]} is a query. Run it with `evalsql run {args[0]}`.")
+        return super().resolve_command(ctx, args)
+
     def invoke(self, ctx: click.Context) -> None:
         try:
             super().invoke(ctx)
-        except EvalsqlError as error:
+        except BrokenPipeError:
+            # Python would otherwise complain again when it flushes stdout on exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            ctx.exit(CLOSED_PIPE)
+        except (EvalsqlError, OSError) as error:
             click.echo(f"Error: {printable(str(error))}", err=True)
             ctx.exit(BAD_INPUT)
+        except KeyboardInterrupt:
+            click.echo("Interrupted.", err=True)
+            ctx.exit(INTERRUPTED)
 
 
-@click.group("evalsql", cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
+@click.group(
+    "evalsql", cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120}
+)
 @click.version_option(__version__)
 def cli() -> None:
     """Read per-case eval results: what moved, whether it is noise, and what it costs."""

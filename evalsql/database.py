@@ -1,0 +1,163 @@
+"""The Python API. The command line calls this and adds nothing to it."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from evalsql.query.answer import Answer
+from evalsql.query.catalog import Catalog
+from evalsql.query.compiler import Compiler
+from evalsql.query.listing import listing
+from evalsql.query.parameters import resolve
+from evalsql.readers.options import ReadOptions
+from evalsql.reports.definition import find_report
+from evalsql.reports.report import Report, build_report
+from evalsql.session import Location, Session, open_session
+
+if TYPE_CHECKING:
+    import pyarrow
+
+    from evalsql.ingest import Ingested
+    from evalsql.ledger import Ledger
+
+DEFAULT_DATABASE = "results.duckdb"
+PathLike = str | os.PathLike[str]
+
+
+def connect(
+    path: PathLike | None = None,
+    *,
+    source: Any = None,
+    queries: PathLike | Sequence[PathLike] = (),
+    spark: Any = None,
+    table: str | None = None,
+    **reading: Any,
+) -> "Database":
+    """A handle on a database, or on result files read in place. It opens nothing until it is used.
+
+    Args:
+        path: The database. Default: `EVALSQL_DB`, else results.duckdb.
+        source: Files, folders, globs or data frames to query in place of the stored results.
+        queries: More folders of query files.
+        spark: A SparkSession or a Spark URL on which to scan `source` or `table`.
+        table: A Spark table of results.
+        **reading: How to read `source`, as for `Database.ingest`.
+    """
+    database = Path(path or os.environ.get("EVALSQL_DB") or DEFAULT_DATABASE).expanduser()
+    return Database(Location(database, _several(source), _read_options(reading), spark, table), _several(queries))
+
+
+class Database:
+    """Results and the queries that read them. An idle handle holds no lock, so it never blocks an ingest."""
+
+    def __init__(self, location: Location, query_folders: Sequence[PathLike] = ()) -> None:
+        self.location = location
+        self._query_folders = [Path(folder) for folder in query_folders]
+
+    def __repr__(self) -> str:
+        return f"<evalsql.Database {self.path}>"
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        """There is nothing to close."""
+
+    @property
+    def path(self) -> Path:
+        return self.location.database
+
+    def catalog(self) -> Catalog:
+        """The queries as they are on disk now, so that an edit shows in a running notebook."""
+        return Catalog(self._query_folders)
+
+    def ingest(self, source: Any, *, replace: bool = False, into: str | None = None, **reading: Any) -> "Ingested":
+        """Store results in one transaction, from paths, folders, globs, or Arrow, pandas or Polars frames.
+
+        Args:
+            source: One of those, or a list of them.
+            replace: First drop what the arm holds for the datasets and metrics in this call.
+            into: `slice_costs`, `slices`, `arms` or `log`, to store that instead of results.
+            **reading: `arm`, `dataset`, `map`, `score`, `exact_match`, `reader` and `contract`.
+        """
+        from evalsql.ingest import ingest
+
+        return ingest(self.path, _several(source), _read_options(reading), replace=replace, into=into)
+
+    def remove(self, arm: str) -> int:
+        """Remove an arm, and return how many rows it had."""
+        from evalsql.ingest import remove
+
+        return remove(self.path, arm)
+
+    def run(self, query: PathLike, /, **parameters: Any) -> "pyarrow.Table":
+        """The rows of a named query or a .sql file. A check's verdict is in its `status` column."""
+        with self.answer(query, parameters) as answer:
+            return answer.to_arrow()
+
+    def sql(self, sql: str, /) -> "pyarrow.Table":
+        """The rows of one ad hoc SELECT."""
+        with self.session() as session:
+            return session.ad_hoc(sql).to_arrow()
+
+    def queries(self) -> "pyarrow.Table":
+        """The named queries: `name`, `origin` and `help`."""
+        with listing(self.catalog()) as answer:
+            return answer.to_arrow()
+
+    def show(self, query: PathLike, /, **parameters: Any) -> str:
+        """A query and all it reads as one statement for any DuckDB client. It needs no data."""
+        catalog = self.catalog()
+        step = catalog.root(str(query))
+        values = resolve(catalog.parameters(step), parameters, complete=False)
+        return Compiler(catalog, literals=True).standalone(step, values)
+
+    def compare(self, baseline: Any, candidate: Any, **parameters: Any) -> Report:
+        """The whole reading of two arms, each given by name or as a file, folder or data frame."""
+        return self.report("compare", baseline=baseline, candidate=candidate, **parameters)
+
+    def report(self, name: str, /, **parameters: Any) -> Report:
+        """Run a report's queries, which share one scan of the results."""
+        catalog = self.catalog()
+        return build_report(self.location, catalog, find_report(catalog, name), parameters)
+
+    def audit(self, baseline: Any, candidate: Any, **parameters: Any) -> "pyarrow.Table":
+        """The metric contract check of two arms, or of two metric documents given as paths or git `REV:path`."""
+        from evalsql.audit import audit
+
+        with audit(self, baseline, candidate, parameters) as answer:
+            return answer.to_arrow()
+
+    @property
+    def log(self) -> "Ledger":
+        """The eval-set ledger: `log.variant(...)`, `log.checkpoint(...)` and `log.read(...)`."""
+        from evalsql.ledger import Ledger
+
+        return Ledger(self)
+
+    @contextmanager
+    def answer(self, query: PathLike, parameters: Mapping[str, Any]) -> Iterator[Answer]:
+        """Like `run`, but the rows can be streamed while the block lasts."""
+        catalog = self.catalog()
+        step = catalog.root(str(query))
+        declared = catalog.parameters(step)
+        values = resolve(declared, parameters)
+        with open_session(
+            self.location, catalog, declared, values, needs_database=step.query.needs_database
+        ) as session:
+            yield session.answer(step)
+
+    def session(self) -> AbstractContextManager[Session]:
+        """The data, open for ad hoc SQL while the block lasts."""
+        return open_session(self.location, self.catalog(), {}, {})
+
+
+def _several(given: Any) -> list[Any]:
+    return [] if given is None else list(given) if isinstance(given, list | tuple) else [given]
+
+
+def _read_options(reading: dict[str, Any]) -> ReadOptions:
+    reading["score"] = tuple(_several(reading.get("score")))
+    return ReadOptions(**reading)

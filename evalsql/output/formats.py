@@ -1,0 +1,91 @@
+"""An answer in each output format. Rows stream, and DuckDB writes the JSON and CSV text."""
+
+import json
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import BinaryIO
+
+from evalsql.output import layouts
+from evalsql.output.media import Markdown, Medium, Terminal
+from evalsql.output.tables import plain_table
+from evalsql.query.answer import Answer
+from evalsql.sqltext import identifier
+
+FORMATS = ("table", "json", "jsonl", "csv", "markdown", "parquet")
+LINES_PER_WRITE = 2000
+# Text that a spreadsheet would run as a formula gets a leading apostrophe. A plain signed number is harmless.
+FORMULA = r"^\s*[=+\-@]|^[\t\r]"
+SIGNED_NUMBER = r"[+-]\d+(\.\d+)?([eE][+-]?\d+)?"
+_NUMBERS = ("DOUBLE", "FLOAT", "DECIMAL", "INTEGER", "BIGINT", "HUGEINT", "SMALLINT", "TINYINT", "BOOLEAN")
+
+
+def write(answer: Answer, format_name: str, out: BinaryIO, *, colour: bool = False) -> None:
+    if format_name == "parquet":
+        _write_parquet(answer, out)
+        return
+    lines = {
+        "table": lambda: _for_people(answer, Terminal(colour=colour)),
+        "markdown": lambda: _for_people(answer, Markdown()),
+        "json": lambda: _json_array(_json_lines(answer)),
+        "jsonl": lambda: _json_lines(answer),
+        "csv": lambda: _csv_lines(answer),
+    }[format_name]()
+    while chunk := list(islice(lines, LINES_PER_WRITE)):
+        out.write(("\n".join(chunk) + "\n").encode())
+
+
+def _for_people(answer: Answer, medium: Medium) -> Iterator[str]:
+    if query := answer.query:
+        own = query.path.with_name(query.name + layouts.SUFFIX)
+        if own.exists() or query.check:
+            layout = own if own.exists() else layouts.BUILTIN / f"check{layouts.SUFFIX}"
+            context = {"name": query.name, "rows": answer.records(), "status": answer.status}
+            return iter([layouts.render(layout, medium, context).rstrip("\n")])
+    return plain_table(medium, list(answer.columns), answer.stream())
+
+
+def _json_lines(answer: Answer) -> Iterator[str]:
+    fields = ", ".join(f"{identifier(name)} := {identifier(name)}" for name in answer.columns)
+    for (line,) in answer.stream([f"to_json(struct_pack({fields}))"]):
+        # DuckDB writes NaN and Infinity, which JSON does not have.
+        if "NaN" in line or "Infinity" in line:
+            yield json.dumps(json.loads(line, parse_constant=lambda _: None), ensure_ascii=False, separators=(",", ":"))
+        else:
+            yield line
+
+
+def _json_array(lines: Iterable[str]) -> Iterator[str]:
+    held = "["
+    for number, line in enumerate(lines):
+        yield held + ("," if number else "")
+        held = line
+    yield held + "]" if held == "[" else held + "\n]"
+
+
+def _csv_lines(answer: Answer) -> Iterator[str]:
+    import duckdb
+
+    header = duckdb.execute(f"select {_csv_text('name')} from unnest(?) as names (name)", [list(answer.columns)])
+    yield ",".join(name for (name,) in header.fetchall())
+    cells = [
+        identifier(name) if kind.startswith(_NUMBERS) and "[" not in kind else _csv_text(f"{identifier(name)}::varchar")
+        for name, kind in answer.columns.items()
+    ]
+    # A row of one null would otherwise be a blank line, which readers skip.
+    for (line,) in answer.stream(["concat(" + ", ',', ".join(cells) + ")"]):
+        yield line or '""'
+
+
+def _csv_text(text: str) -> str:
+    inert = f"""if(regexp_matches({text}, '{FORMULA}') and not regexp_full_match({text}, '{SIGNED_NUMBER}'),
+        '''' || {text}, {text})"""
+    return f"""if(regexp_matches({text}, '[",;\\t\\r\\n]|^$'), '"' || replace({inert}, '"', '""') || '"', {inert})"""
+
+
+def _write_parquet(answer: Answer, out: BinaryIO) -> None:
+    from pyarrow import parquet
+
+    batches = answer.batches()
+    with parquet.ParquetWriter(out, next(batches).schema) as writer:
+        for batch in batches:
+            writer.write_batch(batch)

@@ -1,0 +1,69 @@
+"""Layouts: Jinja templates that turn rows into a page of text, for the terminal and Markdown alike."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from jinja2.sandbox import SandboxedEnvironment
+
+from evalsql.output import figures
+from evalsql.output.media import Markdown, Medium
+from evalsql.output.tables import plain_table
+from evalsql.query.cache import bytecode_cache
+from evalsql.query.files import QueryFileError, blamed_on
+from evalsql.resources import QUERIES
+from evalsql.text import counted
+
+SUFFIX = ".text.jinja"
+BUILTIN = QUERIES / "reports"
+FIGURES: dict[str, Callable[..., Any]] = {
+    "counted": counted,
+    **{
+        name: getattr(figures, name)
+        for name in ("change", "interval", "number", "p_value", "percent", "plot", "reach", "score", "unit")
+    },
+}
+
+
+class Laid(str):
+    """Text that is already in the medium's form. All else that a layout prints is escaped."""
+
+
+def render(layout: Path, medium: Medium, context: Mapping[str, Any]) -> str:
+    def table(header: Sequence[str], rows: Iterable[Sequence[Any]], align: str = "") -> Laid:
+        """`align` has an l or an r for each column."""
+        cells = ([str(cell) for cell in row] for row in rows)
+        return Laid("\n".join(medium.table(header, cells, [side == "r" for side in align.ljust(len(header))])))
+
+    def records(rows: Sequence[Mapping[str, Any]]) -> Laid:
+        return Laid(
+            "\n".join(plain_table(medium, list(rows[0]), (tuple(row.values()) for row in rows))) if rows else ""
+        )
+
+    @jinja2.pass_context
+    def escaped(_context: object, value: object) -> str:
+        return value if isinstance(value, Laid) else medium.text(str(value))
+
+    jinja = SandboxedEnvironment(
+        loader=jinja2.FileSystemLoader([layout.parent, BUILTIN]),
+        bytecode_cache=bytecode_cache(),
+        undefined=jinja2.StrictUndefined,
+        finalize=escaped,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    jinja.globals |= FIGURES | {
+        "markdown": isinstance(medium, Markdown),
+        "strong": lambda text, tone="": Laid(medium.strong(str(text), tone)),
+        "code": lambda text: Laid(medium.code(str(text))),
+        "table": table,
+        "records": records,
+    }
+    with blamed_on(layout):
+        try:
+            page = jinja.get_template(layout.name).render(context)
+        except (jinja2.TemplateRuntimeError, ArithmeticError, LookupError, TypeError, ValueError) as error:
+            raise QueryFileError(layout, f"Jinja cannot render this: {error}") from None
+    return re.sub(r"\n{3,}", "\n\n", page).strip("\n") + "\n"

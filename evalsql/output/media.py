@@ -1,0 +1,81 @@
+"""The two media for people, the terminal and Markdown: how each escapes text and draws a table."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+
+import click
+
+from evalsql.text import one_line
+
+# Column widths come from this many rows, so that a long table streams.
+ROWS_MEASURED = 2000
+_COLOURS = {"good": "green", "bad": "red", "open": "yellow"}
+# Underscores inside a word, as in most ids, mean nothing to Markdown.
+_MARKDOWN_SIGNS = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])|^[#+-](?= )|:(?=//)|(?<=www)\.")
+_MENTIONS = re.compile(r"(?<!\w)[@#](?=\w)")
+
+
+class Terminal:
+    def __init__(self, *, colour: bool = False) -> None:
+        self._colour = colour
+
+    def text(self, text: str) -> str:
+        return text if text.isprintable() else one_line(text)
+
+    def strong(self, text: str, tone: str = "") -> str:
+        return click.style(self.text(text), bold=True, fg=_COLOURS.get(tone)) if self._colour else self.text(text)
+
+    def code(self, text: str) -> str:
+        return f"`{self.text(text)}`"
+
+    def table(self, header: Sequence[str], rows: Iterable[Sequence[str]], numeric: Sequence[bool]) -> Iterator[str]:
+        """Lines of aligned columns. Without a header, the first column labels the rows."""
+        cells = ([self.text(cell) for cell in row] for row in chain([header] if header else [], rows))
+        measured = list(islice(cells, ROWS_MEASURED))
+        widths = [max(map(width, column)) for column in zip(*measured, strict=True)]
+        for number, row in enumerate(chain(measured, cells)):
+            line = "  ".join(map(_padded, row, widths, numeric)).rstrip()
+            yield line
+            if header and number == 0:
+                yield "  ".join("-" * size for size in widths)
+
+
+class Markdown:
+    def text(self, text: str) -> str:
+        escaped = _MARKDOWN_SIGNS.sub(r"\\\g<0>", one_line(text))
+        # A word joiner keeps "@name" and "#12" in a pull request comment from notifying anyone.
+        return _MENTIONS.sub(r"\g<0>&#8288;", escaped)
+
+    def strong(self, text: str, tone: str = "") -> str:
+        return f"**{self.text(text)}**"
+
+    def code(self, text: str) -> str:
+        fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+        return f"{fence} {one_line(text)} {fence}" if "`" in text else f"`{one_line(text)}`"
+
+    def table(self, header: Sequence[str], rows: Iterable[Sequence[str]], numeric: Sequence[bool]) -> Iterator[str]:
+        yield self._row(header or [""] * len(numeric))
+        yield "|" + "|".join("---:" if right else "---" for right in numeric) + "|"
+        yield from map(self._row, rows)
+
+    def _row(self, cells: Sequence[str]) -> str:
+        return "| " + " | ".join(map(self.text, cells)) + " |"
+
+
+Medium = Terminal | Markdown
+
+
+def width(text: str) -> int:
+    """The terminal cells that text takes."""
+    # Everything below the combining accents, and the box drawing of our own plots, is one cell wide.
+    if text.isascii() or all(letter < "\u0300" or "\u2500" <= letter <= "\u25cf" for letter in text):
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
+
+
+def _padded(text: str, size: int, right: bool) -> str:
+    padding = " " * (size - width(text))
+    return padding + text if right else text + padding

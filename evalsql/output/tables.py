@@ -1,0 +1,42 @@
+"""Any query's rows as a table for people."""
+
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from decimal import Decimal
+from itertools import chain, islice
+from typing import Any
+
+from evalsql.output.media import ROWS_MEASURED, Medium, Terminal
+
+# In the terminal, longer text in a table of many rows is cut, with a mark. The other formats keep it whole.
+LONGEST_CELL = 120
+
+
+def plain_table(medium: Medium, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[str]:
+    rows = iter(rows)
+    first = list(islice(rows, ROWS_MEASURED))
+    numeric = [any(_is_number(row[position]) for row in first) for position in range(len(columns))]
+    cells = (list(map(_cell, row)) for row in chain(first, rows))
+    if not isinstance(medium, Terminal):
+        return medium.table(columns, cells, numeric)
+    if len(first) == 1:
+        lines = list(medium.table(columns, [only := next(cells)], numeric))
+        fits = max(map(len, lines)) <= shutil.get_terminal_size((120, 24)).columns
+        return iter(lines) if fits else medium.table([], zip(columns, only, strict=True), [False, False])
+    return medium.table(columns, (list(map(_cut, row)) for row in cells), numeric)
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, int | float | Decimal) and not isinstance(value, bool)
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value + 0:.6g}" if not 1e5 <= abs(value) < 1e15 else f"{value:.1f}"
+    if isinstance(value, bool):
+        return str(value).lower()
+    return "" if value is None else str(value)
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= LONGEST_CELL else text[: LONGEST_CELL - 3] + "..."

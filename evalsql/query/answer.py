@@ -1,0 +1,70 @@
+"""A query's rows, not yet fetched. They can be read only while their session is open."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import duckdb
+
+from evalsql.errors import EvalsqlError, listing
+from evalsql.query.engine import explained
+from evalsql.query.files import Query
+from evalsql.sqltext import identifier
+
+if TYPE_CHECKING:
+    import pyarrow
+
+# Worst first: a failure outranks a lack of evidence.
+EXIT_STATUS = {"fail": 1, "unknown": 3, "pass": 0}
+
+
+class Answer:
+    def __init__(self, relation: duckdb.DuckDBPyRelation, query: Query | None = None) -> None:
+        self._relation, self.query = relation, query
+        self._subject = query.path if query else "The SQL"
+        self.columns: dict[str, str] = {
+            name: str(kind) for name, kind in zip(relation.columns, relation.types, strict=True)
+        }
+
+    def stream(self, expressions: Sequence[str] = ("*",)) -> Iterator[tuple[Any, ...]]:
+        """These expressions of each row, as the rows are computed."""
+        with explained(self._subject):
+            yield from self._relation.project(", ".join(expressions)).iter_rows()
+
+    def records(self) -> list[dict[str, Any]]:
+        return [dict(zip(self.columns, row, strict=True)) for row in self.stream()]
+
+    def batches(self) -> Iterator["pyarrow.RecordBatch"]:
+        """Arrow batches; always at least one, to carry the schema."""
+        import pyarrow
+
+        # DuckDB sums integers as 128-bit ones, which Arrow would hand over as decimals.
+        columns = [
+            f"{identifier(name)}::bigint as {identifier(name)}" if kind == "HUGEINT" else identifier(name)
+            for name, kind in self.columns.items()
+        ]
+        with explained(self._subject):
+            reader = self._relation.project(", ".join(columns)).to_arrow_reader(122_880)
+            yield pyarrow.RecordBatch.from_pylist([], reader.schema)
+            try:
+                yield from reader
+            except (OSError, pyarrow.ArrowException) as error:
+                raise EvalsqlError(f"{self._subject}: {error}") from None
+
+    def to_arrow(self) -> "pyarrow.Table":
+        import pyarrow
+
+        schema_only, *batches = self.batches()
+        return pyarrow.Table.from_batches(batches, schema_only.schema)
+
+    @cached_property
+    def status(self) -> str:
+        """A check's worst status. Any other query, and a check with no rows, passes."""
+        if not (self.query and self.query.check):
+            return "pass"
+        if "status" not in self.columns:
+            raise EvalsqlError(f"{self._subject}: a check needs a column called status, holding pass, fail or unknown.")
+        seen = {status for (status,) in self.stream(["coalesce(status::varchar, 'NULL')"])}
+        if strange := sorted(seen - EXIT_STATUS.keys()):
+            raise EvalsqlError(f"{self._subject}: status must be pass, fail or unknown, not {listing(strange)}.")
+        return next((status for status in EXIT_STATUS if status in seen), "pass")

@@ -1,0 +1,76 @@
+"""How a value reaches SQL. A template holds `Bound` objects, which print as placeholders and hide their values."""
+
+from collections.abc import Callable
+from typing import Any
+
+from evalsql.errors import EvalsqlError
+
+_NULLS = {"text": "varchar", "choice": "varchar", "int": "bigint", "float": "double", "list": "varchar[]"}
+
+
+class Absent(str):
+    """The name of a required parameter that has no value, in a statement that is only shown."""
+
+
+class Bound:
+    """A value in a template: true when given (or a true boolean), and comparable only when it is a choice."""
+
+    # The sandbox hides attributes that start with an underscore.
+    def __init__(self, name: str, type_name: str, value: Any, write: Callable[[str, str, Any], str]) -> None:
+        self._name, self._type, self._value, self._write = name, type_name, value, write
+
+    def __str__(self) -> str:
+        if self._value is None:
+            return f"cast(null as {_NULLS[self._type]})" if self._type in _NULLS else "null"
+        return self._write(self._name, self._type, self._value)
+
+    def __bool__(self) -> bool:
+        return self._value is not None and self._value is not False
+
+    def __eq__(self, other: object) -> bool:
+        if self._type not in ("choice", "bool"):
+            raise self._opaque()
+        return bool(self._value == unwrap(other))
+
+    def _opaque(self) -> EvalsqlError:
+        return EvalsqlError(
+            f"Jinja can test whether {self._name} was given, but cannot see its value. "
+            f"Use {{{{ {self._name} }}}} in the SQL, or declare it as a choice."
+        )
+
+    def _refuse(self, *_: object) -> Any:
+        raise self._opaque()
+
+    __lt__ = __le__ = __gt__ = __ge__ = __iter__ = __len__ = __add__ = __sub__ = __mul__ = __truediv__ = _refuse
+    __int__ = __float__ = __index__ = _refuse
+
+
+def unwrap(value: object) -> Any:
+    return value._value if isinstance(value, Bound) else value
+
+
+class Placeholders:
+    """Writes each value as a `$name`, and remembers what to bind to it."""
+
+    def __init__(self) -> None:
+        self.values: dict[str, Any] = {}
+        self._names: dict[tuple[str, str], str] = {}
+
+    def __call__(self, name: str, value: Any) -> str:
+        key = (name, repr(value))
+        if key not in self._names:
+            # `ref` can give one name several values in one run.
+            self._names[key] = f"{name}__{len(self.values)}" if name in self.values else name
+            self.values[self._names[key]] = list(value) if isinstance(value, tuple) else value
+        return f"${self._names[key]}"
+
+
+def literal(_name: str, value: Any) -> str:
+    """Writes a value as quoted SQL, for a statement that is shown rather than run."""
+    from sqlglot import exp
+
+    text = exp.convert(list(value) if isinstance(value, tuple) else value).sql("duckdb")
+    if isinstance(value, float):
+        return f"cast({text} as double)"
+    # After a minus sign, a bare negative number would start a comment.
+    return f"({text})" if text.startswith("-") else text

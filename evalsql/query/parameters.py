@@ -1,0 +1,166 @@
+"""A query's parameters: how a header declares them, and how given values are checked."""
+
+import math
+import os
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import Any, Self
+
+from evalsql.errors import EvalsqlError, unknown
+
+TYPES = ("text", "int", "float", "bool", "choice", "list", "table")
+NAME_KINDS = ("arm", "dataset", "metric", "slice")
+_ARM_ROLES = {"baseline": "arm", "candidate": "arm", "null_arm": "arm"}
+_BOOLEANS = {"true": True, "false": False}
+# The shared options, and the words that templates use for themselves.
+RESERVED = frozenset(
+    {"db", "from", "spark", "table", "format", "o", "output", "params", "queries", "help"}
+    | {"map", "score", "reader", "exact_match", "contract"}
+    | {"ref", "hints", "using"}
+)
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    type: str = "text"
+    help: str = ""
+    default: Any = None
+    required: bool = False
+    min: float | None = None
+    max: float | None = None
+    choices: tuple[str, ...] = ()
+    # What the value must be the name of, so that a slip is an error rather than an empty table.
+    names: str = ""
+
+    @classmethod
+    def declare(cls, name: str, declared: object) -> Self:
+        """Read one entry of a header's [params]."""
+        if name in RESERVED:
+            raise EvalsqlError(f"The parameter name '{name}' is reserved by evalsql. Choose another.")
+        if not re.fullmatch(r"[a-z_][a-z0-9_]*", name):
+            raise EvalsqlError(f"Write the parameter '{name}' in lower-case letters, digits and underscores.")
+        if not isinstance(declared, dict):
+            raise EvalsqlError(f'Declare {name} as a table, such as {name} = {{ type = "int", default = 20 }}.')
+        _check_declaration(name, declared)
+        type_name = declared.get("type", "text")
+        kind = _ARM_ROLES.get(name, name)
+        implied: dict[str, Any] = {
+            "required": "default" not in declared and type_name != "bool",
+            "default": False if type_name == "bool" else None,
+            "names": kind if kind in NAME_KINDS and type_name == "text" else "",
+        }
+        parameter = cls(name, **(implied | declared | {"choices": tuple(declared.get("choices", ()))}))
+        return replace(parameter, default=parameter.convert(parameter.default))
+
+    @property
+    def flag(self) -> str:
+        return "--" + self.name.replace("_", "-")
+
+    @property
+    def private(self) -> bool:
+        """Set only by `ref`, never by the user."""
+        return self.name.startswith("_")
+
+    @property
+    def takes_arm(self) -> bool:
+        """An arm can be given by name, or as the path or data frame that holds its results."""
+        return self.names == "arm" and self.type == "text"
+
+    def convert(self, value: Any) -> Any:
+        """The value as this parameter's type, whether it came as text, from TOML or from Python."""
+        if value is None or self.type == "table" or (self.takes_arm and not isinstance(value, str | int | float)):
+            return value
+        if self.type in ("int", "float"):
+            return self._number(value)
+        if self.type == "list":
+            items = value.split(",") if isinstance(value, str) else value
+            if not isinstance(items, Iterable):
+                raise self._expected("a list", value)
+            return tuple(self._text(item) for item in items)
+        if self.type == "bool":
+            if str(value).lower() not in _BOOLEANS:
+                raise self._expected("true or false", value)
+            return _BOOLEANS[str(value).lower()]
+        if self.type == "choice" and value not in self.choices:
+            raise self._expected(f"one of {', '.join(self.choices)}", value)
+        return self._text(value)
+
+    def _text(self, value: object) -> str:
+        if isinstance(value, bool) or not isinstance(value, str | int | os.PathLike):
+            raise self._expected("text", value)
+        return str(value).encode(errors="replace").decode()
+
+    def _number(self, value: Any) -> float:
+        wanted = "a whole number" if self.type == "int" else "a number"
+        try:
+            number = int(str(value)) if self.type == "int" else float(str(value))
+        except ValueError:
+            raise self._expected(wanted, value) from None
+        if not abs(number) < (2**63 if self.type == "int" else math.inf):
+            raise self._expected(wanted, value)
+        if (self.min is not None and number < self.min) or (self.max is not None and number > self.max):
+            raise self._expected(f"{wanted} {self.bounds}", value)
+        return number
+
+    @property
+    def bounds(self) -> str:
+        """The allowed range in words; empty when there is none."""
+        if self.min is not None and self.max is not None:
+            return f"from {self.min:g} to {self.max:g}"
+        if self.min is not None:
+            return f"of at least {self.min:g}"
+        return f"of at most {self.max:g}" if self.max is not None else ""
+
+    def _expected(self, wanted: str, value: object) -> EvalsqlError:
+        return EvalsqlError(f"{self.flag} takes {wanted}, not {value!r}.")
+
+
+def _check_declaration(name: str, declared: dict[str, Any]) -> None:
+    keys = [field.name for field in fields(Parameter) if field.name != "name"]
+    types: dict[str, Any] = {"required": bool, "min": int | float, "max": int | float, "choices": list}
+    for key, value in declared.items():
+        if key not in keys:
+            raise unknown(f"key of parameter {name} called", key, keys)
+        if key != "default" and not isinstance(value, types.get(key, str)):
+            raise EvalsqlError(f"The parameter {name} cannot have {key} = {value!r}.")
+    if declared.get("type", "text") not in TYPES:
+        raise unknown("parameter type", declared["type"], TYPES)
+    if declared.get("names", "") not in ("", *NAME_KINDS):
+        raise unknown("kind of name", declared["names"], NAME_KINDS)
+    choices = declared.get("choices", [])
+    if (declared.get("type") == "choice") != bool(choices) or not all(isinstance(item, str) for item in choices):
+        raise EvalsqlError(f'The parameter {name} needs both type = "choice" and choices = ["a", "b"], or neither.')
+
+
+def resolve(parameters: Mapping[str, Parameter], given: Mapping[str, Any], *, complete: bool = True) -> dict[str, Any]:
+    """Every parameter's value: the one given, else the default. `complete` insists on the required ones."""
+    public = [name for name, parameter in parameters.items() if not parameter.private]
+    for name in given:
+        if name not in public:
+            raise unknown("parameter", name, public)
+    values = {
+        name: parameter.default if given.get(name) is None else parameter.convert(given[name])
+        for name, parameter in parameters.items()
+    }
+    absent = [parameter.flag for name, parameter in parameters.items() if parameter.required and values[name] is None]
+    if absent and complete:
+        raise EvalsqlError(f"Give {' and '.join(absent)}. --help lists the parameters.")
+    return values
+
+
+def read_values(path: Path, parameters: Mapping[str, Parameter]) -> dict[str, Any]:
+    """Values from a TOML file. A table parameter's path is relative to that file."""
+    import tomllib
+
+    try:
+        document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        values = {name.replace("-", "_"): value for name, value in document.items()}
+        resolve(parameters, values, complete=False)
+    except (OSError, ValueError, EvalsqlError) as error:
+        raise EvalsqlError(f"Cannot take parameters from {path}: {error}") from None
+    return {
+        name: path.parent / str(value) if parameters[name].type == "table" else value for name, value in values.items()
+    }

@@ -1,0 +1,62 @@
+"""The sandboxed Jinja that query files run in, and what can be learnt from a template without running it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from jinja2 import FileSystemLoader, StrictUndefined, nodes
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+from evalsql.errors import EvalsqlError
+from evalsql.query.bindings import unwrap
+from evalsql.query.cache import bytecode_cache
+
+# A reference's target, the queries it substitutes beneath it, and the parameters it sets.
+Reference = tuple[str, dict[str, str], tuple[str, ...]]
+
+
+def environment(folders: Sequence[Path]) -> ImmutableSandboxedEnvironment:
+    """Templates can import macros from each folder's macros/, and reach nothing else."""
+    jinja = ImmutableSandboxedEnvironment(
+        loader=FileSystemLoader([folder / "macros" for folder in folders]),
+        bytecode_cache=bytecode_cache(),
+        undefined=StrictUndefined,
+        finalize=_written,
+        auto_reload=False,
+    )
+    jinja.globals = {"range": jinja.globals["range"]}
+    jinja.tests["none"] = lambda value: unwrap(value) is None
+    jinja.tests["true"] = lambda value: unwrap(value) is True
+    jinja.tests["false"] = lambda value: unwrap(value) is False
+    return jinja
+
+
+def _written(value: Any) -> Any:
+    if isinstance(value, tuple | list | dict):
+        raise EvalsqlError(f"Jinja read {value} between {{{{ }}}}. Put SQL that holds braces in {{% raw %}}.")
+    return "null" if value is None else value
+
+
+def references(template: nodes.Template) -> list[Reference]:
+    """Each `ref(...)` and `hints(...)`, on whichever branch it stands."""
+    found = []
+    for call in template.find_all(nodes.Call):
+        if isinstance(call.node, nodes.Name) and call.node.name in ("ref", "hints"):
+            keywords = {keyword.key: keyword.value for keyword in call.kwargs}
+            try:
+                (target,) = (argument.as_const() for argument in call.args)
+                using = dict(keywords.pop("using").as_const()) if "using" in keywords else {}
+            except (nodes.Impossible, TypeError, ValueError):
+                raise EvalsqlError(
+                    f"On line {call.lineno}, {call.node.name}() needs a query's name in quotes, as in ref('pairs')."
+                ) from None
+            found.append((str(target), {str(key): str(value) for key, value in using.items()}, tuple(keywords)))
+    return found
+
+
+def variables(template: nodes.Template) -> list[str]:
+    """The names a template reads and does not set, in order of appearance."""
+    from jinja2 import meta
+
+    free = meta.find_undeclared_variables(template) - {"ref", "hints"}
+    return list(dict.fromkeys(name.name for name in template.find_all(nodes.Name) if name.name in free))

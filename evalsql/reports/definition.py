@@ -1,0 +1,61 @@
+"""A report's file: reports/NAME.toml in a query folder, with its templates beside it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from evalsql.errors import EvalsqlError, unknown
+from evalsql.query.cache import remembered
+from evalsql.query.catalog import Catalog, Step
+from evalsql.query.files import blamed_on, declared_parameters, parse_header
+from evalsql.query.parameters import Parameter
+from evalsql.resources import QUERIES
+
+KEYS = {"help": str, "queries": list, "choose": str, "document": str, "params": dict}
+
+
+@dataclass(frozen=True)
+class Definition:
+    path: Path
+    help: str
+    steps: dict[str, Step]
+    # A query whose `query` column names the steps that suit the data. Without one, all run.
+    choose: Step | None
+    # The query whose one row is the report's JSON and YAML. Without one, they map each query to its rows.
+    document: str | None
+    # Its own, then its queries'; the first declaration of a name wins.
+    parameters: dict[str, Parameter]
+
+    @property
+    def name(self) -> str:
+        return self.path.stem
+
+    def template(self, suffix: str) -> Path:
+        return self.path.with_name(self.name + suffix)
+
+
+def report_files(catalog: Catalog) -> dict[str, Path]:
+    """An analyst's report shadows a built-in of the same name."""
+    folders = [QUERIES, *reversed(catalog.folders)]
+    return {path.stem: path for folder in folders for path in sorted((folder / "reports").glob("*.toml"))}
+
+
+def find_report(catalog: Catalog, name: str) -> Definition:
+    files = report_files(catalog)
+    if name not in files:
+        raise unknown("report", name, files)
+    path = files[name]
+    with blamed_on(path):
+        source = path.read_text(encoding="utf-8-sig")
+        header = remembered(f"report\n{source}", lambda: parse_header(source, KEYS))
+
+        def step(query: object) -> Step:
+            return catalog.step(catalog.find(str(query), builtin=path.is_relative_to(QUERIES)))
+
+        steps = {str(query): step(query) for query in header.get("queries", ())}
+        if not steps or header.get("document") not in (None, *steps):
+            raise EvalsqlError('A report lists its queries, `document` among them, as in queries = ["delta"].')
+        choose = step(header["choose"]) if "choose" in header else None
+        parameters = declared_parameters(header)
+        for each in (*steps.values(), *filter(None, [choose])):
+            parameters |= {key: value for key, value in catalog.parameters(each).items() if key not in parameters}
+    return Definition(path, header.get("help", ""), steps, choose, header.get("document"), parameters)

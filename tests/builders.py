@@ -1,0 +1,50 @@
+"""Small sets of results, written the way a test thinks about them."""
+
+import pyarrow
+
+import evalsql
+
+
+def rows_of(arms, **columns):
+    """`arms` maps a name to its scores: a list, or a dict by case id. A score that is a list is that case's repeats.
+
+    Each of `columns` is one value for all rows, or a list with one for each case.
+    """
+    rows = []
+    for arm, scores in arms.items():
+        by_case = (
+            scores if isinstance(scores, dict) else {f"c{number:06}": score for number, score in enumerate(scores)}
+        )
+        for position, (case_id, score) in enumerate(by_case.items()):
+            extra = {name: value[position] if isinstance(value, list) else value for name, value in columns.items()}
+            for repeat, each in enumerate(score if isinstance(score, list) else [score]):
+                each = None if each is None else float(each)
+                rows.append({"arm": arm, "case_id": case_id, "repeat": repeat, "score": each, **extra})
+    return rows
+
+
+def stored(arms, *, contract=None, **columns):
+    """Add the arms to the test's own results.duckdb."""
+    database = evalsql.connect()
+    database.ingest(pyarrow.Table.from_pylist(rows_of(arms, **columns)), contract=contract or {})
+    return database
+
+
+def binary(both_right, worsened, improved, both_wrong):
+    """Arms a and b with these four counts."""
+    pairs = [(1, 1)] * both_right + [(1, 0)] * worsened + [(0, 1)] * improved + [(0, 0)] * both_wrong
+    return {"a": [before for before, _ in pairs], "b": [after for _, after in pairs]}
+
+
+def rows(database, query, **parameters):
+    """A two-arm query's rows, of b against a unless told otherwise."""
+    return database.run(query, **{"baseline": "a", "candidate": "b"} | parameters).to_pylist()
+
+
+def row(database, query, **parameters):
+    (only,) = rows(database, query, **parameters)
+    return only
+
+
+def pick(record, names):
+    return tuple(record[name] for name in names.split())
