@@ -1,0 +1,16 @@
+/*
+help = "Refuses to weight by costs that are absent or faulty."
+*/
+{% from 'words.jinja' import listed, quoted, slice_name %}
+select
+    case
+        when faulty then 'Each slice needs one cost, a number of at least 0. Correct it for ' || slices || '.'
+        else 'There is no cost for ' || slices || '. Store costs with `evalsql ingest FILE --into slice_costs`, '
+            || 'or pass --costs FILE or --default-cost.'
+    end as refusal
+from (
+    select faulty, {{ listed(quoted(slice_name('slice')), 'slice') }} as slices
+    from {{ ref('_slice_costs') }}
+    where cost is null or faulty
+    group by faulty
+)

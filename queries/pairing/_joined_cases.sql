@@ -1,0 +1,65 @@
+/*
+help = "Both arms' view of each case, side by side. `mismatch` says how they disagree about what the case is."
+
+[params]
+match = { type = "choice", choices = ["input", "id"], default = "input", help = "`input` also requires equal inputs and expected answers, where both arms have them." }
+*/
+{% set known = hints('_pair_hints') %}
+{% set both_sides %}
+    baseline.score as baseline_score, candidate.score as candidate_score,
+    baseline.repeats as baseline_repeats, candidate.repeats as candidate_repeats,
+    baseline.unscored as baseline_unscored, candidate.unscored as candidate_unscored,
+    baseline.output as baseline_output, candidate.output as candidate_output,
+    baseline.output_hash <> candidate.output_hash as output_changed,
+    {% for column in ['input', 'expected', 'part', 'cluster'] %}
+    coalesce(candidate.{{ column }}, baseline.{{ column }}) as {{ column }},
+    {% endfor %}
+    baseline.part <> candidate.part or baseline.cluster <> candidate.cluster as label_differs
+{% endset %}
+with scores as not materialized (
+    select *, hash(output) as output_hash from {{ ref('_case_scores') }}
+)
+
+{% if known.aligned_candidates %}
+-- Arms with equal fingerprints hold the same cases, so there is nothing to check.
+select
+    comparison, largest, candidate.case_id, candidate.slice, candidate.slice as baseline_slice,
+    cast(null as varchar) as mismatch,
+    {{ both_sides }}
+from scores as candidate
+join {{ ref('_comparisons') }} as comparisons on candidate.measure_key = candidate_key and aligned
+join scores as baseline on baseline.case_key = candidate.case_key
+    {{ '' if known.one_baseline else 'and baseline.measure_key = baseline_key' }}
+where list_contains({{ known.aligned_baselines }}, baseline.measure_key)
+    and list_contains({{ known.aligned_candidates }}, candidate.measure_key)
+{{ '' if known.all_aligned else 'union all' }}
+{% endif %}
+
+{% if not known.all_aligned %}
+select
+    coalesce(candidate.comparison, baseline.comparison) as comparison,
+    coalesce(candidate.largest, baseline.largest) as largest,
+    coalesce(candidate.case_id, baseline.case_id) as case_id,
+    coalesce(candidate.slice, baseline.slice) as slice,
+    baseline.slice as baseline_slice,
+    case
+        when baseline.case_key is null then 'missing from baseline'
+        when candidate.case_key is null then 'missing from candidate'
+        when {{ match }} = 'input' and baseline.input_digest <> candidate.input_digest then 'input changed'
+        when {{ match }} = 'input' and baseline.expected <> candidate.expected then 'expected answer changed'
+        when baseline.slice <> candidate.slice then 'slice differs'
+    end as mismatch,
+    {{ both_sides }}
+from
+{% for side, keys in [('baseline', known.other_baselines), ('candidate', known.other_candidates)] %}
+    {{ 'full join' if loop.last else '' }} (
+        select comparison, largest, scores.*
+        from scores
+        join {{ ref('_comparisons') }} as comparisons on measure_key = {{ side }}_key
+        {% if keys %}
+        where not aligned and list_contains({{ keys }}, measure_key)
+        {% endif %}
+    ) as {{ side }}
+{% endfor %}
+    on baseline.comparison = candidate.comparison and baseline.case_key = candidate.case_key
+{% endif %}

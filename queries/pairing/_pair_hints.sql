@@ -1,0 +1,14 @@
+/*
+help = "What the comparisons allow the pairing to skip."
+*/
+select
+    list(distinct baseline_key) filter (where aligned) as aligned_baselines,
+    list(distinct candidate_key) filter (where aligned) as aligned_candidates,
+    list(distinct baseline_key) filter (where not aligned) as other_baselines,
+    list(distinct candidate_key) filter (where not aligned) as other_candidates,
+    bool_and(aligned) as all_aligned,
+    count(distinct baseline_key) = 1 as one_baseline,
+    not bool_or(has_contracts) as no_contracts,
+    not bool_or(has_outputs and not repeated) as no_outputs,
+    bool_and(largest <= 1 or has_units or is_expense) as one_scale
+from {{ ref('_comparisons') }}

@@ -1,0 +1,18 @@
+/*
+help = "The delta on every dataset and metric that two arms share, with Holm's adjustment across them."
+*/
+with problems as (
+    select comparison, string_agg(problem || '. ' || remedy || '.', ' ' order by problem) as problem
+    from {{ ref('_problems', using={'_requested': '_all_shared'}, by=none) }}
+    where not waived
+    group by comparison
+)
+
+select
+    comparisons.dataset, comparisons.metric, cases, baseline_score, candidate_score, delta, relative_delta, se,
+    ci_low, ci_high, method, p_value, p_adjusted, mde, improved, worsened, tied, dropped, zeroed, problem,
+    comparisons.baseline, comparisons.candidate, comparisons.better as direction, scale, confidence, reason
+from {{ ref('_comparisons', using={'_requested': '_all_shared'}) }} as comparisons
+left join {{ ref('_deltas', using={'_requested': '_all_shared'}, by=none, _slices=false) }} using (comparison)
+left join problems using (comparison)
+order by comparisons.dataset, comparisons.metric

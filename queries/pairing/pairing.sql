@@ -1,0 +1,8 @@
+/*
+help = "The cases that stand in the way of a comparison, and why. It never refuses."
+*/
+select case_id, problem, slice, dataset, metric
+from {{ ref('_case_pairs', using={'_requested': '_all_shared'}, by=none, cluster=none) }} as pairs
+join {{ ref('_comparisons', using={'_requested': '_all_shared'}) }} as comparisons using (comparison)
+where problem is not null
+order by dataset, metric, problem, case_id

@@ -1,0 +1,34 @@
+/*
+help = "Each arm's score on each dataset and metric, with its interval: Wilson's for binary scores, else t."
+guards = ["_summary_guard"]
+*/
+{% from 'distributions.jinja' import t_critical %}
+{% from 'statistics.jinja' import standard_error, tolerance, wilson %}
+with means as (
+    select
+        *,
+        score_sum / cases as score,
+        highest - lowest <= {{ tolerance('greatest(abs(lowest), abs(highest))') }} as all_equal,
+        if(all_equal and cases > 1, 0, {{ standard_error('cases', 'score_sum', 'score_squares', 'highest - lowest') }}) as se
+    from {{ ref('_score_tallies') }}
+    cross join {{ ref('_levels', power=0.8) }}
+),
+
+margins as (
+    select *, case when not (is_binary or all_equal) then se * {{ t_critical('alpha', 'cases - 1', 'z') }} end as margin
+    from means
+)
+
+select
+    arm, dataset, metric, cases, unscored, score, se,
+    if(is_binary, greatest(0, {{ wilson('score', 'cases', 'z', -1) }}), score - margin) as ci_low,
+    if(is_binary, least(1, {{ wilson('score', 'cases', 'z', 1) }}), score + margin) as ci_high,
+    case when is_binary then 'wilson' when margin is not null then 't' end as method,
+    unscored_repeats::bigint as unscored_repeats,
+    case
+        when cases = 0 then 'No case has a score.'
+        when method is null then 'The scores do not vary, so there is no spread to make an interval from.'
+    end as reason
+from margins
+join {{ ref('_arm_measures') }} using (measure_key)
+order by arm, dataset, metric
