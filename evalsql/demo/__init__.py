@@ -1,0 +1,25 @@
+"""The example data, and the database that `evalsql demo` makes of it."""
+
+import csv
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from evalsql.database import DEFAULT_DATABASE, Database, connect
+from evalsql.demo import tickets
+
+
+def write_csv(path: Path, rows: Iterable[Mapping[str, object]]) -> Path:
+    first, *rest = rows
+    with path.open("w", newline="", encoding="utf-8") as out:
+        writer = csv.DictWriter(out, list(first), lineterminator="\n")
+        writer.writeheader()
+        writer.writerows([first, *rest])
+    return path
+
+
+def build(folder: Path) -> Database:
+    """Write the example files into the folder, and ingest them into a database beside them."""
+    database = connect(folder / DEFAULT_DATABASE)
+    database.ingest(write_csv(folder / "tickets.csv", tickets.results()))
+    database.ingest(write_csv(folder / "ticket_costs.csv", tickets.costs()), into="slice_costs")
+    return database
