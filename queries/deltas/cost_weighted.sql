@@ -6,7 +6,7 @@ with total as (
         delta_sum * gain_sign as total,
         cases * least(ci_low * gain_sign, ci_high * gain_sign) as total_ci_low,
         cases * greatest(ci_low * gain_sign, ci_high * gain_sign) as total_ci_high
-    from {{ ref('_intervals', using={'_sound_tallies': '_weighted_tallies'}, method='t', by=none, _slices=false) }}
+    from {{ ref('_weighted_intervals') }}
     join {{ ref('_comparisons') }} using (comparison)
 )
 

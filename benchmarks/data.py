@@ -1,0 +1,54 @@
+"""Seeded results of any size and shape, written as the file a harness would export."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import duckdb
+
+# Every arm shares each case's difficulty and has its own luck, as real arms do.
+RESULTS = """
+with draws as (
+    select
+        arm, number, repeat,
+        (hash(number) % 1000000) / 1e6 as ease,
+        (hash(hash(number, arm, repeat)) % 1000000) / 1e6 as luck
+    from range($arms) as arms (arm), range($cases) as cases (number), range($repeats) as repeats (repeat)
+),
+
+scored as (
+    select *, least(1, 0.8 * ease + 0.2 * luck + 0.002 * (arm % 7)) as quality from draws
+)
+
+select
+    'arm' || arm as arm,
+    'case-' || number as case_id,
+    repeat,
+    'slice-' || (hash(number, 'slice') % $slices) as slice,
+    if($graded, round(quality, 6), (quality > 0.4)::double) as score,
+    'Question ' || number || repeat(' about this and that', $text // 20) as input,
+    'Answer ' || md5((number + (luck > 0.8)::int * (arm + 1) * $cases)::varchar) || repeat(' and so on', $text // 10) as output
+from scored
+-- Runs finish their cases in different orders.
+order by scored.arm, if($arms <= 3, hash(number, scored.arm, 'order'), number)
+"""
+
+
+@dataclass(frozen=True)
+class Shape:
+    cases: int
+    arms: int = 2
+    slices: int = 20
+    repeats: int = 1
+    graded: bool = False
+    # Characters of input and of output per case; 0 leaves those columns out.
+    text: int = 0
+
+    def write(self, folder: Path, suffix: str = ".parquet") -> Path:
+        path = folder / ("-".join(f"{name}{int(value)}" for name, value in vars(self).items()) + suffix)
+        if not path.exists():
+            columns = ["arm", "case_id", "slice", "score"]
+            columns += ["repeat"] * (self.repeats > 1) + ["input", "output"] * (self.text > 0)
+            duckdb.execute(
+                f"copy (select {', '.join(columns)} from ({RESULTS})) to $path", vars(self) | {"path": str(path)}
+            )
+        return path
