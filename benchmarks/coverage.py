@@ -21,13 +21,16 @@ KINDS = {
     "binary": lambda quality: (quality > 0).astype(float),
     "graded, 1 to 5": lambda quality: numpy.clip(numpy.round(3 + quality), 1, 5),
     "graded, 0 to 1": lambda quality: 1 / (1 + numpy.exp(-quality)),
+    "graded, 80% ties": lambda quality: 1 / (1 + numpy.exp(-quality)),
 }
 
 
 def scores(random, kind, shape, lifts):
     """One array of scores per lift. Arms share each case's difficulty, and each run has its own luck."""
     ease = random.normal(0.5, 1, shape)
-    return [KINDS[kind](ease + lift + random.normal(0, 0.45, shape)) for lift in lifts]
+    # As in retrieval, where a change leaves most rankings alone.
+    touched = random.random(shape) < (0.2 if "ties" in kind else 1)
+    return [KINDS[kind](ease + touched * (lift + random.normal(0, 0.45, shape))) for lift in lifts]
 
 
 def store(path, arms):

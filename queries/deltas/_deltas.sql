@@ -47,6 +47,9 @@ select
         else 'own'
     end as scale,
     case
+        when is_widened then 'Few cases differ, so the interval is held to the width it would have if none did.'
+        when method <> 'newcombe' and is_sparse and not all_equal and {{ method }} <> 'auto'
+            then 'Few cases differ, and this method''s interval is then too narrow; --method auto allows for that.'
         when ci_low is not null then null
         when clusters = 1 then 'There is only one cluster, so there is no interval.'
         when all_equal then 'Every score is the same, so there is nothing to make an interval from.'

@@ -1,12 +1,15 @@
 /*
 help = "The interval of each mean difference, by the method that suits it."
 guards = ["_method_guard"]
+
+[params]
+_rescaled = { type = "bool", help = "A stand-in has rescaled the tallies, so binary scores are binary no more." }
 */
 {% from 'distributions.jinja' import t_critical %}
 {% from 'statistics.jinja' import wilson %}
 {% set known = hints('_tally_hints') %}
-{% set some_newcombe = method != 't' and not known.none_binary %}
-{% set only_newcombe = method in ('auto', 'newcombe') and known.all_binary and not cluster %}
+{% set some_newcombe = method != 't' and not (known.none_binary or _rescaled) %}
+{% set only_newcombe = method in ('auto', 'newcombe') and known.all_binary and not (cluster or _rescaled) %}
 with chosen as (
     select
         *,
@@ -14,7 +17,11 @@ with chosen as (
             when {{ method }} = 'bootstrap' and overall then 'bootstrap'
             when {{ method }} <> 't' and is_binary and clusters is null then 'newcombe'
             else 't'
-        end as method
+        end as method,
+        -- A handful of differences among many ties understates the spread, and the interval with it.
+        rose + fell < 10 and cases - rose - fell >= 20 as is_sparse,
+        -- The scores' range, times Wilson's bound on the share of cases that could differ when none is seen to.
+        nullif(if(is_binary, 1, highest - lowest), 0) * z * z / (draws + z * z) as range_bound
     from {{ ref('_moments') }}
     cross join {{ ref('_levels') }}
 )
@@ -48,6 +55,11 @@ with chosen as (
 
 select
     *,
+    {% if only_newcombe or method != 'auto' %}
+    false as is_widened,
+    {% else %}
+    coalesce(is_sparse and range_bound > t_critical * se, false) and method = 't' as is_widened,
+    {% endif %}
     {% for bound, sign, candidate_margin, baseline_margin in [
         ('ci_low', '-', 'candidate_below', 'baseline_above'), ('ci_high', '+', 'candidate_above', 'baseline_below')
     ] %}
@@ -59,8 +71,7 @@ select
         {% endif %}
         {% if not only_newcombe %}
         when clusters = 1 then null
-        -- With no spread to go by: the scores' range, times Wilson's bound on the share of cases that could differ.
-        when all_equal then delta {{ sign }} nullif(if(is_binary, 1, highest - lowest), 0) * z * z / (draws + z * z)
+        when all_equal or is_widened then delta {{ sign }} range_bound
         when method = 't' then delta {{ sign }} t_critical * se
         {% endif %}
         {% if method == 'bootstrap' %}

@@ -86,6 +86,17 @@ def test_equal_differences_use_the_range_bound_and_the_sign_test(shift, p):
     assert found["mde"] is None
 
 
+def test_one_small_change_among_ties_gives_no_narrower_interval_than_no_change():
+    before = numpy.linspace(0, 1, 40)
+    after = before + 0.01 * (numpy.arange(40) == 7)
+    database = stored({"a": before, "b": after})
+    margin = proportion_confint(0, 40, method="wilson")[1]
+    assert pick(row(database, "delta"), "ci_low ci_high") == approx((0.01 / 40 - margin, 0.01 / 40 + margin))
+    plain = row(database, "delta", method="t")
+    assert pick(plain, "ci_low ci_high") == approx(tuple(stats.ttest_rel(after, before).confidence_interval()))
+    assert "too narrow" in plain["reason"]
+
+
 def test_constant_scores_give_no_interval_rather_than_a_certain_one():
     found = row(stored({"a": [0.5] * 4, "b": [0.5] * 4}), "delta")
     assert pick(found, "delta ci_low ci_high p_value") == (0, None, None, 1)

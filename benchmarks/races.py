@@ -1,0 +1,123 @@
+"""evalsql against what a capable analyst would run instead: whole processes, in turn, on the same data.
+
+`python -m benchmarks.races WORD` runs only the races whose name holds that word.
+"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import duckdb
+
+from benchmarks import lm_eval_samples
+from benchmarks.data import Shape
+from benchmarks.timing import EVALSQL, in_turn, once
+
+PAIR = ["arm0", "arm1"]
+MILLION = Shape(1_000_000)
+
+
+def rival(name, *arguments):
+    return [sys.executable, Path(__file__).parent / "rivals" / f"{name}.py", *arguments]
+
+
+def stored(folder, shape):
+    """The options that point a command at these results, ingested."""
+    results = shape.write(folder)
+    database = results.with_suffix(".duckdb")
+    if not database.exists():
+        once([*EVALSQL, "ingest", results, "--db", database])
+    return ["--db", database]
+
+
+def compare_stored(folder, shape, script):
+    return in_turn([*EVALSQL, "compare", *PAIR, *stored(folder, shape)], rival(script, shape.write(folder), *PAIR))
+
+
+def compare_parquet(folder):
+    results = MILLION.write(folder)
+    return in_turn([*EVALSQL, "compare", *PAIR, "--from", results], rival("compare_polars", results, *PAIR))
+
+
+def compare_csv(folder, cases):
+    results = Shape(cases).write(folder, ".csv")
+    errorbars = [Path(sys.executable).with_name("errorbars"), "compare", results]
+    return in_turn(
+        [*EVALSQL, "compare", *PAIR, "--from", results], [*errorbars, "--model-col", "arm", "--question-col", "case_id"]
+    )
+
+
+def compare_in_a_large_store(folder):
+    large = folder / "large.duckdb"
+    results = Shape(1_000_000, arms=10).write(folder)
+    for batch in range(10):
+        part = folder / "batch.parquet"
+        renamed = "select * replace ('arm' || (arm[4:]::int + 10 * $batch) as arm) from read_parquet($results)"
+        duckdb.execute(f"copy ({renamed}) to $part", {"batch": batch, "results": str(results), "part": str(part)})
+        once([*EVALSQL, "ingest", part, "--db", large])
+    alone = folder / "alone.duckdb"
+    duckdb.execute("copy (from read_parquet($1) where arm in $2) to $3", [str(results), PAIR, str(part)])
+    once([*EVALSQL, "ingest", part, "--db", alone])
+    limited = ["env", "EVALSQL_MEMORY_LIMIT=2GB", *EVALSQL, "compare"]
+    return in_turn([*limited, "arm30", "arm71", "--db", large], [*limited, *PAIR, "--db", alone])
+
+
+def ingest(folder, source, other):
+    def clear():
+        for path in folder.glob("fresh-*.duckdb"):
+            path.unlink()
+
+    return in_turn([*EVALSQL, "ingest", source, "--db", folder / "fresh-ours.duckdb"], other, before=clear)
+
+
+def ingest_table(folder):
+    results = Shape(1_000_000, arms=10).write(folder)
+    return ingest(folder, results, rival("load_duckdb", results, folder / "fresh-bare.duckdb"))
+
+
+def ingest_samples(folder):
+    samples = lm_eval_samples.write(folder, 1000)
+    return ingest(folder, samples, rival("lm_eval_pandas", samples))
+
+
+def bootstrap(folder, query, shape, script, arms):
+    ours = [*EVALSQL, "run", query, *arms, "--method", "bootstrap", *stored(folder, shape)]
+    # The rival takes a minute, so evalsql gets further runs of its own.
+    (timing,) = in_turn(ours)
+    return timing, *in_turn(rival(script, shape.write(folder), *arms))
+
+
+RACES = [
+    ("`compare`, 500 cases, stored", "Polars + SciPy", compare_stored, Shape(500), "compare_polars"),
+    ("`compare --from` CSV, 500 cases", "errorbars", compare_csv, 500),
+    ("`compare --from` CSV, 100,000 cases", "errorbars", compare_csv, 100_000),
+    ("`compare`, 1M cases per arm, stored", "Polars + SciPy", compare_stored, MILLION, "compare_polars"),
+    ("`compare`, 1M cases per arm, stored", "pandas + SciPy", compare_stored, MILLION, "compare_pandas"),
+    ("`compare --from` Parquet, 1M cases per arm", "Polars + SciPy", compare_parquet),
+    ("`compare` in a store of 100M rows, 2 GB limit", "two arms stored alone", compare_in_a_large_store),
+    ("`ingest`, 10M rows", "bare `create table as`", ingest_table),
+    ("`ingest`, 1 GB of lm-eval samples", "`pandas.read_json`", ingest_samples),
+    (
+        "bootstrap `delta`, 1M graded cases",
+        "`scipy.stats.bootstrap`",
+        *(bootstrap, "delta", Shape(1_000_000, graded=True), "bootstrap_scipy", PAIR),
+    ),
+    (
+        "bootstrap `sweep`, 360 arms of 500 cases",
+        "`scipy.stats.bootstrap`",
+        *(bootstrap, "sweep", Shape(500, arms=360, graded=True), "sweep_scipy", PAIR[:1]),
+    ),
+]
+
+
+def main(word=""):
+    print("| Work | evalsql | Against | Rival | Rival's time / ours |\n|---|---:|---|---:|---:|")
+    with tempfile.TemporaryDirectory() as folder:
+        for name, against, race, *arguments in RACES:
+            if word in name:
+                ours, theirs = race(Path(folder), *arguments)
+                print(f"| {name} | {ours} | {against} | {theirs} | {theirs.seconds / ours.seconds:.2f} |", flush=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

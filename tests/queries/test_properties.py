@@ -1,0 +1,101 @@
+"""What must hold for any results, tried on seeded random ones."""
+
+import csv
+import json
+import random
+from pathlib import Path
+
+import pyarrow
+import pytest
+from builders import pick, row, rows
+from pyarrow import parquet
+from pytest import approx
+
+from evalsql import connect
+
+SEEDS = range(6)
+LENIENT = {"missing": "drop"}
+
+
+def results(seed):
+    """Two arms with awkward ids, unlabelled cases and, by seed, graded scores, repeats, errors and gaps."""
+    chance = random.Random(seed)
+    graded, repeats, gaps = seed % 2, 1 + 2 * (seed % 3 == 2), 0.1 * (seed >= 3)
+    ids = ["007", "7", "1e3", "1000", "é", "a,b", *(f"q{number}" for number in range(chance.randint(20, 120)))]
+    slices = {case_id: chance.choice(["x", "y/z", None]) for case_id in ids}
+    return [
+        {
+            "arm": arm,
+            "case_id": case_id,
+            "repeat": repeat,
+            "slice": slices[case_id],
+            "score": None if chance.random() < gaps else chance.randint(0, 10) / 10 if graded else chance.randint(0, 1),
+            "output": chance.choice(["yes", "no", 'two\nlines, "quoted"']),
+        }
+        for arm in "ab"
+        for case_id in ids
+        if chance.random() >= gaps
+        for repeat in range(repeats)
+    ]
+
+
+def write(path, records):
+    if path.suffix == ".parquet":
+        parquet.write_table(pyarrow.Table.from_pylist(records), path)
+    elif path.suffix == ".jsonl":
+        path.write_text("".join(json.dumps(record) + "\n" for record in records))
+    else:
+        with path.open("w", newline="", encoding="utf-8") as out:
+            writer = csv.DictWriter(out, list(records[0]))
+            writer.writeheader()
+            writer.writerows(records)
+    return path
+
+
+def reading(database):
+    report = database.compare("a", "b", default_cost=3, **LENIENT)
+    return [*(record for section in report.values() for record in section), *rows(database, "pairs", **LENIENT)]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_order_sharding_format_and_storing_change_no_result(seed):
+    records = results(seed)
+    expected = [
+        approx(record, rel=1e-12, abs=1e-14) for record in reading(connect(source=write(Path("all.csv"), records)))
+    ]
+    random.Random(seed).shuffle(records)
+    shards = [write(Path(f"part.{kind}"), records[start::3]) for start, kind in enumerate(["csv", "jsonl", "parquet"])]
+    assert reading(connect(source=shards)) == expected
+    for shard in shards:
+        connect().ingest(shard)
+    assert reading(connect()) == expected
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_swapping_arms_mirrors_the_result(seed):
+    database = connect(source=pyarrow.Table.from_pylist(results(seed)))
+    for query in ("delta", "discordance"):
+        swapped = rows(database, query, baseline="b", candidate="a", **LENIENT)
+        for there, back in zip(rows(database, query, **LENIENT), swapped, strict=True):
+            assert pick(there, "delta ci_low ci_high") == approx(
+                [-value for value in pick(back, "delta ci_high ci_low")]
+            )
+            assert pick(there, "improved worsened p_value") == approx(pick(back, "worsened improved p_value"))
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_counts_reconcile(seed):
+    records = results(seed)
+    database = connect(source=pyarrow.Table.from_pylist(records))
+    settings = LENIENT | {"threshold": 0.3}
+    total = row(database, "delta", **settings)
+    movements = [pair["movement"] for pair in rows(database, "pairs", **settings)]
+    kinds = [case["kind"] for case in rows(database, "review_queue", **settings)]
+    slices = rows(database, "discordance", **settings)
+
+    assert total["cases"] + total["dropped"] == len({record["case_id"] for record in records})
+    assert pick(total, "improved worsened tied") == tuple(map(movements.count, ["improved", "worsened", "tied"]))
+    assert pick(total, "improved worsened") == (kinds.count("improvement"), kinds.count("regression"))
+    for count in ("cases", "improved", "worsened"):
+        assert sum(each[count] for each in slices) == total[count]
+    assert sum(each["cases"] for each in rows(database, "histogram", **LENIENT)) == total["cases"]
