@@ -1,5 +1,11 @@
 -- Per-case results and what describes them. Names that start with an underscore are private.
 
+-- The migrations that this database has had. Having this table is what makes a database evalsql's.
+create table _evalsql_migrations (
+    name varchar not null,
+    applied_at timestamp not null
+);
+
 -- One row per (arm, dataset, metric), kept current by every write, so that a query can plan without a scan.
 create table _series (
     series_key integer not null,
@@ -12,6 +18,8 @@ create table _series (
     -- Sum over rows of hash(hash(case_id, input_digest, expected, slice)). Series with equal fingerprints hold the
     -- same cases, so pairing them needs no per-case check. Unequal ones only mean that the checks run.
     fingerprint hugeint not null,
+    -- The largest absolute score, or 0. Ties are judged relative to it.
+    largest double not null,
     has_outputs boolean not null,
     -- Which of tokens_in, tokens_out, latency_ms and cost hold a value.
     usage varchar[] not null
@@ -87,6 +95,14 @@ create table contracts (
     arm varchar not null,
     dataset varchar not null,
     metric varchar not null,
+    field varchar not null,
+    value varchar not null
+);
+
+-- What each harness task declared. `contracts` joins the values of a series' tasks, and --replace drops a task's own.
+create table _task_contracts (
+    series_key integer not null,
+    task varchar,
     field varchar not null,
     value varchar not null
 );

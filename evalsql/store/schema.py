@@ -1,0 +1,40 @@
+"""Numbered migrations, and the ledger that says which of them a database has had."""
+
+from pathlib import Path
+
+import duckdb
+from duckdb import DuckDBPyConnection
+
+from evalsql.errors import EvalsqlError
+from evalsql.resources import MIGRATIONS
+
+LEDGER = "_evalsql_migrations"
+
+
+def migrations() -> list[Path]:
+    return sorted(MIGRATIONS.glob("[0-9]*.sql"))
+
+
+def pending(connection: DuckDBPyConnection, path: Path) -> list[Path]:
+    """The migrations that the attached store lacks. Refuses a database that this version must not touch."""
+    try:
+        applied = {name for (name,) in connection.execute(f"select name from store.{LEDGER}").fetchall()}
+    except duckdb.CatalogException:
+        applied = set()
+        if connection.execute("from information_schema.tables where table_catalog = 'store'").fetchall():
+            raise EvalsqlError(
+                f"{path} is a DuckDB database, but not evalsql's, so it was left alone. Name another file with --db."
+            ) from None
+    known = migrations()
+    if newer := applied - {migration.stem for migration in known}:
+        raise EvalsqlError(
+            f"{path} was written by a newer evalsql (it has migration {max(newer)}), so it was left alone. "
+            "Upgrade evalsql to use it."
+        )
+    return [migration for migration in known if migration.stem not in applied]
+
+
+def apply(connection: DuckDBPyConnection, migration: Path) -> None:
+    """Run a migration and enter it in the ledger. The caller holds the transaction."""
+    connection.execute(migration.read_text(encoding="utf-8"))
+    connection.execute(f"insert into {LEDGER} values (?, make_timestamp(epoch_us(now())))", [migration.stem])
