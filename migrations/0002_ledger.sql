@@ -23,13 +23,16 @@ create table _ledger (
     holdout_score double,
     holdout_se double,
     arm varchar,
-    metric varchar,
-    direction varchar,
-    dev_dataset varchar,
-    holdout_dataset varchar,
     dataset varchar,
     purpose varchar,
-    note varchar
+    budget integer,
+    note varchar,
+    -- The campaign's settings when the row was written.
+    metric varchar,
+    direction varchar,
+    scoring varchar,
+    dev_dataset varchar,
+    holdout_dataset varchar
 );
 
 -- What the ledger says now: each subject's latest entry.
@@ -38,26 +41,39 @@ select *
 from _ledger
 where entry in (select max(entry) from _ledger group by subject) and not withdrawn;
 
+create view _campaigns as
+select
+    campaign,
+    arg_max(metric, entry) as metric,
+    coalesce(arg_max(direction, entry), 'higher') as direction,
+    arg_max(scoring, entry) as scoring,
+    coalesce(arg_max(dev_dataset, entry), 'dev') as dev_dataset,
+    arg_max(holdout_dataset, entry) as holdout_dataset
+from _standing_entries
+group by campaign;
+
 create view variants as
 select
-    campaign, variant_id, logged, parent, change, motivated_by, dev_score, kept,
-    dev_se, dev_cases, arm, metric, direction, coalesce(dev_dataset, 'dev') as dev_dataset, note, subject as entry
+    campaign, variant_id, logged, parent, change, motivated_by, dev_score, kept, dev_se, dev_cases, arm,
+    settings.metric, settings.direction, settings.dev_dataset, note, subject as entry
 from _standing_entries
+join _campaigns as settings using (campaign)
 where kind = 'Variant';
 
 create view checkpoints as
 select
     campaign, number as checkpoint_id, logged, variants_since_last, dev_score, holdout_score, dev_se, holdout_se,
-    dev_cases, arm, metric, direction, coalesce(dev_dataset, 'dev') as dev_dataset,
-    coalesce(holdout_dataset, 'holdout') as holdout_dataset, note, subject as entry
+    dev_cases, arm, settings.metric, settings.direction, settings.dev_dataset, settings.holdout_dataset, budget, note,
+    subject as entry
 from _standing_entries
+join _campaigns as settings using (campaign)
 where kind = 'Checkpoint';
 
 -- Every checkpoint is a read of its holdout.
 create view reads as
-select campaign, number as read_id, logged, dataset, purpose, arm, note, subject as entry
+select campaign, number as read_id, logged, dataset, purpose, arm, budget, note, subject as entry
 from _standing_entries
 where kind = 'Read'
 union all
-select campaign, null, logged, holdout_dataset, 'checkpoint', arm, note, entry
+select campaign, null, logged, holdout_dataset, 'checkpoint', arm, budget, note, entry
 from checkpoints;

@@ -1,0 +1,13 @@
+/*
+help = "The failure-driven variants whose arm and whose parent's arm are both stored."
+materialize = true
+*/
+select
+    child.campaign, child.entry, child.motivated_by, gain_sign,
+    parent.arm as baseline, child.arm as candidate, child.dev_dataset as dataset, child.metric
+from variants as child
+join {{ ref('_chosen_campaigns') }} using (campaign)
+join variants as parent on parent.campaign = child.campaign and parent.variant_id = child.parent
+where len(child.motivated_by) > 0
+    and (parent.arm, child.dev_dataset, child.metric) in (select (arm, dataset, metric) from _series)
+    and (child.arm, child.dev_dataset, child.metric) in (select (arm, dataset, metric) from _series)

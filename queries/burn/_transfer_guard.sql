@@ -1,0 +1,23 @@
+/*
+help = "Refuses checkpoints with no dev error, and reports those whose arms have changed since."
+*/
+{% from 'words.jinja' import listed, quoted %}
+select
+    case when band is null then format(
+        'Campaign {} has no dev_se at checkpoint {}, so a real dev gain cannot be told from noise. Pass --dev-se, '
+            || 'or add it with `evalsql log checkpoint --corrects NUMBER --dev-se SE`.',
+        {{ quoted('campaign') }}, {{ listed('checkpoint_id', 'checkpoint_id') }}
+    ) end as refusal,
+    format(
+        'In campaign {}, the stored arms no longer give the scores logged up to checkpoint {}. The logged ones are used.',
+        {{ quoted('campaign') }}, {{ listed('checkpoint_id', 'checkpoint_id') }}
+    ) as note
+from (select campaign, checkpoint_id, if(band is null, null, 'known') as band, stale from {{ ref('_ratios') }} where not cumulative)
+where band is null or stale
+group by campaign, band
+
+union all
+
+select null, 'A transfer ratio needs two checkpoints in one campaign. Add one with `evalsql log checkpoint`.'
+where not exists (from {{ ref('_ratios') }})
+order by all

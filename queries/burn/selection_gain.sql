@@ -1,0 +1,41 @@
+/*
+help = """
+What picking the best of several equal variants gains for nothing: from --variants, --cases and --borderline, or from
+each campaign's stored arms. Failure-driven edits add more, which this cannot see."""
+needs_database = false
+guards = ["_selection_guard"]
+*/
+{% from 'burn.jinja' import expected_maximum %}
+with searches as (
+    {% if variants and not (campaign or _by_campaign) %}
+    select
+        null::varchar as campaign, null::bigint as variants_tried, null::double as noise_sd, null::double as dev_se,
+        null::double as observed_gain, 'fraction' as scale
+    {% else %}
+    select * from {{ ref('_searches') }}
+    {% endif %}
+),
+
+sized as (
+    select
+        *,
+        coalesce({{ variants }}::bigint, variants_tried) as variants,
+        -- Each borderline case is a coin flip, with variance one quarter.
+        coalesce(sqrt({{ borderline }}::double) / 2 / {{ cases }}::double, noise_sd) as se
+    from searches
+)
+
+select
+    campaign, variants, se,
+    {{ expected_maximum('nullif(variants, 0)', ref('_normal_grid')) }} as multiplier,
+    multiplier * se as expected_gain,
+    observed_gain,
+    -- A score's own error includes the cases' difficulty, which variants share, so it overstates their noise.
+    case when se is null then multiplier * dev_se end as expected_gain_at_most,
+    scale,
+    case
+        when variants = 0 then 'No variant has been logged.'
+        when se is null then 'The noise is not known: give --cases and --borderline, or log two variants with --arm.'
+    end as reason
+from sized
+order by campaign
