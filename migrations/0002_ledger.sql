@@ -20,6 +20,7 @@ create table _ledger (
     dev_score double,
     dev_se double,
     dev_cases integer,
+    scoring varchar,
     holdout_score double,
     holdout_se double,
     arm varchar,
@@ -30,7 +31,6 @@ create table _ledger (
     -- The campaign's settings when the row was written.
     metric varchar,
     direction varchar,
-    scoring varchar,
     dev_dataset varchar,
     holdout_dataset varchar
 );
@@ -46,7 +46,6 @@ select
     campaign,
     arg_max(metric, entry) as metric,
     coalesce(arg_max(direction, entry), 'higher') as direction,
-    arg_max(scoring, entry) as scoring,
     coalesce(arg_max(dev_dataset, entry), 'dev') as dev_dataset,
     arg_max(holdout_dataset, entry) as holdout_dataset
 from _standing_entries

@@ -9,6 +9,8 @@ with sizes as (
         -- Variants that were only counted at a checkpoint widened the search too.
         greatest(count(*) filter (where kind = 'Variant'), sum(variants_since_last))::bigint as variants_tried,
         arg_max(dev_cases, subject) as dev_cases,
+        -- One graded score is enough to show that the scale is graded.
+        max(scoring) as scoring,
         min(least(dev_score, holdout_score)) >= 0 and max(greatest(dev_score, holdout_score)) <= 1 as within_one
     from _standing_entries
     where kind <> 'Read'

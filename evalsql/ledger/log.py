@@ -1,0 +1,130 @@
+"""`db.log`: writing the ledger, and exporting it."""
+
+import json
+from collections.abc import Mapping, Sequence
+from datetime import date
+from typing import TYPE_CHECKING, Any
+
+from evalsql import store
+from evalsql.errors import EvalsqlError, listing, unknown
+from evalsql.ledger.book import appending
+from evalsql.ledger.campaign import DEV, HOLDOUT
+from evalsql.ledger.fields import CHECKPOINT, DEFAULT_CAMPAIGN, FIELDS_OF, READ, VARIANT, read_fields, read_record
+from evalsql.ledger.receipts import Logged
+from evalsql.text import counted, note
+
+if TYPE_CHECKING:
+    from evalsql.database import Database
+
+
+class Ledger:
+    """Each method appends one entry, or raises EvalsqlError and writes nothing.
+
+    Fields are those of `evalsql log KIND --help`, with underscores. `corrects=` changes fields of an earlier entry and
+    `withdraws=` strikes one out; both take a variant's id, or the number of a checkpoint or a read.
+    """
+
+    def __init__(self, database: "Database") -> None:
+        self._database = database
+
+    def variant(self, *, missing: str = "refuse", **fields: Any) -> Logged:
+        """Log an edit, kept or not: `change`, `motivated_by`, `kept`, and `dev_score` or the `arm` to take it from.
+
+        Args:
+            missing: `drop` takes the score of an arm that has unscored cases, from the scored ones.
+        """
+        return self.append(VARIANT, fields, missing)
+
+    def checkpoint(self, *, missing: str = "refuse", **fields: Any) -> Logged:
+        """Log `dev_score` and `holdout_score` with their errors, or the `arm` to take them from.
+
+        The result also holds the checkpoint's row of `transfer` and its holdout's row of `read_budget`.
+        """
+        return self.append(CHECKPOINT, fields, missing)
+
+    def read(self, **fields: Any) -> Logged:
+        """Log a look at a `dataset` for a `purpose`: selection, confirmation or release."""
+        return self.append(READ, fields)
+
+    def append(self, kind: str, given: Mapping[str, Any], missing: str = "refuse") -> Logged:
+        for name in given.keys() - FIELDS_OF[kind]:
+            raise unknown(f"field of a {kind.lower()} called", name, FIELDS_OF[kind])
+        fields = read_fields(kind, given)
+        if "arm" in fields and kind != READ:
+            fields = self._stored_scores(kind, fields, missing) | fields
+        with appending(self._database.path) as book:
+            today = date.today().isoformat()
+            if "corrects" in fields or "withdraws" in fields:
+                record = {"kind": kind, **fields, "amended": today}
+            else:
+                fields = {"logged": today} | book.campaign(fields.get("campaign")).defaults(kind) | fields
+                record = {"kind": kind, **fields}
+            entry = book.add(kind, fields, json.dumps(record, ensure_ascii=False))
+        return Logged(entry, self._consequences(entry, missing), is_correction="corrects" in fields)
+
+    def export(self, campaign: str | Sequence[str] = ()) -> str:
+        """The ledger, or some campaigns of it, as JSON Lines: every entry as it was written, corrections included."""
+        wanted = {campaign} if isinstance(campaign, str) else set(campaign)
+        with store.reading(self._database.path) as connection:
+            entries = connection.execute("select campaign, line from _ledger order by entry").fetchall()
+        known = {name for name, _ in entries}
+        for name in wanted - known:
+            raise unknown("campaign", name, known)
+        return "".join(f"{_in_campaign(line, name)}\n" for name, line in entries if name in (wanted or known))
+
+    def _stored_scores(self, kind: str, fields: Mapping[str, Any], missing: str) -> dict[str, Any]:
+        """The fields that the arm's results give. A holdout score that is given need not be stored."""
+        settings = self._settings(fields.get("campaign", DEFAULT_CAMPAIGN)) | fields
+        sides = [DEV, HOLDOUT] if kind == CHECKPOINT and "holdout_score" not in fields else [DEV]
+        found: dict[str, Any] = {}
+        for side in sides:
+            dataset = settings.get(f"{side}_dataset") or side
+            row = self._arm_score(fields["arm"], dataset, found.get("metric", settings.get("metric")), missing)
+            found |= {f"{side}_score": row["score"], f"{side}_se": row["se"], f"{side}_dataset": dataset}
+            if side == DEV:
+                found |= {"dev_cases": row["cases"]} | {name: row[name] for name in ("metric", "direction", "scoring")}
+        return {name: value for name, value in found.items() if value is not None}
+
+    def _settings(self, campaign: str) -> dict[str, Any]:
+        with store.reading(self._database.path) as connection:
+            result = connection.execute("from _campaigns where campaign = ?", [campaign])
+            names = [column[0] for column in result.description]
+            return next((dict(zip(names, row, strict=True)) for row in result.fetchall()), {})
+
+    def _arm_score(self, arm: str, dataset: str, metric: str | None, missing: str) -> dict[str, Any]:
+        row, *others = self._rows("_arm_score", arm=arm, dataset=dataset, metric=metric)
+        if others:
+            metrics = listing(each["metric"] for each in (row, *others))
+            raise EvalsqlError(f"'{arm}' has several metrics on {dataset}: {metrics}. Choose one with --metric.")
+        if row["unscored_repeats"] and (missing != "drop" or row["score"] is None):
+            raise EvalsqlError(
+                f"'{arm}' has {counted(row['unscored_repeats'], 'unscored result')} on {dataset}. "
+                "Rerun them, or log the score of the rest with --missing drop."
+            )
+        return row
+
+    def _consequences(self, entry: Mapping[str, Any], missing: str) -> dict[str, Any]:
+        """The reads left and the ratio. The entry is already stored, so a refusal here is only a note."""
+        found: dict[str, Any] = {}
+        if entry["kind"] == VARIANT or entry["withdrawn"]:
+            return found
+        dataset = entry["dataset" if entry["kind"] == READ else "holdout_dataset"]
+        try:
+            found |= next(iter(self._rows("_reads_left", read=dataset)), {})
+            if entry["kind"] == CHECKPOINT:
+                rows = self._rows("_receipt", campaign=[entry["campaign"]], checkpoint_id=entry["number"], missing=missing)
+                found |= rows[0] if rows else {"band": None, "reason": "The next checkpoint will give the first one."}
+        except EvalsqlError as error:
+            note(str(error))
+        return found
+
+    def _rows(self, query: str, **parameters: Any) -> list[dict[str, Any]]:
+        with self._database.answer(query, parameters) as answer:
+            return answer.records()
+
+
+def _in_campaign(line: str, campaign: str) -> str:
+    """A line that was imported into a campaign that it does not name has to name it on the way out."""
+    if campaign == DEFAULT_CAMPAIGN or "campaign" in read_record(record := json.loads(line))[1]:
+        return line
+    return json.dumps(record | {"campaign": campaign}, ensure_ascii=False)

@@ -1,0 +1,60 @@
+"""What logging an entry tells the user."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from evalsql.ledger.fields import CHECKPOINT, DEFAULT_CAMPAIGN, FIELDS_OF, VARIANT
+from evalsql.output.figures import change, number, percent, unit
+from evalsql.text import counted, one_line
+
+
+class Logged(dict[str, Any]):
+    """An entry's fields as they now stand, its `number`, and what follows from it. Printing it says so in words."""
+
+    def __init__(self, entry: Mapping[str, Any], consequences: Mapping[str, Any], *, is_correction: bool) -> None:
+        shown = ("kind", "number", *FIELDS_OF[entry["kind"]])
+        super().__init__({name: entry[name] for name in shown if name in entry} | dict(consequences))
+        self._verb = "Withdrew" if entry["withdrawn"] else "Corrected" if is_correction else "Logged"
+
+    def __str__(self) -> str:
+        return "\n".join(map(one_line, self._sentences()))
+
+    def _sentences(self) -> Iterator[str]:
+        campaign = "" if self["campaign"] == DEFAULT_CAMPAIGN else f" of {self['campaign']}"
+        yield f"{self._verb} {self['kind'].lower()} {self.get('variant_id', self['number'])}{campaign}: {self._facts()}."
+        if "band" in self:
+            yield self._ratio()
+        if "reads" in self:
+            yield self._reads()
+
+    def _facts(self) -> str:
+        if self["kind"] == VARIANT:
+            parent = f", edited from {self['parent']}" if self.get("parent") else ""
+            return f"dev {number(self['dev_score'])}, {'kept' if self['kept'] else 'discarded'}{parent}"
+        if self["kind"] == CHECKPOINT:
+            variants = counted(self["variants_since_last"], "variant")
+            return f"dev {number(self['dev_score'])}, holdout {number(self['holdout_score'])}, after {variants}"
+        return f"{self['dataset']}, for {self['purpose']}"
+
+    def _ratio(self) -> str:
+        if self["band"] is None:
+            return f"No ratio yet. {self['reason']}" + (" Give --dev-se." if "dev_delta" in self else "")
+        dev, holdout = (change(self[f"{side}_delta"], self["scale"]) + unit(self["scale"]) for side in ("dev", "holdout"))
+        if self["transfer"] is None:
+            needed = change(self["dev_gain_needed"], self["scale"]).lstrip("+") + unit(self["scale"])
+            return f"Too early for a ratio: dev moved {dev}, and must gain {needed} more to reach three standard errors."
+        interval = (
+            "no interval"
+            if self["ci_low"] is None
+            else f"{percent(self['confidence'])} interval {self['ci_low']:.2f} to {self['ci_high']:.2f}"
+        )
+        band = self["band"] + ("" if self["band_certain"] else " (provisional)")
+        return f"Transfer {self['transfer']:.2f}, {band}: dev {dev}, holdout {holdout}; {interval}."
+
+    def _reads(self) -> str:
+        so_far = f"{counted(self['reads'], 'read')} of {self['dataset']} so far"
+        if self["budget"] is None:
+            return f"{so_far}. Give --budget once to see the reads left."
+        if self["remaining"] < 0:
+            return f"{so_far}: {-self['remaining']:,} over the budget of {self['budget']:,}."
+        return f"{so_far}: {self['remaining']:,} left of {self['budget']:,}."
