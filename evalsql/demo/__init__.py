@@ -1,11 +1,12 @@
 """The example data, and the database that `evalsql demo` makes of it."""
 
 import csv
+import json
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from evalsql.database import DEFAULT_DATABASE, Database, connect
-from evalsql.demo import tickets
+from evalsql.demo import campaigns, tickets
 
 
 def write_csv(path: Path, rows: Iterable[Mapping[str, object]]) -> Path:
@@ -17,9 +18,20 @@ def write_csv(path: Path, rows: Iterable[Mapping[str, object]]) -> Path:
     return path
 
 
+def store_campaigns(database: Database, folder: Path, tried: list[campaigns.Variant]) -> None:
+    """Ingest the variants' results, then a ledger of their scores."""
+    database.ingest(write_csv(folder / "campaigns.csv", campaigns.results(tried)))
+    with database.answer("summary", {}) as summary:
+        records = campaigns.ledger(tried, summary.records())
+    ledger = folder / "ledger.jsonl"
+    ledger.write_text("".join(json.dumps(record) + "\n" for record in records), encoding="utf-8")
+    database.ingest(ledger, into="log")
+
+
 def build(folder: Path) -> Database:
     """Write the example files into the folder, and ingest them into a database beside them."""
     database = connect(folder / DEFAULT_DATABASE)
     database.ingest(write_csv(folder / "tickets.csv", tickets.results()))
     database.ingest(write_csv(folder / "ticket_costs.csv", tickets.costs()), into="slice_costs")
+    store_campaigns(database, folder, campaigns.variants())
     return database

@@ -17,7 +17,7 @@ class Record(NamedTuple):
     line: str
     kind: str
     fields: dict[str, Any]
-    # What makes two lines the same entry, however each is spaced, ordered or spelled.
+    # What makes two lines the same entry, however each is spaced and its fields are ordered.
     identity: str
 
 
@@ -81,7 +81,7 @@ def _record(line: str, campaign: str) -> Record:
         raise ValueError("it is not an object")
     kind, fields = read_record(record)
     fields = {"campaign": campaign} | fields
-    return Record(line, kind, fields, json.dumps([kind, fields], sort_keys=True))
+    return Record(line, kind, fields, json.dumps(record | {"campaign": fields["campaign"]}, sort_keys=True))
 
 
 @contextmanager
