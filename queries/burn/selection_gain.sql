@@ -23,11 +23,14 @@ sized as (
         -- Each borderline case is a coin flip, with variance one quarter.
         coalesce(sqrt({{ borderline }}::double) / 2 / {{ cases }}::double, noise_sd) as se
     from searches
+),
+
+maxima as (
+    select *, {{ expected_maximum('nullif(variants, 0)', ref('_normal_grid')) }} as multiplier from sized
 )
 
 select
-    campaign, variants, se,
-    {{ expected_maximum('nullif(variants, 0)', ref('_normal_grid')) }} as multiplier,
+    campaign, variants, se, multiplier,
     multiplier * se as expected_gain,
     observed_gain,
     -- A score's own error includes the cases' difficulty, which variants share, so it overstates their noise.
@@ -37,5 +40,5 @@ select
         when variants = 0 then 'No variant has been logged.'
         when se is null then 'The noise is not known: give --cases and --borderline, or log two variants with --arm.'
     end as reason
-from sized
+from maxima
 order by campaign
