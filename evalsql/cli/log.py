@@ -22,7 +22,9 @@ def _entry_command(kind: str, described: str) -> None:
         flags.insert(4, click.Option(["--kept/--discarded", " /--no-kept"], default=None, help=fields["kept"].help))
     if kind != READ:
         unscored = "`drop` lets --arm log the score of the cases that have one."
-        flags.append(click.Option(["--missing"], type=click.Choice(["refuse", "drop"]), default="refuse", help=unscored))
+        flags.append(
+            click.Option(["--missing"], type=click.Choice(["refuse", "drop"]), default="refuse", help=unscored)
+        )
 
     @log_command.command(kind.lower(), help=described, params=[*flags])
     @options.database_option

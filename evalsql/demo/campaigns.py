@@ -33,7 +33,7 @@ class Campaign(NamedTuple):
 
 
 CAMPAIGNS = (
-    Campaign("router", 40, 1, 0.35, "S -F--F-P-F--F --F--F-----F", 0.05, 1),
+    Campaign("router", 40, 1, 0.25, "S -F--F---F--F --F-PF-F---F", 0.02, 1),
     Campaign("summariser", 160, 4, 0.45, "S P-FP P-P -PP", 0.24, 7),
 )
 

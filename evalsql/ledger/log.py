@@ -112,7 +112,9 @@ class Ledger:
         try:
             found |= next(iter(self._rows("_reads_left", read=dataset)), {})
             if entry["kind"] == CHECKPOINT:
-                rows = self._rows("_receipt", campaign=[entry["campaign"]], checkpoint_id=entry["number"], missing=missing)
+                rows = self._rows(
+                    "_receipt", campaign=[entry["campaign"]], checkpoint_id=entry["number"], missing=missing
+                )
                 found |= rows[0] if rows else {"band": None, "reason": "The next checkpoint will give the first one."}
         except EvalsqlError as error:
             note(str(error))

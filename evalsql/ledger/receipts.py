@@ -39,10 +39,14 @@ class Logged(dict[str, Any]):
     def _ratio(self) -> str:
         if self["band"] is None:
             return f"No ratio yet. {self['reason']}" + (" Give --dev-se." if "dev_delta" in self else "")
-        dev, holdout = (change(self[f"{side}_delta"], self["scale"]) + unit(self["scale"]) for side in ("dev", "holdout"))
+        dev, holdout = (
+            change(self[f"{side}_delta"], self["scale"]) + unit(self["scale"]) for side in ("dev", "holdout")
+        )
         if self["transfer"] is None:
             needed = change(self["dev_gain_needed"], self["scale"]).lstrip("+") + unit(self["scale"])
-            return f"Too early for a ratio: dev moved {dev}, and must gain {needed} more to reach three standard errors."
+            return (
+                f"Too early for a ratio: dev moved {dev}, and must gain {needed} more to reach three standard errors."
+            )
         interval = (
             "no interval"
             if self["ci_low"] is None

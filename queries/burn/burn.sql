@@ -57,11 +57,11 @@ select
     coalesce(trend = 'falling' and surely_fell or trend = 'rising' and surely_rose, false) as trend_certain,
     dev_cases as cases, variants_tried as variants, intensity, scoring,
     case standing.band
-        when 'healthy' then 'Most of the dev gain is real, so the set still measures.'
-        when 'refresh' then 'Only part of the dev gain is real. Plan a refresh of the set.'
-        when 'burned' then 'Little of the dev gain is real. Replace the set before trusting its score.'
+        when 'healthy' then 'Most of the dev gain showed on the holdout' || if(band_certain, ': the set still measures.', '.')
+        when 'refresh' then 'Part of the dev gain showed on the holdout' || if(band_certain, ': plan a refresh of the set.', '.')
+        when 'burned' then 'Little of the dev gain showed on the holdout' || if(band_certain, ': replace the set.', '.')
         else 'No ratio yet: it takes two checkpoints with a dev gain of three standard errors between them.'
-    end as verdict,
+    end || if(not standing.band_certain, ' The data do not rule out another band.', '') as verdict,
     scale, confidence
 from {{ ref('_chosen_campaigns') }}
 join (select campaign, intensity from {{ ref('leakage') }}) using (campaign)
