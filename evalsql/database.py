@@ -118,10 +118,13 @@ class Database:
         """The whole reading of two arms, each given by name or as a file, folder or data frame."""
         return self.report("compare", baseline=baseline, candidate=candidate, **parameters)
 
-    def report(self, name: str, /, **parameters: Any) -> Report:
-        """Run a report's queries, which share one scan of the results."""
+    def report(self, name: str, /, *, format: str | None = None, **parameters: Any) -> Report:
+        """Run a report's queries, which share one scan of the results.
+
+        If only one `format` will be rendered, naming it skips the queries that only the HTML page needs.
+        """
         catalog = self.catalog()
-        return build_report(self.location, catalog, find_report(catalog, name), parameters)
+        return build_report(self.location, catalog, find_report(catalog, name), parameters, format)
 
     def audit(self, baseline: Any, candidate: Any, **parameters: Any) -> "pyarrow.Table":
         """The metric contract check of two arms, or of two metric documents given as paths or git `REV:path`."""

@@ -16,6 +16,7 @@ from evalsql.query.answer import Answer
 from evalsql.query.catalog import Catalog, Step
 from evalsql.query.compiler import Compiler
 from evalsql.query.engine import Engine, explained
+from evalsql.query.origin import Origin
 from evalsql.query.parameters import Parameter
 from evalsql.query.statements import single_select
 from evalsql.readers.options import ReadOptions
@@ -34,13 +35,13 @@ class Location:
 
 
 class Session:
-    def __init__(self, catalog: Catalog, engine: Engine, values: Mapping[str, Any]) -> None:
-        self.engine, self.values = engine, values
-        self._compiler = Compiler(catalog, engine)
+    def __init__(self, engine: Engine, origin: Origin) -> None:
+        self.engine, self.origin, self.values = engine, origin, origin.values
+        self._compiler = Compiler(origin.catalog, engine)
 
     def answer(self, step: Step) -> Answer:
         relation = self._compiler.relation(step, self.values)
-        return Answer(self.engine.select(relation), step.query)
+        return Answer(self.engine.select(relation), step.query, self.origin)
 
     def rows(self, step: Step) -> list[dict[str, Any]]:
         return self.engine.rows(self._compiler.relation(step, self.values))
@@ -61,7 +62,7 @@ def open_session(
 ) -> Iterator[Session]:
     """The database is locked, for reading, only while the session is open."""
     arms = {name: value for name, value in values.items() if parameters[name].takes_arm and value is not None}
-    sides = _sides(location, arms)
+    given, sides = values, _sides(location, arms)
     with ExitStack() as stack:
         files: Sequence[str] = ()
         if location.spark is not None or location.table:
@@ -83,7 +84,7 @@ def open_session(
                 engine.table(name, value)
         engine.confine(files)
         engine.check_names(parameters, values)
-        yield Session(catalog, engine, values)
+        yield Session(engine, Origin(location, catalog, given, values))
 
 
 @contextmanager

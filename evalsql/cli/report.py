@@ -8,20 +8,30 @@ from evalsql.cli import options
 from evalsql.cli.named import NamedCommands, ParameterCommand
 from evalsql.query.catalog import Catalog
 from evalsql.reports.definition import find_report, report_files
-from evalsql.reports.report import FORMATS
+from evalsql.reports.report import FORMATS, ONE_QUERY_FORMATS, report_format
+
+
+class _Format(click.Choice[str]):
+    """Lets the report explain a format that only `run` writes, where click would just list the choices."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        return value if value in ONE_QUERY_FORMATS else super().convert(value, param, ctx)
 
 
 def _report(catalog: Catalog, name: str) -> click.Command:
     definition = find_report(catalog, name)
 
     def action(values: dict[str, Any], given: dict[str, Any]) -> None:
-        database, output = options.take_database(values), options.take_output(values, FORMATS)
+        database = options.take_database(values)
+        output = options.Output(report_format(values["format"], values["output"]), values["output"])
         output.protect(database, values["params"], *given.values())
-        text = database.report(name, **given).render(output.format, colour=output.colour)
+        text = database.report(name, format=output.format, **given).render(output.format, colour=output.colour)
         with output.open() as out:
             out.write(text.encode())
 
-    shared = [*options.data_options(), *options.output_options(FORMATS)]
+    format_option, output_option = options.output_options(FORMATS)
+    format_option.type = _Format(FORMATS)
+    shared = [*options.data_options(), format_option, output_option]
     return ParameterCommand(name, definition.help, definition.parameters, shared, action)
 
 

@@ -21,9 +21,10 @@ EXTENSIONS = {
     ".yaml": "yaml",
     ".yml": "yaml",
     ".html": "html",
+    ".svg": "svg",
 }
 # No reader takes these, so one inside an input folder is an earlier output.
-_NEVER_RESULTS = (".html", ".md", ".yaml", ".yml")
+_NEVER_RESULTS = (".html", ".svg", ".md", ".yaml", ".yml")
 
 
 def choose_format(named: str | None, path: Path | None, offered: Sequence[str]) -> str:

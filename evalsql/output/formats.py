@@ -3,15 +3,16 @@
 import json
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
+from evalsql.errors import EvalsqlError
 from evalsql.output import layouts
 from evalsql.output.media import Markdown, Medium, Terminal
 from evalsql.output.tables import plain_table
 from evalsql.query.answer import Answer
 from evalsql.sqltext import identifier
 
-FORMATS = ("table", "json", "jsonl", "csv", "markdown", "parquet")
+FORMATS = ("table", "json", "jsonl", "csv", "markdown", "parquet", "html", "svg")
 LINES_PER_WRITE = 2000
 # Text that a spreadsheet would run as a formula gets a leading apostrophe. A plain signed number is harmless.
 FORMULA = r"^\s*[=+\-@]|^[\t\r]"
@@ -29,6 +30,8 @@ def write(answer: Answer, format_name: str, out: BinaryIO, *, colour: bool = Fal
         "json": lambda: _json_array(_json_lines(answer)),
         "jsonl": lambda: _json_lines(answer),
         "csv": lambda: _csv_lines(answer),
+        "html": lambda: iter([_page(answer).rstrip("\n")]),
+        "svg": lambda: iter([_chart(answer)]),
     }[format_name]()
     while chunk := list(islice(lines, LINES_PER_WRITE)):
         out.write(("\n".join(chunk) + "\n").encode())
@@ -42,6 +45,40 @@ def _for_people(answer: Answer, medium: Medium) -> Iterator[str]:
             context = {"name": query.name, "rows": answer.records(), "status": answer.status}
             return iter([layouts.render(layout, medium, context).rstrip("\n")])
     return plain_table(medium, list(answer.columns), answer.stream())
+
+
+def _page(answer: Answer) -> str:
+    from evalsql.output import charts, pages
+
+    rows, total = _first_rows(answer, charts.MOST_ROWS)
+    query, origin = answer.query, answer.origin
+    name = query.name if query else "rows"
+    section = pages.Section(rows, total, origin.catalog.step(query) if origin and query else None)
+    context = {"name": name, "help": query.help if query else "", "status": answer.status if query and query.check else None}
+    return pages.render(pages.SECTIONS, {name: section}, origin, context)
+
+
+def _chart(answer: Answer) -> str:
+    from evalsql.output import charts
+
+    if not answer.query:
+        raise EvalsqlError("Only a query file can have a chart. Save the SQL as NAME.sql, with NAME.vl.json beside it.")
+    path = charts.beside(answer.query)
+    if not path.is_file():
+        raise EvalsqlError(
+            f"{answer.query.name} has no chart. Write a Vega-Lite specification in {path.name}, beside your own "
+            "copy of the query, or use .html for a table."
+            if answer.query.builtin
+            else f"{answer.query.name} has no chart. Write a Vega-Lite specification in {path}."
+        )
+    return charts.draw(path, _first_rows(answer, charts.MOST_ROWS + 1)[0])
+
+
+def _first_rows(answer: Answer, most: int) -> tuple[list[dict[str, Any]], int]:
+    """At most this many rows, and how many there are in all."""
+    stream = answer.stream()
+    rows = [dict(zip(answer.columns, row, strict=True)) for row in islice(stream, most)]
+    return rows, len(rows) + sum(1 for _ in stream)
 
 
 def _json_lines(answer: Answer) -> Iterator[str]:

@@ -9,6 +9,7 @@ import duckdb
 from evalsql.errors import EvalsqlError, listing
 from evalsql.query.engine import explained
 from evalsql.query.files import Query
+from evalsql.query.origin import Origin
 from evalsql.sqltext import identifier
 
 if TYPE_CHECKING:
@@ -19,8 +20,10 @@ EXIT_STATUS = {"fail": 1, "unknown": 3, "pass": 0}
 
 
 class Answer:
-    def __init__(self, relation: duckdb.DuckDBPyRelation, query: Query | None = None) -> None:
-        self._relation, self.query = relation, query
+    def __init__(
+        self, relation: duckdb.DuckDBPyRelation, query: Query | None = None, origin: Origin | None = None
+    ) -> None:
+        self._relation, self.query, self.origin = relation, query, origin
         self._subject = query.path if query else "The SQL"
         self.columns: dict[str, str] = {
             name: str(kind) for name, kind in zip(relation.columns, relation.types, strict=True)

@@ -10,7 +10,7 @@ from evalsql.query.files import blamed_on, declared_parameters, parse_header
 from evalsql.query.parameters import Parameter
 from evalsql.resources import QUERIES
 
-KEYS = {"help": str, "queries": list, "choose": str, "document": str, "params": dict}
+KEYS = {"help": str, "queries": list, "page": list, "choose": str, "document": str, "params": dict}
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,8 @@ class Definition:
     path: Path
     help: str
     steps: dict[str, Step]
+    # Those of the steps that only the HTML page reads.
+    page: frozenset[str]
     # A query whose `query` column names the steps that suit the data. Without one, all run.
     choose: Step | None
     # The query whose one row is the report's JSON and YAML. Without one, they map each query to its rows.
@@ -36,7 +38,8 @@ class Definition:
 def report_files(catalog: Catalog) -> dict[str, Path]:
     """An analyst's report shadows a built-in of the same name."""
     folders = [QUERIES, *reversed(catalog.folders)]
-    return {path.stem: path for folder in folders for path in sorted((folder / "reports").glob("*.toml"))}
+    paths = (path for folder in folders for path in sorted((folder / "reports").glob("*.toml")))
+    return {path.stem: path for path in paths if not path.name.endswith(".test.toml")}
 
 
 def find_report(catalog: Catalog, name: str) -> Definition:
@@ -54,8 +57,10 @@ def find_report(catalog: Catalog, name: str) -> Definition:
         steps = {str(query): step(query) for query in header.get("queries", ())}
         if not steps or header.get("document") not in (None, *steps):
             raise EvalsqlError('A report lists its queries, `document` among them, as in queries = ["delta"].')
+        page = {str(query): step(query) for query in header.get("page", ()) if str(query) not in steps}
+        steps |= page
         choose = step(header["choose"]) if "choose" in header else None
         parameters = declared_parameters(header)
         for each in (*steps.values(), *filter(None, [choose])):
             parameters |= {key: value for key, value in catalog.parameters(each).items() if key not in parameters}
-    return Definition(path, header.get("help", ""), steps, choose, header.get("document"), parameters)
+    return Definition(path, header.get("help", ""), steps, frozenset(page), choose, header.get("document"), parameters)

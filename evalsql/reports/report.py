@@ -1,32 +1,39 @@
 """A report's rows, and each form they can be written in."""
 
 import json
-import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from evalsql.errors import unknown
+from evalsql.errors import EvalsqlError, unknown
 from evalsql.output import files, layouts
 from evalsql.output.media import Markdown, Terminal
+from evalsql.output.values import plain
 from evalsql.query.catalog import Catalog
+from evalsql.query.origin import Origin
 from evalsql.query.parameters import resolve
 from evalsql.reports.definition import Definition
 from evalsql.session import Location, open_session
 
 FORMATS = ("table", "markdown", "json", "jsonl", "yaml", "html")
+ONE_QUERY_FORMATS = ("csv", "parquet", "svg")
 Rows = list[dict[str, Any]]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Report(Mapping[str, Rows]):
-    """Maps each query that ran to its rows. Printing it gives the terminal view."""
+    """Maps each query that ran to its rows. Printing it gives the terminal view, and a notebook shows the page."""
 
     definition: Definition
-    parameters: Mapping[str, Any]
+    origin: Origin
     sections: Mapping[str, Rows]
+    # The rows that only the page shows. None when the report was made for another format.
+    page_sections: Mapping[str, Rows] | None
+
+    @property
+    def parameters(self) -> Mapping[str, Any]:
+        return self.origin.values
 
     def __getitem__(self, query: str) -> Rows:
         return self.sections[query]
@@ -40,6 +47,11 @@ class Report(Mapping[str, Rows]):
     def __repr__(self) -> str:
         return self.render("table")
 
+    def _repr_html_(self) -> str | None:
+        from evalsql.output import pages
+
+        return None if self.page_sections is None else str(pages.framed(self._page(), self.definition.name))
+
     def render(self, format: str, *, colour: bool = False) -> str:
         """The report as table, markdown, json, jsonl, yaml or html."""
         if format in ("table", "markdown"):
@@ -49,10 +61,12 @@ class Report(Mapping[str, Rows]):
                 Terminal(colour=colour) if format == "table" else Markdown(),
                 {**self.sections, "sections": self.sections, "params": self.parameters},
             )
+        if format == "html":
+            return self._page()
         if format == "jsonl":
             rows = ({"query": query, **row} for query, rows in self.items() for row in rows)
-            return "".join(json.dumps(_plain(row), ensure_ascii=False) + "\n" for row in rows)
-        document = _plain(self[self.definition.document][0] if self.definition.document else self.sections)
+            return "".join(json.dumps(plain(row), ensure_ascii=False) + "\n" for row in rows)
+        document = plain(self[self.definition.document][0] if self.definition.document else self.sections)
         if format == "json":
             return json.dumps(document, ensure_ascii=False, indent=2) + "\n"
         if format == "yaml":
@@ -63,25 +77,45 @@ class Report(Mapping[str, Rows]):
 
     def save(self, path: str | Path) -> None:
         """Write the report in the format that the extension stands for."""
-        text = self.render(files.choose_format(None, Path(path), FORMATS))
+        text = self.render(report_format(None, Path(path)))
         with files.atomically(Path(path)) as out:
             out.write(text.encode())
 
+    def _page(self) -> str:
+        from evalsql.output import pages
 
-def build_report(location: Location, catalog: Catalog, definition: Definition, given: Mapping[str, Any]) -> Report:
+        definition = self.definition
+        if self.page_sections is None:
+            raise EvalsqlError("This report was made for another format. Make it again without `format`.")
+        sections = {
+            name: pages.Section(rows, len(rows), definition.steps[name])
+            for name, rows in {**self.sections, **self.page_sections}.items()
+        }
+        context = {"name": definition.name, "help": definition.help, "params": self.parameters}
+        return pages.render(definition.template(pages.SUFFIX), sections, self.origin, context)
+
+
+def build_report(
+    location: Location, catalog: Catalog, definition: Definition, given: Mapping[str, Any], format: str | None = None
+) -> Report:
+    """Every row is read now, in one session, so that whatever is rendered later shows one state of the data."""
     values = resolve(definition.parameters, given)
     with open_session(location, catalog, definition.parameters, values) as session:
         chosen = {row["query"] for row in session.rows(definition.choose)} if definition.choose else definition.steps
-        sections = {name: session.rows(step) for name, step in definition.steps.items() if name in chosen}
-        return Report(definition, session.values, sections)
+        steps = {name: step for name, step in definition.steps.items() if name in chosen}
+        sections = {name: session.rows(step) for name, step in steps.items() if name not in definition.page}
+        page = None
+        if format in (None, "html"):
+            page = {name: session.rows(step) for name, step in steps.items() if name in definition.page}
+        return Report(definition, session.origin, sections, page)
 
 
-def _plain(value: Any) -> Any:
-    """Only what JSON and YAML share: no NaN, no decimals, no dates."""
-    if isinstance(value, Mapping):
-        return {str(key): _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    if isinstance(value, float | Decimal):
-        return float(value) if math.isfinite(value) else None
-    return value if value is None or isinstance(value, str | int) else str(value)
+def report_format(named: str | None, path: Path | None) -> str:
+    """The format named or implied by the file. Those that hold a single table get a pointer to `run`."""
+    if (wanted := named or (path and files.EXTENSIONS.get(path.suffix.lower()))) in ONE_QUERY_FORMATS:
+        raise EvalsqlError(
+            f"A report is several tables, and {wanted} holds one. Write one query with `evalsql run`, such as "
+            f"`evalsql run discordance BASELINE CANDIDATE -o slices.{wanted}` (`evalsql list` shows them all), "
+            "or write the report as .html, .md, .json or .yaml."
+        )
+    return files.choose_format(named, path, FORMATS)

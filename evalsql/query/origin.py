@@ -1,0 +1,91 @@
+"""How some rows were made, as SQL and as a command. Pages get passed around, so neither reveals a local path."""
+
+import os
+import shlex
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from evalsql.query.catalog import Catalog, Step
+from evalsql.query.compiler import Compiler
+from evalsql.query.parameters import Parameter
+
+if TYPE_CHECKING:
+    from evalsql.session import Location
+
+# Stands for a folder outside the working one, or for wherever a data frame would be saved.
+ELSEWHERE = "PATH/TO"
+
+
+@dataclass(frozen=True)
+class Origin:
+    location: "Location"
+    catalog: Catalog
+    # The parameters as they were given, and as the queries saw them: there, a file has become the arm it holds.
+    given: Mapping[str, Any]
+    values: Mapping[str, Any]
+
+    def sql(self, step: Step) -> str:
+        """The query and all it reads, as one statement."""
+        values = {
+            name: _shareable(self.values[name], name) if parameter.type == "table" else self.values[name]
+            for name, parameter in self.catalog.parameters(step).items()
+            if self.values.get(name) is not None
+        }
+        return Compiler(self.catalog, literals=True).standalone(step, values)
+
+    def command(self, step: Step) -> str:
+        """The `evalsql run` line that gives the same rows from the same folder."""
+        query = step.query
+        named = query.builtin or query.path in self.catalog.own_files.get(query.name, ())
+        words = ["evalsql", "run", query.name if named else _shareable(query.path)]
+        for parameter in self.catalog.parameters(step).values():
+            words += _flag(parameter, self.given.get(parameter.name))
+        for folder in () if query.builtin else self.catalog.folders:
+            words += [] if folder == Path("queries") else ["--queries", _shareable(folder)]
+        return shlex.join([*words, *_data_flags(self.location)])
+
+
+def _flag(parameter: Parameter, value: Any) -> list[str]:
+    if value is None or parameter.private:
+        return []
+    if parameter.takes_arm or parameter.type == "table":
+        return [parameter.flag, _shareable(value, parameter.name)]
+    if value == parameter.default:
+        return []
+    if parameter.type == "bool":
+        return [parameter.flag if value else f"--no-{parameter.flag[2:]}"]
+    return [parameter.flag, ",".join(value) if parameter.type == "list" else str(value)]
+
+
+def _data_flags(location: "Location") -> Iterator[str]:
+    from evalsql.database import connect
+
+    reading = location.reading
+    options = {
+        "--db": [] if location.database == connect().path else [_shareable(location.database)],
+        "--from": map(_shareable, location.sources),
+        "--map": map("=".join, reading.map.items()),
+        "--score": reading.score,
+        "--reader": filter(None, [reading.reader]),
+        "--contract": (f"{key}={value}" for key, value in reading.contract.items()),
+        # A cluster's address may hold a token.
+        "--spark": [] if location.spark is None else ["URL"],
+        "--table": filter(None, [location.table]),
+    }
+    for flag, values in options.items():
+        for value in values:
+            yield from (flag, value)
+    if reading.exact_match:
+        yield "--exact-match"
+
+
+def _shareable(source: Any, name: str = "results") -> str:
+    """A name or a relative path as it was typed. Of any other path, only what lies below the working folder."""
+    if not isinstance(source, str | os.PathLike):
+        return f"{ELSEWHERE}/{name}.parquet"
+    path = Path(source)
+    if not path.is_absolute():
+        return str(source)
+    return str(path.relative_to(Path.cwd())) if path.is_relative_to(Path.cwd()) else f"{ELSEWHERE}/{path.name}"
