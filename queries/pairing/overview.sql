@@ -11,7 +11,8 @@ with problems as (
 select
     comparisons.dataset, comparisons.metric, cases, baseline_score, candidate_score, delta, relative_delta, se,
     ci_low, ci_high, method, p_value, p_adjusted, mde, improved, worsened, tied, dropped, zeroed, problem,
-    comparisons.baseline, comparisons.candidate, comparisons.better as direction, scale, confidence, reason
+    comparisons.baseline, comparisons.candidate, comparisons.better as direction, scale, confidence, reason,
+    case when p_adjusted < alpha then case finding when 1 then 'better' when -1 then 'worse' end end as finding
 from {{ ref('_comparisons', using={'_requested': '_all_shared'}) }} as comparisons
 left join {{ ref('_deltas', using={'_requested': '_all_shared'}, by=none, _slices=false) }} using (comparison)
 left join problems using (comparison)
