@@ -124,7 +124,9 @@ class _Labels:
         if text not in self._by_text:
             label = _shortened(one_line(visible(text)))
             uses = self._uses[label] = self._uses.get(label, 0) + 1
-            ending = f" ({uses})" if uses > 1 else "\N{ZERO WIDTH SPACE}" if _TAKEN_IN_JAVASCRIPT.fullmatch(label) else ""
+            ending = (
+                f" ({uses})" if uses > 1 else "\N{ZERO WIDTH SPACE}" if _TAKEN_IN_JAVASCRIPT.fullmatch(label) else ""
+            )
             self._by_text[text] = label + ending
         return self._by_text[text]
 

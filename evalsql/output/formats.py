@@ -54,7 +54,11 @@ def _page(answer: Answer) -> str:
     query, origin = answer.query, answer.origin
     name = query.name if query else "rows"
     section = pages.Section(rows, total, origin.catalog.step(query) if origin and query else None)
-    context = {"name": name, "help": query.help if query else "", "status": answer.status if query and query.check else None}
+    context = {
+        "name": name,
+        "help": query.help if query else "",
+        "status": answer.status if query and query.check else None,
+    }
     return pages.render(pages.SECTIONS, {name: section}, origin, context)
 
 
