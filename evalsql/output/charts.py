@@ -65,7 +65,7 @@ def draw(path: Path, rows: Sequence[Mapping[str, Any]], settings: Mapping[str, A
             cause = re.split(r"\n\s+at ", str(error))[0].splitlines()[-1]
             raise EvalsqlError(f"Vega-Lite cannot draw this: {cause}") from None
         # Vega only logs an error that it meets while drawing, and returns an empty picture.
-        if "role-frame" not in svg:
+        if "role-mark" not in svg:
             raise EvalsqlError("Vega-Lite drew nothing. Check the chart's expressions and transforms.")
     return svg
 

@@ -17,7 +17,7 @@ def visible(text: str) -> str:
 
 
 def differences(before: str | None, after: str | None) -> tuple[str | None, str | None]:
-    """Both texts, as HTML if both are there: words only in the first are in <del>, and words only in the second in <ins>."""
+    """Both texts as HTML, with what only the first has in <del> and only the second in <ins>. None has no marks."""
     from rapidfuzz.distance import Indel
 
     if before is None or after is None:

@@ -19,6 +19,7 @@ from evalsql.output import charts, layouts, markup
 from evalsql.query.catalog import Step
 from evalsql.query.files import QueryFileError, blamed_on
 from evalsql.query.origin import ELSEWHERE, Origin
+from evalsql.resources import QUERIES
 
 SUFFIX = ".html.jinja"
 PARTS = layouts.BUILTIN / "page"
@@ -87,16 +88,16 @@ class _Queries:
     """What a template can ask about its queries, by name."""
 
     def __init__(self, folder: Path, sections: Mapping[str, Section], origin: Origin | None) -> None:
-        self._folder, self._sections, self._origin = folder, sections, origin
+        self._sections, self._origin = sections, origin
+        self._charts = _chart_files(folder, sections)
         self._chart_numbers = count()
 
     def about(self, name: str) -> dict[str, Any]:
         section = self._section(name)
-        query = section.step.query if section.step else None
         return {
-            "help": query.help if query else "",
+            "help": section.step.query.help if section.step else "",
             "total": section.total,
-            "has_chart": bool(query and charts.beside(query).is_file()),
+            "has_chart": name in self._charts,
             "too_many_to_chart": section.total > charts.MOST_ROWS,
         }
 
@@ -113,17 +114,10 @@ class _Queries:
         return self._origin.command(step) if step else ""
 
     def chart(self, name: str, rows: Iterable[Row] | None = None, /, **settings: Any) -> Markup:
-        """NAME.vl.json, from beside the query of that name or the template, on that query's rows or on these."""
-        step = self._sections[name].step if name in self._sections else None
-        found = {
-            path.name.removesuffix(charts.SUFFIX): path
-            for folder in (layouts.BUILTIN, self._folder, *([step.query.path.parent] if step else []))
-            for path in folder.glob(f"*{charts.SUFFIX}")
-        }
-        stem = step.query.name if step else name
-        if stem not in found:
-            raise unknown("chart", name, found)
-        svg = charts.draw(found[stem], list(self._section(name).rows if rows is None else rows), settings)
+        """The chart of this name, drawn from the rows of the query of that name or from these."""
+        if name not in self._charts:
+            raise unknown("chart", name, self._charts)
+        svg = charts.draw(self._charts[name], list(self._section(name).rows if rows is None else rows), settings)
         # Each chart numbers its clip paths and gradients from the start, and ids are shared by the whole page.
         return Markup(re.sub(r'( id="|="url\(#)(?=clip|gradient)', rf"\1chart{next(self._chart_numbers)}-", svg))
 
@@ -131,6 +125,19 @@ class _Queries:
         if name not in self._sections:
             raise unknown("query on this page called", name, self._sections)
         return self._sections[name]
+
+
+def _chart_files(folder: Path, sections: Mapping[str, Section]) -> dict[str, Path]:
+    """By name: those beside the template, else those beside the page's queries, else the built-in ones."""
+
+    def named(paths: Iterable[Path]) -> dict[str, Path]:
+        return {path.name.removesuffix(charts.SUFFIX): path for path in paths}
+
+    found = named(QUERIES.rglob(f"*{charts.SUFFIX}"))
+    # An analyst's query does not inherit the chart of a built-in with the same name, whose columns may differ.
+    found |= {name: charts.beside(section.step.query) for name, section in sections.items() if section.step}
+    found |= named(folder.glob(f"*{charts.SUFFIX}")) if folder != layouts.BUILTIN else {}
+    return {name: path for name, path in found.items() if path.is_file()}
 
 
 def _fitting(rows: Iterable[Row], macro: Callable[[Row], str], megabytes: float) -> list[tuple[Row, str]]:

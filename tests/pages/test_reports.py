@@ -68,7 +68,17 @@ def test_the_page_names_no_folder_outside_its_own(cli, fixtures, tmp_path_factor
 
 def test_the_command_repeats_how_files_were_read(cli):
     write("my runs.csv", "arm,n,got,want\nit's,1,x,x\nit's,2,x,x\n-b,1,y,x\n-b,2,x,x\n")
-    reading = "--map case_id=n --map output=got --map expected=want --exact-match --contract unit=fraction".split()
+    reading = [
+        "--map",
+        "case_id=n",
+        "--map",
+        "output=got",
+        "--map",
+        "expected=want",
+        "--exact-match",
+        "--contract",
+        "unit=fraction",
+    ]
     arms = ["--baseline", "it's", "--candidate", "-b"]
     page = cli("compare", *arms, "--from", "my runs.csv", *reading, "--format", "html").stdout
     cli(*shlex.split(export_command(page))[1:])
