@@ -65,9 +65,7 @@ class Engine:
                         raise unknown(kind, item, known)
 
     def known_names(self, kind: str) -> set[str]:
-        return {
-            name for (name,) in self.connection.execute(f"select distinct name from ({KNOWN_NAMES[kind]})").fetchall()
-        }
+        return {name for (name,) in self.ad_hoc(f"select distinct name from ({KNOWN_NAMES[kind]})").fetchall()}
 
     def table(self, name: str, source: Any) -> str:
         """The temporary table that holds a table parameter's file. The first call must come before `confine`."""
@@ -79,13 +77,13 @@ class Engine:
         return self._tables[id(source)]
 
     def materialize(self, relation: Relation) -> None:
-        self._execute(relation, f"create temp table {relation.name} as {relation.statement()}")
+        self._execute(relation, f"create temp table {relation.name} as {self._statement(relation)}")
 
     def select(self, relation: Relation) -> duckdb.DuckDBPyRelation:
         """The relation's rows, not yet computed unless it was materialised."""
         if relation.query.materialize:
             return self.connection.table(relation.name)
-        sql = relation.statement()
+        sql = self._statement(relation)
         with explained(relation.query.path):
             return self.connection.sql(sql, params=self._values_for(relation, sql) or None)
 
@@ -95,7 +93,7 @@ class Engine:
     def rows(self, relation: Relation) -> list[dict[str, Any]]:
         """All rows of a small relation, computed once."""
         if relation not in self._rows:
-            sql = f"from {relation.name}" if relation.query.materialize else relation.statement()
+            sql = f"from {relation.name}" if relation.query.materialize else self._statement(relation)
             self._rows[relation] = self._execute(relation, sql)
         return self._rows[relation]
 
@@ -111,6 +109,10 @@ class Engine:
             if row.get("note") and row["note"] not in self._noted:
                 self._noted.add(row["note"])
                 note(row["note"])
+
+    def _statement(self, relation: Relation) -> str:
+        """The SELECT that gives the relation's rows on this connection."""
+        return relation.statement()
 
     def _execute(self, relation: Relation, sql: str) -> list[dict[str, Any]]:
         with explained(relation.query.path):

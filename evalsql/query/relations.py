@@ -22,6 +22,10 @@ class Relation:
         """What it reads that is not already a table, each after what it needs."""
         return _in_order(self.reads, whole=False)
 
+    def pipeline(self) -> list["Relation"]:
+        """All that it reads or is guarded by, each after what it needs, and then itself."""
+        return _in_order([self], whole=True)
+
     def statement(self) -> str:
         """The SELECT that an engine runs once the materialised relations are tables."""
         steps = [f"{read.name} as not materialized (\n{read.sql}\n)" for read in self.inlined()]
@@ -29,7 +33,7 @@ class Relation:
 
     def standalone(self) -> str:
         """The whole pipeline as one statement, refusals included."""
-        pipeline = _in_order([self], whole=True)
+        pipeline = self.pipeline()
         steps = [
             f"{_comment(relation)}{relation.name} as {'' if relation.query.materialize else 'not '}materialized (\n"
             f"{_tidy(relation)}\n)"

@@ -1,0 +1,5 @@
+"""Running the scans of per-case rows on Spark."""
+
+from evalsql.spark.translate import untranslatable
+
+__all__ = ["untranslatable"]

@@ -1,0 +1,82 @@
+"""An engine that runs the statements over per-case rows on Spark, and all others in DuckDB."""
+
+import re
+from collections.abc import Sequence
+from itertools import count
+from typing import Any
+
+import duckdb
+
+from evalsql.errors import EvalsqlError
+from evalsql.query.engine import Engine, explained
+from evalsql.query.files import QueryFileError
+from evalsql.query.relations import Relation
+from evalsql.spark.cluster import Cluster
+from evalsql.spark.translate import PER_CASE, scans, tables
+from evalsql.sqltext import identifier
+
+
+class SparkEngine(Engine):
+    """The connection holds every table but `_results`, of which it has only the columns. Spark has that one."""
+
+    def __init__(self, connection: duckdb.DuckDBPyConnection, cluster: Cluster) -> None:
+        super().__init__(connection)
+        self._cluster = cluster
+        self._numbers = count()
+
+    def ad_hoc(self, sql: str) -> duckdb.DuckDBPyRelation:
+        if not scans(sql):
+            return super().ad_hoc(sql)
+        answer = self._empty_table(sql, {})
+        with self._cluster.explained("The SQL"):
+            self._fill(answer, self._frame(sql, (), builtin=False))
+        return self.connection.table(answer)
+
+    def _statement(self, relation: Relation) -> str:
+        sql = super()._statement(relation)
+        if not scans(relation.sql, relation.reads):
+            return sql
+        with explained(relation.query.path), self._cluster.explained(relation.query.path):
+            answer = self._empty_table(sql, self._values_for(relation, sql))
+            self._fill(answer, self._frame_of(relation))
+        return f"from {answer}"
+
+    def _empty_table(self, sql: str, values: dict[str, Any]) -> str:
+        """DuckDB judges the statement first, and names and types its columns, as it would without Spark."""
+        name = f"_from_spark_{next(self._numbers)}"
+        self.connection.execute(f"create temp table {name} as select * from ({sql}) limit 0", values)
+        return name
+
+    def _fill(self, table: str, frame: Any) -> None:
+        self.connection.from_arrow(self._cluster.fetch(frame)).insert_into(table)
+
+    def _frame_of(self, relation: Relation) -> Any:
+        try:
+            return self._frame(relation.sql, relation.reads, builtin=relation.query.builtin)
+        except QueryFileError:
+            raise
+        except EvalsqlError as error:
+            raise QueryFileError(relation.query.path, str(error)) from None
+
+    def _frame(self, sql: str, reads: Sequence[Relation], *, builtin: bool) -> Any:
+        steps = {read.name: read for read in reads}
+        for name in sorted(tables(sql)):
+            if name not in self._cluster.columns:
+                self._provide(name, steps.get(name))
+        values = {name: value for name, value in self.placeholders.values.items() if re.search(rf"\${name}\b", sql)}
+        return self._cluster.frame(sql, values, builtin=builtin)
+
+    def _provide(self, name: str, step: Relation | None) -> None:
+        """Make a table or step readable on Spark: as a view if it holds per-case rows, else as a copy."""
+        if name in PER_CASE:
+            self._cluster.define(name, self._frame(self._definition(name), (), builtin=True))
+        elif step and not step.query.materialize and scans(step.sql, step.reads):
+            self._cluster.define(name, self._frame_of(step))
+        else:
+            rows = self.select(step) if step else self.connection.sql(f"from {identifier(name)}")
+            self._cluster.upload(name, rows.to_arrow_table())
+
+    def _definition(self, view: str) -> str:
+        query = "select sql from duckdb_views() where view_name = ? and database_name = current_database()"
+        ((created,),) = self.connection.execute(query, [view]).fetchall()
+        return str(created).partition(" AS ")[2]

@@ -1,0 +1,138 @@
+"""Respelling expressions for Spark, by the patterns in spellings.toml. Only `translate` uses this."""
+
+import re
+import tomllib
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import sqlglot
+from sqlglot import exp
+
+# What the engines agree on beside the patterns: clauses, names, logic, and functions of any number of arguments.
+SHARED = frozenset({
+    exp.Select, exp.Subquery, exp.With, exp.CTE, exp.From, exp.Join, exp.Where, exp.Group, exp.Rollup, exp.Cube,
+    exp.GroupingSets, exp.Having, exp.Qualify, exp.Order, exp.Ordered, exp.Limit, exp.Offset, exp.Union, exp.Except,
+    exp.Intersect, exp.Values, exp.Unnest, exp.Distinct, exp.Window, exp.WindowSpec, exp.Filter,
+    exp.Table, exp.TableAlias, exp.Column, exp.Dot, exp.Identifier, exp.Alias, exp.Star, exp.Var, exp.Placeholder,
+    exp.Literal, exp.Null, exp.Boolean, exp.Neg, exp.Paren, exp.Tuple, exp.Array,
+    exp.And, exp.Or, exp.Not, exp.Is, exp.In, exp.Exists, exp.Case, exp.If,
+    exp.Coalesce, exp.Greatest, exp.Least, exp.Concat, exp.ConcatWs, exp.DPipe, exp.Grouping,
+})  # fmt: skip
+_JOINS_TEXT = (exp.Concat, exp.ConcatWs, exp.DPipe)
+_AGGREGATE = (exp.AggFunc, exp.WithinGroup, exp.IgnoreNulls, exp.Filter)
+
+
+class Untranslatable(Exception):
+    """Holds the part of a query that has no equal on Spark."""
+
+
+@dataclass(frozen=True)
+class Spelling:
+    pattern: exp.Expr
+    replacement: exp.Expr | None = None
+    in_spark: bool = False
+
+
+def table() -> dict[str, Any]:
+    return tomllib.loads(files(__package__).joinpath("spellings.toml").read_text(encoding="utf-8"))
+
+
+@cache
+def _spellings() -> dict[type, list[Spelling]]:
+    listed = table()
+    spellings = [Spelling(sqlglot.parse_one(pattern, "duckdb")) for pattern in listed["same"]]
+    for dialect in ("duckdb", "spark"):
+        for pattern, text in listed[dialect].items():
+            replacement = sqlglot.parse_one(re.sub(r"\$([a-z])", r":\1", text) if dialect == "spark" else text, dialect)
+            spellings.append(Spelling(sqlglot.parse_one(pattern, "duckdb"), replacement, dialect == "spark"))
+    by_type = defaultdict(list)
+    for spelling in spellings:
+        by_type[type(spelling.pattern)].append(spelling)
+    return by_type
+
+
+def respelled(node: exp.Expr) -> exp.Expr:
+    """The tree with each expression as Spark must have it. The tree given is used up."""
+    if isinstance(node, exp.Sum) and isinstance(node.this.unnest(), exp.Predicate | exp.Connector | exp.Not):
+        node.set("this", exp.cast(node.this, "bigint"))
+    for spelling in _spellings()[type(node)]:
+        parts: dict[str, exp.Expr] = {}
+        if _fits(spelling.pattern, node, parts):
+            if spelling.replacement and not spelling.in_spark:
+                return respelled(_filled(spelling.replacement, parts))
+            parts = {name: respelled(part) for name, part in parts.items()}
+            return _filled(spelling.replacement or spelling.pattern, parts)
+    if isinstance(node, exp.JSONPath):
+        return _path_as_text(node)
+    if isinstance(node, exp.Anonymous) and node.name.lower() == "hash":
+        return _wide_hash([respelled(argument) for argument in node.expressions])
+    if type(node) not in SHARED:
+        raise Untranslatable(node)
+    for child in list(node.iter_expressions()):
+        child.replace(respelled(_as_text(child.copy()) if isinstance(node, _JOINS_TEXT) else child.copy()))
+    return _spread(node) if isinstance(node, exp.Filter | exp.Window) else node
+
+
+def _fits(pattern: Any, given: Any, parts: dict[str, exp.Expr]) -> bool:
+    """Whether `given` has the pattern's shape. `parts` gets what each $name stands for."""
+    if isinstance(pattern, exp.Placeholder):
+        is_value = isinstance(given, exp.Expr) and not isinstance(given, exp.Distinct | exp.Order)
+        return is_value and parts.setdefault(pattern.name, given) == given
+    if isinstance(pattern, list) and isinstance(given, list):
+        return len(pattern) == len(given) and all(_fits(*pair, parts) for pair in zip(pattern, given, strict=True))
+    if type(pattern) is not type(given) or not isinstance(pattern, exp.Expr):
+        return (pattern or None) == (given or None)
+    if isinstance(pattern, exp.Anonymous):
+        return pattern.name == given.name.lower() and _fits(pattern.expressions, given.expressions, parts)
+    return all(_fits(pattern.args.get(key), given.args.get(key), parts) for key in {*pattern.args, *given.args})
+
+
+def _filled(template: exp.Expr, parts: dict[str, exp.Expr]) -> exp.Expr:
+    filled = template.copy()
+    for blank in list(filled.find_all(exp.Placeholder)):
+        blank.replace(_enclosed(parts[blank.name].copy()))
+    return _enclosed(filled)
+
+
+def _enclosed(node: exp.Expr) -> exp.Expr:
+    """sqlglot writes operators without regard to precedence."""
+    is_operator = isinstance(node, exp.Binary | exp.Predicate | exp.Not | exp.Neg)
+    return exp.Paren(this=node) if is_operator else node
+
+
+def _as_text(node: exp.Expr) -> exp.Expr:
+    """Make the cast explicit, so that a number is written as DuckDB writes it."""
+    is_text = node.is_string or isinstance(node, (*_JOINS_TEXT, exp.Chr))
+    return node if is_text else exp.Cast(this=node, to=exp.DataType.build("varchar", dialect="duckdb"))
+
+
+def _spread(clause: exp.Filter | exp.Window) -> exp.Expr:
+    """Give a FILTER or OVER clause to each aggregate that its function was respelled with."""
+    function = clause.this
+    if isinstance(function, (*_AGGREGATE, exp.Identifier)) or not function.find(*_AGGREGATE):
+        return clause
+    function.pop()
+    outermost = function.walk(prune=lambda node: isinstance(node, _AGGREGATE))
+    for aggregate in [node for node in outermost if isinstance(node, _AGGREGATE)]:
+        aggregate.replace(own := clause.copy())
+        own.set("this", aggregate)
+    return function  # type: ignore[no-any-return]
+
+
+def _path_as_text(path: exp.JSONPath) -> exp.Expr:
+    _root, *steps = path.expressions
+    if not all(isinstance(step.this, str | int) for step in steps):
+        raise Untranslatable(path)
+    if len(steps) == 1 and isinstance(steps[0], exp.JSONPathKey) and not steps[0].name.startswith(("$", "/")):
+        return exp.Literal.string(steps[0].name)
+    keys = (f"['{step.this}']" if isinstance(step, exp.JSONPathKey) else f"[{step.this}]" for step in steps)
+    return exp.Literal.string("$" + "".join(keys))
+
+
+def _wide_hash(arguments: list[exp.Expr]) -> exp.Expr:
+    """64 bits, like DuckDB's, in a type that can be summed. Spark's hashes skip nulls, so those are marked."""
+    marks = [_enclosed(argument.copy()).is_(exp.null()) for argument in arguments]
+    return exp.cast(exp.Anonymous(this="xxhash64", expressions=[*arguments, *marks]), "decimal(20, 0)")

@@ -1,0 +1,148 @@
+"""DuckDB's SQL as Spark's. This needs neither pyspark nor Java."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+
+import sqlglot
+from sqlglot import exp
+from sqlglot.errors import ErrorLevel, SqlglotError
+from sqlglot.optimizer.qualify import qualify
+from sqlglot.optimizer.scope import traverse_scope
+
+from evalsql.errors import EvalsqlError
+from evalsql.query.relations import Relation
+from evalsql.spark.spellings import Untranslatable, respelled
+
+PER_CASE = ("_results", "_labelled_results", "results")
+LONGEST_QUOTE = 80
+
+
+def scans(sql: str, reads: Sequence[Relation] = ()) -> bool:
+    """Whether a statement reads per-case rows, itself or through steps that are not materialised."""
+    if any(not read.query.materialize and scans(read.sql, read.reads) for read in reads):
+        return True
+    if not re.search(r"results\b", sql, re.IGNORECASE):
+        return False
+    try:
+        return not tables(sql).isdisjoint(PER_CASE)
+    except EvalsqlError:
+        return True
+
+
+def tables(sql: str) -> set[str]:
+    """The tables and steps that a statement reads."""
+    with _explained():
+        found = _outside_tables(sqlglot.parse_one(sql, "duckdb"))
+        return {table.name.lower() for table in found if not table.find_ancestor(exp.Describe)}
+
+
+def to_spark(sql: str, columns: Mapping[str, Sequence[str]], prefix: str, *, builtin: bool = True) -> str:
+    """The statement for Spark, given the columns of the tables it reads. `$name` becomes `:name`.
+
+    Every table's name gets the prefix, and loses its schema, so nothing can be read but views made for the purpose.
+    """
+    with _explained():
+        tree = sqlglot.parse_one(sql, "duckdb")
+        _refuse_unlike(tree, builtin)
+        for table in tree.find_all(exp.Table):
+            table.set("db", None)
+            table.set("catalog", None)
+        if schema := {name: dict.fromkeys(names, "unknown") for name, names in columns.items()}:
+            # This spells out what Spark lacks: `* replace`, `* rename`, and aliases used outside the select list.
+            tree = qualify(tree, schema=dict(schema), dialect="duckdb", validate_qualify_columns=False)
+        tree = respelled(_prefixed(tree, prefix))
+        for select in reversed(list(tree.find_all(exp.Select))):
+            if select.args.get("qualify"):
+                _qualify_as_where(select)
+        return tree.sql("spark", unsupported_level=ErrorLevel.RAISE, comments=False)
+
+
+def untranslatable(relation: Relation) -> list[str]:
+    """Why this query, or a step beneath it, cannot run on Spark. Empty if it can, or reads no per-case rows."""
+    problems = []
+    for step in relation.pipeline():
+        if scans(step.sql, step.reads):
+            try:
+                to_spark(step.sql, {}, "", builtin=step.query.builtin)
+            except EvalsqlError as error:
+                problems.append(str(error) if step is relation else f"In {step.query.name}: {error}")
+    return list(dict.fromkeys(problems))
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except Untranslatable as error:
+        text = " ".join(error.args[0].sql("duckdb", comments=False, normalize_functions="lower").split())
+        text = re.sub(r'"(\w+)"(\.(?="))?', lambda name: "" if name[2] else name[1], text)
+        problem = f"`{text[:LONGEST_QUOTE]}{'...' * (len(text) > LONGEST_QUOTE)}` has no exact equal on Spark"
+    except SqlglotError as error:
+        problem = f"The SQL cannot be translated for Spark ({str(error).splitlines()[0]})"
+    else:
+        return
+    raise EvalsqlError(
+        f"{problem}. Say it another way, or reduce the per-case rows in a query of their own with "
+        "`materialize = true`: whatever reads that runs in DuckDB."
+    )
+
+
+def _refuse_unlike(tree: exp.Expr, builtin: bool) -> None:
+    """Refuse the forms of shared clauses that would fail on Spark or, worse, mean something else there."""
+    for node in tree.walk():
+        match node:
+            case exp.Join() if node.method in ("ASOF", "POSITIONAL"):
+                raise Untranslatable(node)
+            case exp.SetOperation() if node.args.get("by_name"):
+                raise Untranslatable(exp.var("union by name"))
+            case exp.Distinct() if node.args.get("on"):
+                raise Untranslatable(node)
+            # DuckDB walks several lists in step, and Spark would combine them in every way.
+            case exp.Select() if sum(bool(column.find(exp.Explode)) for column in node.selects) > 1:
+                raise Untranslatable(node)
+            # Ours only test hashes for equality. An analyst's may depend on their values.
+            case exp.Anonymous() if node.name.lower() == "hash" and not builtin:
+                raise Untranslatable(node)
+
+
+def _outside_tables(tree: exp.Expr) -> list[exp.Table]:
+    """The tables that are not the statement's own CTEs."""
+    own = {
+        id(table)
+        for scope in traverse_scope(tree)
+        for table in scope.tables
+        if not table.db and table.name.lower() in map(str.lower, scope.cte_sources)
+    }
+    return [table for table in tree.find_all(exp.Table) if table.name and id(table) not in own]
+
+
+def _prefixed(tree: exp.Expr, prefix: str) -> exp.Expr:
+    outside = {id(table) for table in _outside_tables(tree)}
+    for table in tree.find_all(exp.Table):
+        if isinstance(table.this, exp.Identifier):
+            table.this.set("this", f"{prefix}{'' if id(table) in outside else 'own_'}{table.name}")
+    for cte in tree.find_all(exp.CTE):
+        cte.args["alias"].this.set("this", f"{prefix}own_{cte.alias}")
+        cte.set("materialized", None)
+    return tree
+
+
+def _qualify_as_where(select: exp.Select) -> None:
+    """sqlglot's own rewrite applies DISTINCT and LIMIT before the filter, and loses the order."""
+    after = {clause: select.args.pop(clause, None) for clause in ("with_", "distinct", "order", "limit", "offset")}
+    condition = select.args.pop("qualify").this
+    inner, names = select.copy(), select.named_selects
+    shown = {column.unalias(): column.alias_or_name for column in select.selects}
+    inner.select(condition.as_("_kept"), copy=False)
+    for position, ordered in enumerate(after["order"].expressions if after["order"] else ()):
+        key = ordered.this
+        if not (key.is_int or isinstance(key, exp.Var) or (key.name in names and not key.args.get("table"))):
+            name = shown.get(key) or f"_order_{position}"
+            if name not in names:
+                inner.select(key.as_(name), copy=False)
+            ordered.set("this", exp.column(name, quoted=True))
+    outer = exp.select(*(exp.column(name, quoted=True) if name != "*" else name for name in names))
+    select.args.clear()
+    for clause, value in {**outer.from_(inner.subquery("_qualified")).where("_kept").args, **after}.items():
+        select.set(clause, value)
