@@ -24,11 +24,11 @@ def differences(before: str | None, after: str | None) -> tuple[str | None, str 
         return before, after
     old, new = _TOKEN.findall(visible(before)), _TOKEN.findall(visible(after))
     removed, added = [False] * len(old), [False] * len(new)
-    for edit, old_position, new_position in Indel.editops(old, new).as_list():
-        if edit == "delete":
-            removed[old_position] = True
+    for edit in Indel.editops(old, new):
+        if edit.tag == "delete":
+            removed[edit.src_pos] = True
         else:
-            added[new_position] = True
+            added[edit.dest_pos] = True
     return _marked(old, removed, "del"), _marked(new, added, "ins")
 
 
