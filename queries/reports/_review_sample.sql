@@ -1,7 +1,7 @@
 /*
 help = """
-The cases of the review queue that a page holds. Kinds take turns, so that none is crowded out; within a kind, each slice
-gives its largest change first and then shares in proportion to its size."""
+The cases of the review queue that a page holds. Kinds take turns, so that none is crowded out; within a kind, slices
+give their largest changes first, and share in proportion to the root of their size, so that small ones are heard too."""
 materialize = true
 
 [params]
@@ -15,15 +15,15 @@ with queue as (
 within_slices as (
     select
         *,
-        (row_number() over (partition by kind, slice order by distance desc, case_id) - 1e0)
-            / count(*) over (partition by kind, slice) as share_ahead
+        row_number() over (partition by kind, slice order by distance desc, case_id)
+            / sqrt(count(*) over (partition by kind, slice)) as place
     from queue
 )
 
 select
     *,
     count(*) over (partition by kind) as kind_cases,
-    row_number() over (partition by kind order by share_ahead, distance desc, case_id) as turn
+    row_number() over (partition by kind order by place, distance desc, case_id) as turn
 from within_slices
 order by turn, kind
 limit {{ review_rows }}

@@ -135,11 +135,11 @@ def test_control_characters_are_spelled_out(visit):
 
 def test_a_long_queue_is_shared_out_and_the_command_exports_the_rest(visit, cli):
     stored(binary(0, 300, 30, 0), slice=["big"] * 299 + ["small"] + ["big"] * 30)
-    cli("compare", "a", "b", "--review-rows", 10, "--missing", "drop", "-o", "page.html")
+    cli("compare", "a", "b", "--review-rows", 40, "--missing", "drop", "-o", "page.html")
     page = visit("page.html")
-    assert "holds 10 of the 330 cases" in page.inner_text("main")
+    assert "holds 40 of the 330 cases" in page.inner_text("main")
     kinds = page.get_by_label("Kind").locator("option").all_inner_texts()
-    assert kinds[1:] == ["Regression (5 of 300)", "Improvement (5 of 30)"]
+    assert kinds[1:] == ["Regression (20 of 300)", "Improvement (20 of 30)"]
     assert "small" in shown(page, ".case > span.text")
     command = page.locator(".command:visible").inner_text()
     assert "--missing drop" in command

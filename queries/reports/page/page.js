@@ -29,6 +29,7 @@ function filterQueue(queue) {
     );
     const shown = new Set(matching.slice(0, limit));
     for (const item of cases) item.hidden = !shown.has(item);
+    shown.forEach(scrollToDifference);
     more.hidden = matching.length <= limit;
     const filters = [kind, slice].filter((list) => list.value).map((list) => list.selectedOptions[0].text);
     if (wanted) filters.push(`“${search.value.trim()}”`);
@@ -49,6 +50,14 @@ function filterQueue(queue) {
   });
   queue.querySelector(".filters").hidden = false;
   show();
+}
+
+// In a long output, the first difference may lie below the part of its box that shows.
+function scrollToDifference(item) {
+  for (const box of item.querySelectorAll(".outputs dd")) {
+    const mark = box.querySelector("del, ins");
+    if (mark && !box.scrollTop) box.scrollTop = mark.offsetTop - box.clientHeight / 4;
+  }
 }
 
 document.querySelectorAll("#queue").forEach(filterQueue);
