@@ -1,9 +1,9 @@
 """Users' text in HTML and SVG: escaped, with nothing hidden, and with the differences between two texts marked."""
 
 import re
-from itertools import groupby
+from html import escape
 
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 # Control characters but tabs and line ends, the overrides that reorder text, and what XML forbids.
 _HIDDEN = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -23,24 +23,17 @@ def differences(before: str | None, after: str | None) -> tuple[str | None, str 
     if before is None or after is None:
         return before, after
     old, new = _TOKEN.findall(visible(before)), _TOKEN.findall(visible(after))
-    removed, added = [False] * len(old), [False] * len(new)
-    for edit in Indel.editops(old, new):
-        if edit.tag == "delete":
-            removed[edit.src_pos] = True
-        else:
-            added[edit.dest_pos] = True
+    edits = Indel.opcodes(old, new).as_list()
+    removed = [(start, end) for edit, start, end, _, _ in edits if edit == "delete"]
+    added = [(start, end) for edit, _, _, start, end in edits if edit == "insert"]
     return _marked(old, removed, "del"), _marked(new, added, "ins")
 
 
-def _marked(tokens: list[str], changed: list[bool], tag: str) -> Markup:
-    # A space between two changed words joins them into one mark, which is easier to read.
-    for position in range(1, len(tokens) - 1):
-        if changed[position - 1] and changed[position + 1] and tokens[position] == " ":
-            changed[position] = True
-    pieces, start = [], 0
-    for is_changed, run in groupby(changed):
-        end = start + len(list(run))
-        text = escape("".join(tokens[start:end]))
-        pieces.append(f"<{tag}>{text}</{tag}>" if is_changed else text)
-        start = end
-    return Markup("".join(pieces))
+def _marked(tokens: list[str], spans: list[tuple[int, int]], tag: str) -> Markup:
+    pieces, done = [], 0
+    for start, end in spans:
+        pieces += [escape("".join(tokens[done:start])), f"<{tag}>{escape(''.join(tokens[start:end]))}</{tag}>"]
+        done = end
+    html = "".join([*pieces, escape("".join(tokens[done:]))])
+    # Changed words that only a space divides read better as one mark.
+    return Markup(re.sub(f"</{tag}>( ?)<{tag}>", r"\1", html))
