@@ -188,7 +188,7 @@ def test_several_metrics_give_the_overview(visit, cli):
     stored({"a": [1, 0], "b": [1]}, metric="f1")
     cli("compare", "a", "b", "-o", "page.html")
     page = visit("page.html")
-    assert "better in 1 and worse in none. 1 comparison refused." in page.inner_text(".verdict")
+    assert "better in 1 and worse in none; 1 other had to be refused." in page.inner_text(".verdict")
     assert page.locator("svg").count() == 3
     assert "1 case missing from 'b'" in page.inner_text(".facts")
 
