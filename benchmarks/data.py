@@ -26,7 +26,8 @@ select
     'slice-' || (hash(number, 'slice') % $slices) as slice,
     if($graded, round(quality, 6), (quality > 0.4)::double) as score,
     'Question ' || number || repeat(' about this and that', $text // 20) as input,
-    'Answer ' || md5((number + (luck > 0.8)::int * (arm + 1) * $cases)::varchar) || repeat(' and so on', $text // 10) as output
+    'Answer ' || md5((number + (luck > 0.8)::int * (arm + 1) * $cases)::varchar)
+        || repeat(' and so on', $text // 10) as output
 from scored
 -- Runs finish their cases in different orders.
 order by scored.arm, if($arms <= 3, hash(number, scored.arm, 'order'), number)
