@@ -20,6 +20,8 @@ create table _series (
     fingerprint hugeint not null,
     -- The largest absolute score, or 0. Ties are judged relative to it.
     largest double not null,
+    -- Some row has an input digest.
+    has_inputs boolean not null,
     has_outputs boolean not null,
     -- Which of tokens_in, tokens_out, latency_ms and cost hold a value.
     usage varchar[] not null
@@ -105,6 +107,14 @@ create table _task_contracts (
     task varchar,
     field varchar not null,
     value varchar not null
+);
+
+-- Which run of a harness gave each task of an arm. Another run of the same task is another arm.
+create table _task_runs (
+    arm varchar not null,
+    dataset varchar not null,
+    task varchar,
+    run_id varchar not null
 );
 
 create table slice_costs (

@@ -1,1 +1,13 @@
 """Readers: each turns one kind of file into rows for the normalising step."""
+
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+
+def read_table(connection: "DuckDBPyConnection", source: Any, name: str) -> None:
+    """Load a small table as the temporary table `name`: all text, with snake_case headers and castable numbers."""
+    from evalsql.readers.small_tables import load_as_text
+
+    load_as_text(connection, source, name)

@@ -5,6 +5,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Required, TypedDict
 
+from evalsql.errors import EvalsqlError
+
+
+class NoScores(EvalsqlError):
+    """A sound file with nothing to compare. In a folder it is passed over, with a note unless it is `quiet`."""
+
+    def __init__(self, message: str, quiet: bool = False) -> None:
+        super().__init__(message)
+        self.quiet = quiet
+
 
 class Row(TypedDict, total=False):
     """One score of one case. A key that is absent is stored as NULL."""
@@ -36,6 +46,8 @@ class Total:
     task: str | None = None
     cases: int | None = None
     tolerance: float = 1e-6
+    # The mean is over rows, with repeats not reduced per case first.
+    over_rows: bool = False
 
 
 @dataclass
@@ -47,7 +59,7 @@ class Run:
 
     arm: str
     rows: Iterable[Row]
-    # Files of one arm with different run ids are different runs, and so different arms.
+    # Runs of one model that share a task and differ in run id are different arms.
     run_id: str | None = None
     dataset: str | None = None
     config: dict[str, Any] = field(default_factory=dict)
@@ -59,7 +71,7 @@ class Run:
 
 @dataclass(frozen=True)
 class Harness:
-    """A harness's format. `read` gives no runs for a companion file, such as totals or settings."""
+    """A harness's format. `read` raises NoScores for a companion file, such as totals or settings."""
 
     name: str
     read: Callable[[Path], list[Run]]

@@ -1,0 +1,49 @@
+"""`ingest` and `rm`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import click
+
+import evalsql
+from evalsql.cli.options import database_option
+from evalsql.cli.reading import reading_options, take_read_options
+from evalsql.ingest import TARGETS, count_rows
+from evalsql.text import counted, one_line, printable
+
+
+@click.command("ingest", params=[*reading_options])
+@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@click.option("--arm", help="The arm's name. Default: what the file says, else the file's stem.")
+@click.option("--dataset", help="The eval set or split. Default: what the file says, else 'default'.")
+@click.option("--replace", is_flag=True, help="First drop what the arm holds for these datasets, metrics and tasks.")
+@click.option(
+    "--into", type=click.Choice(TARGETS), help="Store costs, slice labels, arms or a ledger instead of results."
+)
+@click.option("--campaign", help="With --into log: the campaign of records that name none.")
+@database_option
+def ingest_command(paths: tuple[str, ...], db: Path, **values: Any) -> None:
+    """Store per-case results from files, folders or globs, or - for standard input.
+
+    A call stores everything or nothing, and the same rows again change nothing.
+    """
+    reading = asdict(take_read_options(values))
+    if values["campaign"] is None:
+        del values["campaign"]
+    click.echo(printable(str(evalsql.connect(db).ingest(paths, **reading | values))))
+
+
+@click.command("rm")
+@click.argument("arm")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
+@database_option
+def rm_command(arm: str, yes: bool, db: Path) -> None:
+    """Remove an arm, with its results, contracts and configuration."""
+    if not yes:
+        question = f"Remove '{one_line(arm)}' and its {counted(count_rows(db, arm), 'row')} from {db}?"
+        try:
+            click.confirm(question, abort=True, err=True)
+        except click.Abort:
+            raise evalsql.EvalsqlError("Nothing was removed. To remove without being asked, add --yes.") from None
+    click.echo(f"Removed '{one_line(arm)}': {counted(evalsql.connect(db).remove(arm), 'row')}.")

@@ -1,0 +1,47 @@
+"""The options that say how to read result files, which `ingest` and every command with --from share."""
+
+from typing import Any
+
+import click
+
+from evalsql.errors import EvalsqlError
+from evalsql.readers.options import ReadOptions
+
+reading_options = [
+    click.Option(
+        ["--map"],
+        multiple=True,
+        metavar="FIELD=COLUMN",
+        help="Take a field from this column or dotted path. Repeatable.",
+    ),
+    click.Option(
+        ["--score"], multiple=True, metavar="COLUMN", help="A column that is a metric of its own. Repeatable."
+    ),
+    click.Option(["--reader"], metavar="NAME", help="The files' format, if it is not recognised."),
+    click.Option(["--exact-match"], is_flag=True, help="Score 1 where output equals expected, literally, else 0."),
+    click.Option(
+        ["--contract"], multiple=True, metavar="KEY=VALUE", help="Declare a contract field, such as unit. Repeatable."
+    ),
+]
+
+
+def take_read_options(values: dict[str, Any]) -> ReadOptions:
+    """Remove the reading options from a command's values."""
+    return ReadOptions(
+        map=_pairs("--map", values.pop("map")),
+        score=tuple(values.pop("score")),
+        reader=values.pop("reader"),
+        exact_match=values.pop("exact_match"),
+        contract=_pairs("--contract", values.pop("contract")),
+    )
+
+
+def _pairs(option: str, given: tuple[str, ...]) -> dict[str, str]:
+    pairs: dict[str, str] = {}
+    for item in given:
+        key, equals, value = (part.strip() for part in item.partition("="))
+        if not (key and equals):
+            raise EvalsqlError(f"{option} takes NAME=VALUE, but got '{item}'.")
+        if pairs.setdefault(key, value) != value:
+            raise EvalsqlError(f"{option} gives '{key}' twice, as '{pairs[key]}' and '{value}'. Keep one.")
+    return pairs

@@ -1,0 +1,142 @@
+"""The one pass over incoming rows: it checks their values, and sums them up by origin, series and task."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import duckdb
+
+from evalsql.errors import EvalsqlError, listing
+from evalsql.ingest.statements import statement
+from evalsql.readers import columnar, normalise, values
+from evalsql.readers.parts import Part
+from evalsql.readers.table import Origin, Table
+from evalsql.readers.values import Fetch
+from evalsql.text import counted, note
+
+USAGE = ("tokens_in", "tokens_out", "latency_ms", "cost")
+SHOWN_CHARACTERS = 60
+
+
+class Names(NamedTuple):
+    arm: str
+    dataset: str
+    metric: str
+
+
+class Tally(NamedTuple):
+    """The columns of summary.sql."""
+
+    row_count: int
+    unscored: int
+    bad_rows: int
+    fingerprint: int
+    largest: float
+    inputs: int
+    outputs: int
+    tokens_in: int
+    tokens_out: int
+    latency_ms: int
+    cost: int
+    first_row: int
+    last_row: int
+
+
+@dataclass(eq=False)
+class Group:
+    """The rows of one task of one series in one origin."""
+
+    part: Part
+    origin_index: int
+    # As the rows have them, and as they will be stored.
+    written: Names
+    names: Names
+    task: str | None
+    tally: Tally
+    series_key: int = 0
+
+    @property
+    def origin(self) -> Origin:
+        return self.part.table.origins[self.origin_index]
+
+    @property
+    def stated_arm(self) -> str:
+        """The arm according to the content, or ''."""
+        return self.written.arm or (self.origin.run.arm if self.origin.run else "")
+
+    def rename(self, **names: str) -> None:
+        self.names = self.names._replace(**names)
+
+
+def summarise(fetch: Fetch, parts: Sequence[Part]) -> list[Group]:
+    """Every part's groups, under their default names. Refuses bad values, and a call with no rows."""
+    groups = []
+    for part in parts:
+        found = [_group(part, row) for row in _summary(fetch, part)]
+        if any(group.tally.bad_rows for group in found):
+            raise _bad_value(fetch, part)
+        groups += sorted(found, key=lambda group: group.origin_index)
+    origins = [origin for part in parts for origin in part.table.origins]
+    for message in dict.fromkeys(message for origin in origins if origin.run for message in origin.run.notes):
+        note(message)
+    filled = {group.origin.source for group in groups}
+    empty = [origin.source.name for origin in origins if origin.source not in filled and not origin.run]
+    if not groups:
+        names = listing(dict.fromkeys(origin.source.name for origin in origins))
+        raise EvalsqlError(f"There are no rows of results in {names}. Check what wrote them, and export again.")
+    if empty:
+        note(f"There are no rows in {listing(empty)}.")
+    return groups
+
+
+def locate(fetch: Fetch, table: Table, origin: int, row: int) -> str:
+    """The file and line of a row, from its `_origin` and `_row`."""
+    first = fetch(f"select min(_row) from {table.relation} where _origin = {origin}")[0][0]
+    return table.origins[origin].locate(row - first)
+
+
+def shown(value: str | None) -> str:
+    if not value:
+        return "empty"
+    return f"'{value}'" if len(value) <= SHOWN_CHARACTERS else f"'{value[:SHOWN_CHARACTERS]}...'"
+
+
+def refuse_first(fetch: Fetch, table: Table, checks: Sequence[normalise.Check]) -> None:
+    """Raise for the first row that fails the first failing check."""
+    for check in checks:
+        failing = f"select _origin, _row, {values.text(check.column)}, count(*) over () from {table.relation}"
+        for origin, row, value, count in fetch(f"{failing} where {check.fails} order by _origin, _row limit 1"):
+            column = "" if check.column.key == check.field else f" (column '{check.column.name}')"
+            others = (
+                f" There {'is' if count == 2 else 'are'} {counted(count - 1, 'more row')} like it." if count > 1 else ""
+            )
+            rule = values.ambiguity(value or "") or check.rule
+            raise EvalsqlError(
+                f"{locate(fetch, table, origin, row)}: {check.field}{column} is {shown(value)}.{others} {rule}"
+            )
+
+
+def _summary(fetch: Fetch, part: Part) -> list[tuple[Any, ...]]:
+    try:
+        return fetch(statement("summary", keys="_origin, arm, dataset, metric, task", rows=f"({part.select})"))
+    except (duckdb.InterruptException, duckdb.OutOfMemoryException):
+        raise
+    except (duckdb.Error, UnicodeDecodeError) as error:
+        if not part.table.files:
+            raise
+        raise columnar.damaged(part.table.name, error) from None
+
+
+def _group(part: Part, row: tuple[Any, ...]) -> Group:
+    index, arm, dataset, metric, task, *tally = row
+    origin = part.table.origins[index]
+    run = origin.run
+    names = Names(
+        arm or (run.arm if run else origin.source.stem), dataset or (run and run.dataset) or "default", metric
+    )
+    return Group(part, index, Names(arm, dataset, metric), names, task, Tally(*tally))
+
+
+def _bad_value(fetch: Fetch, part: Part) -> EvalsqlError:
+    refuse_first(fetch, part.table, normalise.checks(part.table, part.layout, part.layout.scores))
+    return EvalsqlError(f"{part.table.name} changed while it was being read. Run the command again.")

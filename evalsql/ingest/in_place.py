@@ -1,0 +1,129 @@
+"""Shows result files as a store, so that any query runs on them without an ingest."""
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from duckdb import DuckDBPyConnection
+
+from evalsql import store
+from evalsql.errors import EvalsqlError, listing
+from evalsql.ingest import descriptions, naming, series
+from evalsql.ingest.groups import Group, summarise
+from evalsql.ingest.progress import status_line
+from evalsql.ingest.recount import recount
+from evalsql.readers.options import ReadOptions
+from evalsql.readers.parts import note_columns, read_parts
+from evalsql.readers.sources import label
+from evalsql.readers.staging import Staging
+from evalsql.sqltext import identifier
+
+# What describes stored results, and so must not be seen beside files that stand in for them.
+OF_RESULTS = ("_results", "_cases", "_series", "contracts", "_task_contracts", "_task_runs")
+# Mounting adds to these, so they are copied where the others are only viewed.
+EXTENDED = ("arms", "_series", "contracts", "_task_contracts", "_task_runs")
+
+
+@dataclass(frozen=True)
+class Mounted:
+    connection: DuckDBPyConnection
+    # The files that the views still read.
+    files: list[str]
+    side_arms: list[str]
+
+
+@contextmanager
+def mount(
+    database: Path,
+    sources: Sequence[Any],
+    sides: Sequence[Any],
+    options: ReadOptions,
+    *,
+    with_stored: bool | None = None,
+) -> Iterator[Mounted]:
+    """An in-memory store whose results are `sources`, and one more arm for each of `sides`.
+
+    With no sources, `with_stored` keeps the database's results too. By default it does so for a lone side.
+    """
+    with_stored = not sources and (len(sides) == 1 if with_stored is None else with_stored)
+    contract = descriptions.checked_contract(options.contract)
+    with store.empty() as connection, Staging(connection) as staging:
+        with status_line() as staging.progress:
+            groups = _read(staging, sources, options) if sources else []
+            side_groups = [_read(staging, [side], options) for side in sides]
+        naming.name_as_told(groups, options)
+        naming.tell_runs_apart(groups)
+        with store.attached(connection, database) as has_store:
+            if has_store:
+                _borrow_tables(connection, with_stored)
+            taken = {arm for (arm,) in staging.fetch("select arm from _series")} | {each.names.arm for each in groups}
+            side_arms = _name_sides(sides, side_groups, taken)
+            groups += [group for members in side_groups for group in members]
+            _show(series.Incoming(connection, groups), contract, has_store and with_stored)
+            parts = dict.fromkeys(group.part for group in groups)
+            files = dict.fromkeys(file for part in parts for file in part.table.files)
+            yield Mounted(connection, list(files), side_arms)
+
+
+def _read(staging: Staging, given: Sequence[Any], options: ReadOptions) -> list[Group]:
+    parts = read_parts(staging, given, options)
+    note_columns(parts)
+    staging.progress("Checking rows")
+    groups = summarise(staging.fetch, parts)
+    recount(staging.fetch, parts)
+    return groups
+
+
+def _borrow_tables(connection: DuckDBPyConnection, with_stored: bool) -> None:
+    tables = [name for (name,) in connection.execute("show tables from store").fetchall()]
+    views = connection.execute("select view_name from duckdb_views() where database_name = 'store'").fetchall()
+    own = {name for (name,) in connection.execute("show tables").fetchall()}
+    script = []
+    for name in sorted(own.intersection(tables) - {name for (name,) in views} - {"_results"}):
+        if name in OF_RESULTS and not with_stored:
+            continue
+        table = identifier(name)
+        viewed = f"drop table memory.{table}; create view memory.{table} as from store.{table}"
+        script.append(f"insert into memory.{table} from store.{table}" if name in EXTENDED else viewed)
+    connection.execute("; ".join(script))
+
+
+def _name_sides(sides: Sequence[Any], side_groups: Sequence[Sequence[Group]], taken: Collection[str]) -> list[str]:
+    """Each side's arm: the first of what it says, its stem, and its path that no other side or arm shares."""
+    choices = [_possible_names(side, groups) for side, groups in zip(sides, side_groups, strict=True)]
+    names: list[str] = []
+    for position, (own, groups) in enumerate(zip(choices, side_groups, strict=True)):
+        others = choices[:position] + choices[position + 1 :]
+        free = (name for rank, name in enumerate(own) if name not in (*taken, *(other[rank] for other in others)))
+        names.append(naming.unique(next(free, own[0]), [*taken, *names]))
+        for group in groups:
+            group.rename(arm=names[-1])
+    return names
+
+
+def _possible_names(side: Any, groups: Sequence[Group]) -> list[str]:
+    stated = sorted({group.stated_arm for group in groups} - {""})
+    name = str(side) if isinstance(side, str | Path) else "The data frame"
+    if len(stated) > 1:
+        raise EvalsqlError(
+            f"{name} holds {len(stated):,} arms, but a side of a comparison is one: {listing(stated)}. "
+            f"Name two of them, as in `evalsql compare BASELINE CANDIDATE --from {name}`."
+        )
+    stem = label(side)
+    folder = Path(side).absolute().parent.name if isinstance(side, str | Path) else ""
+    return [stated[0] if stated else stem, stem, f"{folder}/{stem}" if folder else stem, name]
+
+
+def _show(incoming: series.Incoming, contract: dict[str, str], with_stored: bool) -> None:
+    connection = incoming.connection
+    series.record_series(connection, incoming.names, incoming.tallies, incoming.check())
+    descriptions.record_contracts(incoming, contract)
+    descriptions.record_arms(incoming, overwrite=True)
+    # Case ids join exactly as they are, which saves numbering them.
+    rows = [
+        f"select series_key, case_id as case_key, {series.STORED} from {each}"
+        for each in ("_incoming", "store._results")
+    ]
+    connection.execute(f"drop table _results; create view _results as {' union all '.join(rows[: 1 + with_stored])}")

@@ -1,0 +1,206 @@
+"""Stores what describes results from outside: slice costs, slice labels, and arms' configuration."""
+
+import json
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from duckdb import DuckDBPyConnection
+
+from evalsql import store
+from evalsql.errors import EvalsqlError, listing
+from evalsql.ingest import descriptions, storing
+from evalsql.ingest.groups import locate, refuse_first, shown
+from evalsql.ingest.outcome import Ingested
+from evalsql.readers import values
+from evalsql.readers.fields import Vocabulary, checked_map
+from evalsql.readers.layout import match_fields
+from evalsql.readers.normalise import Check
+from evalsql.readers.options import ReadOptions
+from evalsql.readers.small_tables import canonical_texts, read_small
+from evalsql.readers.staging import Staging
+from evalsql.readers.table import Column, Table
+from evalsql.sqltext import literal
+from evalsql.text import note
+
+# The required fields, the optional ones, and those that identify a row.
+FIELDS = {
+    "slice_costs": (("slice", "cost"), (), ("slice",)),
+    "slices": (("case_id", "slice"), ("dataset",), ("dataset", "case_id")),
+    "arms": (("arm",), ("sweep", "cost_per_1k", "latency_ms", "note"), ("arm",)),
+}
+NUMBERS = ("cost", "cost_per_1k", "latency_ms")
+JSON_NUMBER = re.compile(r"-?(0|[1-9]\d{0,17})(\.\d+)?([eE][-+]?\d{1,2})?")
+
+
+def store_side_table(
+    database: Path, sources: Sequence[Any], options: ReadOptions, into: str, *, replace: bool
+) -> Ingested:
+    required, optional, key = FIELDS[into]
+    if (
+        options.score
+        or options.exact_match
+        or options.contract
+        or options.arm
+        or (options.dataset and into != "slices")
+    ):
+        raise EvalsqlError(
+            f"--into {into} takes none of the options that describe results, such as --arm. Leave them out."
+        )
+    vocabulary = Vocabulary(required, optional, checked_map(options.map, (*required, *optional)))
+    with store.in_memory() as connection, Staging(connection) as staging:
+        tables = read_small(staging, sources, vocabulary)
+        selects = [_select(staging, number, table, vocabulary, into, options) for number, table in enumerate(tables)]
+        connection.execute(f"create temp table _given as {' union all '.join(selects)}")
+        _refuse_duplicates(staging, tables, key)
+        rows = [
+            storing.source_row(
+                origin.source, digest=storing.digest(origin.source), reader=origin.reader, row_count=count
+            )
+            for number, index, count in staging.fetch(
+                "select _part, _origin, count(*) from _given group by all order by all"
+            )
+            for origin in [tables[number].origins[index]]
+        ]
+        if not rows:
+            raise EvalsqlError(f"There are no rows in {tables[0].name}. Check what wrote it, and export again.")
+        with store.writing(database, connection):
+            added, dropped = WRITERS[into](connection, replace)
+            if added:
+                storing.record_sources(connection, rows)
+    return Ingested(added, dropped, into=into)
+
+
+def _select(
+    staging: Staging, number: int, table: Table, vocabulary: Vocabulary, into: str, options: ReadOptions
+) -> str:
+    fields = match_fields(staging.fetch, table, vocabulary)
+    if taken := [f"'{column.name}' as {name}" for name, column in fields.items() if column.key != name]:
+        note(f"{table.name}: took {', '.join(taken)}.")
+    spellings = values.spellings(staging.fetch, table, [fields[name] for name in NUMBERS if name in fields])
+    columns = dict.fromkeys((*vocabulary.required, *vocabulary.optional), "null")
+    checks = []
+    for name, column in fields.items():
+        if name in NUMBERS:
+            columns[name] = values.number(column, spellings.get(column, values.Spelling.PLAIN))
+            fails = f"not coalesce(isfinite({columns[name]}) and {columns[name]} >= 0, {name != 'cost'})"
+            checks.append(Check(name, column, fails, "It must be a number, zero or more."))
+            continue
+        text = values.text(column)
+        columns[name] = f"nullif({values.trimmed(text) if table.is_typed and name != 'case_id' else text}, '')"
+        # A cost with no slice prices the cases that have none.
+        if name in vocabulary.required and into != "slice_costs":
+            checks.append(Check(name, column, f"{columns[name]} is null", "Fill it in, or remove the row."))
+    refuse_first(staging.fetch, table, checks)
+    if options.dataset:
+        columns["dataset"] = literal(options.dataset)
+    listed = [f"cast({sql} as {'double' if name in NUMBERS else 'varchar'}) as {name}" for name, sql in columns.items()]
+    if into == "arms":
+        knobs = [column for column in table.columns if column.name and column not in fields.values()]
+        listed += [f"{_knobs(staging, table, knobs)} as knobs", f"{table.is_typed} as is_typed"]
+    return f"select {number} as _part, _origin, _row, {', '.join(listed)} from {table.relation}"
+
+
+def _knobs(staging: Staging, table: Table, columns: Sequence[Column]) -> str:
+    if len({column.name for column in columns}) < len(columns):
+        raise EvalsqlError(f"{table.name} has two columns with one name. Rename one of them.")
+    texts = canonical_texts(staging, table, columns) if table.is_typed else {}
+    sqls = [texts.get(each) or (values.number(each) if each.type.id == "float" else each.sql) for each in columns]
+    return f"json_object({', '.join(f'{literal(each.name)}, {sql}' for each, sql in zip(columns, sqls, strict=True))})"
+
+
+def _refuse_duplicates(staging: Staging, tables: Sequence[Table], key: Sequence[str]) -> None:
+    """The same row twice is harmless, as when labels are cut from a file of results."""
+    keys = ", ".join(key)
+    for name, places in staging.fetch(
+        f"select {key[-1]}, list(place order by place) from "
+        f"(select * exclude (_part, _origin, _row), min([_part, _origin, _row]) as place from _given group by all) "
+        f"group by {keys} having count(*) > 1 order by 2 limit 1"
+    ):
+        first, second = (locate(staging.fetch, tables[number], origin, row) for number, origin, row in places[:2])
+        raise EvalsqlError(
+            f"Duplicate {key[-1]} {shown(name)} with different values: at {first} and at {second}. Keep one."
+        )
+
+
+def _merge(connection: DuckDBPyConnection, table: str, key: Sequence[str], value: str) -> int:
+    same_key = " and ".join(f"old.{name} is not distinct from new.{name}" for name in key)
+    differing = f"select new.{key[-1]}, old.{value}, new.{value} from _given as new join {table} as old on {same_key}"
+    for name, old, new in connection.execute(
+        f"{differing} where old.{value} <> new.{value} order by 1 limit 1"
+    ).fetchall():
+        raise _conflict(f"{key[-1]} {shown(name)}", value, old, new)
+    columns = ", ".join((*key, value))
+    new_rows = f"select {columns} from _given except select {columns} from {table}"
+    return _count(connection, f"insert into {table} ({columns}) {new_rows}")
+
+
+def _count(connection: DuckDBPyConnection, change: str) -> int:
+    return int(connection.execute(change).fetchall()[0][0])
+
+
+def _conflict(subject: str, field: str, old: object, new: object) -> EvalsqlError:
+    return EvalsqlError(
+        f"The {field} of {subject} is stored as {old!r}, but is {new!r} here. Use --replace to change it."
+    )
+
+
+def _write_costs(connection: DuckDBPyConnection, replace: bool) -> tuple[int, int]:
+    dropped = _count(connection, "delete from slice_costs") if replace else 0
+    return _merge(connection, "slice_costs", ["slice"], "cost"), dropped
+
+
+def _write_slices(connection: DuckDBPyConnection, replace: bool) -> tuple[int, int]:
+    same_dataset = "coalesce(dataset, '') in (select coalesce(dataset, '') from _given)"
+    dropped = _count(connection, f"delete from _slice_labels where {same_dataset}") if replace else 0
+    strangers = (
+        "select distinct case_id from _given anti join _cases using (case_id) where exists (from _cases) order by 1"
+    )
+    if unmatched := [case_id for (case_id,) in connection.execute(strangers).fetchall()]:
+        note(f"No stored result has these case ids, so their labels apply to nothing yet: {listing(unmatched)}.")
+    return _merge(connection, "_slice_labels", ["dataset", "case_id"], "slice"), dropped
+
+
+def _write_arms(connection: DuckDBPyConnection, replace: bool) -> tuple[int, int]:
+    """What a file says is added to what is known of the arm, as from its harness. Changing a value takes `replace`."""
+    stored = descriptions.stored_arms(connection)
+    changed = {}
+    for (text,) in connection.execute("select to_json(_given) from _given").fetchall():
+        row = json.loads(text)
+        old = stored.get(row["arm"], {})
+        fields = {name: row[name] for name in ("arm", *FIELDS["arms"][1]) if row[name] is not None}
+        knobs = _flat({name: _typed(value) if row["is_typed"] else value for name, value in row["knobs"].items()})
+        for before, after in ((old, fields), (old.get("config") or {}, knobs)):
+            for name, value in after.items():
+                if not replace and before.get(name) not in (None, value):
+                    raise _conflict(f"arm '{row['arm']}'", name, before[name], value)
+        new = old | fields | {"config": (old.get("config") or {}) | knobs or None}
+        if new != old:
+            changed[row["arm"]] = new
+    descriptions.save_arms(connection, list(changed.values()))
+    return len(changed), 0
+
+
+def _typed(text: str | None) -> Any:
+    """512 is a number and true a boolean, but 007 is a name."""
+    if text is not None and text.lower() in ("true", "false"):
+        return text.lower() == "true"
+    return json.loads(text) if text is not None and JSON_NUMBER.fullmatch(text) else text
+
+
+def _flat(knobs: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat = {}
+    for name, value in knobs.items():
+        if isinstance(value, dict):
+            flat |= _flat(value, "" if name == "config" and not prefix else f"{prefix}{name}.")
+        elif value is not None and value == value:
+            flat[prefix + name] = value
+    return flat
+
+
+WRITERS: dict[str, Callable[[DuckDBPyConnection, bool], tuple[int, int]]] = {
+    "slice_costs": _write_costs,
+    "slices": _write_slices,
+    "arms": _write_arms,
+}

@@ -1,0 +1,159 @@
+"""Stores results. Files are read and checked first, so the database is held only while rows are written."""
+
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from evalsql import store
+from evalsql.errors import EvalsqlError
+from evalsql.ingest import descriptions, naming, series
+from evalsql.ingest.groups import Group, Tally, shown, summarise
+from evalsql.ingest.outcome import ArmCounts, Ingested
+from evalsql.ingest.progress import status_line
+from evalsql.ingest.recount import recount
+from evalsql.ingest.series import Incoming
+from evalsql.ingest.statements import statement
+from evalsql.readers.options import ReadOptions
+from evalsql.readers.parts import note_columns, read_parts
+from evalsql.readers.sources import Source
+from evalsql.readers.staging import Staging, create_table
+from evalsql.text import counted, note
+
+# DuckDB skips rows in blocks of this many, so order within one is of no use.
+ROW_GROUP = 122_880
+SOURCE_TYPES = {**dict.fromkeys(("path", "digest", "reader", "arm"), "varchar"), "row_count": "bigint"}
+
+
+def store_results(database: Path, sources: Sequence[Any], options: ReadOptions, *, replace: bool) -> Ingested:
+    contract = descriptions.checked_contract(options.contract)
+    with store.in_memory() as connection, status_line() as say, Staging(connection, say) as staging:
+        parts = read_parts(staging, sources, options)
+        note_columns(parts)
+        say("Checking rows")
+        groups = summarise(staging.fetch, parts)
+        naming.name_as_told(groups, options)
+        if agreed := recount(staging.fetch, parts):
+            note(f"The recount agrees with {agreed:,} of the harness's own totals.")
+        digests = {source: digest(source) for source in {group.origin.source for group in groups}}
+        say(f"Storing {counted(sum(group.tally.row_count for group in groups), 'row')}")
+        with store.writing(database, connection):
+            if options.arm is None:
+                naming.tell_runs_apart(groups, connection)
+            return _write(Incoming(connection, groups), contract, digests, replace=replace)
+
+
+def digest(source: Source) -> str | None:
+    if source.path is None:
+        return None
+    with source.path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def source_row(source: Source, **columns: Any) -> dict[str, Any]:
+    is_file = source.path is not None and not source.is_stdin
+    return {"path": str(source.file.resolve()) if is_file else source.name, **columns}
+
+
+def record_sources(connection: Any, rows: list[dict[str, Any]]) -> None:
+    create_table(connection, "_new_sources", SOURCE_TYPES, rows)
+    connection.execute(
+        "insert into sources by name select *, make_timestamp(epoch_us(now())) as ingested_at from _new_sources"
+    )
+
+
+def _write(
+    incoming: Incoming, contract: Mapping[str, str], digests: Mapping[Source, str | None], *, replace: bool
+) -> Ingested:
+    repeated = incoming.check()
+    extended = incoming.stored_keys & set(incoming.names)
+    dropped = dict(incoming.fetch(statement("drop_replaced"))) if replace and extended else {}
+    extended -= {
+        key for key, rows in incoming.fetch("select series_key, row_count from _series") if dropped.get(key) == rows
+    }
+    unchanged = _overlap(incoming) if extended else Counter()
+    added = _added(incoming, unchanged)
+    if any(added.values()):
+        _insert(incoming, has_overlap=bool(unchanged))
+        _record_series(incoming, extended, repeated)
+    descriptions.record_contracts(incoming, contract)
+    descriptions.record_arms(incoming, overwrite=replace)
+    by_source: Counter[tuple[Source, str, str]] = Counter()
+    arms: dict[str, ArmCounts] = defaultdict(ArmCounts)
+    for group, rows in added.items():
+        by_source[group.origin.source, group.origin.reader, group.names.arm] += rows
+        counts = arms[group.names.arm]
+        counts.added += rows
+        counts.unchanged += group.tally.row_count - rows
+        counts.unscored += group.tally.unscored
+        counts.dropped += dropped.pop(group.series_key, 0)
+        counts.metrics.add(group.names.metric)
+    record_sources(
+        incoming.connection,
+        [
+            source_row(source, digest=digests[source], reader=reader, arm=arm, row_count=rows)
+            for (source, reader, arm), rows in (+by_source).items()
+        ],
+    )
+    return Ingested(sum(added.values()), sum(counts.dropped for counts in arms.values()), dict(arms))
+
+
+def _overlap(incoming: Incoming) -> Counter[tuple[int, int, int]]:
+    """How many rows are stored already, by part, origin and series. Refuses any that is stored with other values."""
+    incoming.connection.execute(statement("overlap"))
+    differing = "select series_key, case_id, difference, count(*) over (), _part, _origin, _row from _overlap"
+    for key, case_id, (field, old, new), total, *place in incoming.fetch(
+        f"{differing} where difference is not null order by _part, _origin, _row limit 1"
+    ):
+        more = f" {total:,} rows differ in all." if total > 1 else ""
+        raise EvalsqlError(
+            f"{incoming.locate(*place)}: case {shown(case_id)} of {series.describe(incoming.names[key])} is already "
+            f"stored with a different {field}: {shown(old)} there, {shown(new)} here.{more} "
+            "Use --replace to overwrite what is stored, or --arm NAME to keep both."
+        )
+    counts = incoming.fetch("select _part, _origin, series_key, count(*) from _overlap group by all")
+    return Counter({(part, origin, key): count for part, origin, key, count in counts})
+
+
+def _added(incoming: Incoming, unchanged: Counter[tuple[int, int, int]]) -> dict[Group, int]:
+    numbers = {part: number for number, part in enumerate(incoming.parts)}
+    left, added = unchanged.copy(), {}
+    for group in incoming.groups:
+        place = numbers[group.part], group.origin_index, group.series_key
+        same = min(left[place], group.tally.row_count)
+        left[place] -= same
+        added[group] = group.tally.row_count - same
+    return added
+
+
+def _insert(incoming: Incoming, *, has_overlap: bool) -> None:
+    case_ids = f"select distinct case_id from {series.within('_incoming', series.representatives(incoming.tallies))}"
+    incoming.connection.execute(statement("add_cases", case_ids=case_ids))
+    new = "_incoming anti join _overlap using (series_key, case_id, repeat)" if has_overlap else "_incoming"
+    order = "order by series_key" if _is_scattered(incoming) else ""
+    incoming.connection.execute(
+        f"insert into _results by name select series_key, case_key, {series.STORED} "
+        f"from {new} join _cases using (case_id) {order}"
+    )
+
+
+def _is_scattered(incoming: Incoming) -> bool:
+    """Whether some series' rows lie among many others, so that a query on it would have to read those too."""
+    spans = sum(group.tally.last_row - group.tally.first_row + 1 for group in incoming.groups)
+    rows = sum(group.tally.row_count for group in incoming.groups)
+    return rows > ROW_GROUP and (spans > 2 * rows or len(incoming.groups) > 8 * len(incoming.names) > 16)
+
+
+def _record_series(incoming: Incoming, extended: set[int], repeated: set[int]) -> None:
+    """A new series is summed up already. One that holds older rows too is summed up and checked afresh."""
+    tallies = dict(incoming.tallies)
+    if extended:
+        rows = f"(select *, false as _is_bad, 0 as _row from {series.within('_results', extended)})"
+        summary = incoming.fetch(statement("summary", keys="series_key", rows=rows))
+        whole = {key: [Tally(*tally)] for key, *tally in summary}
+        tallies |= whole
+        if now_repeated := series.repeated_series(incoming.fetch, "_results", whole):
+            series.check_slices(incoming.fetch, series.within("_results", now_repeated), incoming.names)
+        repeated = repeated | now_repeated
+    series.record_series(incoming.connection, incoming.names, tallies, repeated)

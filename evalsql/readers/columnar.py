@@ -1,0 +1,112 @@
+"""Parquet files, which are read where they lie, and data frames."""
+
+import re
+import sys
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+import duckdb
+
+from evalsql.errors import EvalsqlError
+from evalsql.readers import limits
+from evalsql.readers.sources import Source
+from evalsql.readers.staging import Staging, temporary_name
+from evalsql.readers.table import Column, Origin, Table
+from evalsql.sqltext import literal
+
+# Up to this many files get a scan each, which a query on another arm can skip. More share one, to keep plans small.
+SEPARATE_SCANS = 4
+# DuckDB reads every file of a scan with the first one's types, so only files with equal schemas may share one.
+SCHEMAS = """
+    select
+        file_name,
+        list(name order by column_id),
+        hash(list((type, duckdb_type, repetition_type, num_children, logical_type) order by column_id))
+    from parquet_schema(?)
+    group by file_name
+"""
+
+
+def parquet_tables(staging: Staging, sources: Sequence[Source]) -> list[Table]:
+    files = {staging.link(source.file): source for source in sources}
+    alike: dict[Any, list[str]] = defaultdict(list)
+    schemas = _schemas(staging, files) if files else {}
+    for file, source in files.items():
+        alike[file if len(files) <= SEPARATE_SCANS else (schemas[file], tuple(source.partitions()))].append(file)
+    return [_table(staging, {file: files[file] for file in group}, schemas[group[0]][0]) for group in alike.values()]
+
+
+def damaged(name: str, error: Exception) -> EvalsqlError:
+    reason = str(error).splitlines()[0]
+    return EvalsqlError(f"{name} is damaged or cut short, or is not Parquet ({reason}). Copy or export it again.")
+
+
+def _schemas(staging: Staging, files: dict[str, Source]) -> dict[str, tuple[tuple[str, ...], int]]:
+    try:
+        rows = staging.connection.execute(SCHEMAS, [list(files)]).fetchall()
+    except (duckdb.Error, UnicodeDecodeError) as error:
+        if len(files) == 1:
+            raise damaged(next(iter(files.values())).name, error) from None
+        return {file: _schemas(staging, {file: source})[file] for file, source in files.items()}
+    return {file: (tuple(names), types) for file, names, types in rows}
+
+
+def _table(staging: Staging, files: dict[str, Source], stored_names: Sequence[str]) -> Table:
+    origins = [Origin(source, "parquet") for source in files.values()]
+    scan = f"read_parquet([{', '.join(map(literal, files))}], hive_partitioning = false, binary_as_string = true)"
+    try:
+        described = staging.connection.sql(f"from {scan}")
+    except duckdb.Error as error:
+        raise damaged(origins[0].source.name, error) from None
+    limits.check_columns(origins[0].source.name, len(described.columns))
+    # DuckDB renames the second of 'Score' and 'score' to 'score_1', which would hide that there are two.
+    names = [name if name in stored_names else re.sub(r"_\d+$", "", name) for name in described.columns]
+    columns = [Column(name, f"c{n}", type_) for n, (name, type_) in enumerate(zip(names, described.types, strict=True))]
+    aliases = ", ".join(column.sql for column in columns)
+    origin = "cast(file_index as integer)" if len(files) > 1 else "0"
+    relation = f"(select {origin} as _origin, file_row_number as _row, {aliases} from {scan} as file({aliases}))"
+    return Table(relation, columns, origins, files=list(files))
+
+
+def frame_table(staging: Staging, source: Source) -> Table:
+    arrow = _to_arrow(source.frame)
+    limits.check_columns(source.name, arrow.num_columns)
+    if not arrow.num_columns:
+        raise EvalsqlError("The data frame has no columns. Give one with a row for each case.")
+    name = temporary_name("frame")
+    rows = staging.connection.from_arrow(arrow.rename_columns([f"c{n}" for n in range(arrow.num_columns)]))
+    rows.create_view(f"{name}_view")
+    staging.connection.execute(f"create temp table {name} as from {name}_view; drop view {name}_view")
+    columns = [Column(*column) for column in zip(arrow.column_names, rows.columns, rows.types, strict=True)]
+    return Table(f"(select 0 as _origin, rowid as _row, * from {name})", columns, [Origin(source, "frame")])
+
+
+def _to_arrow(frame: Any) -> Any:
+    import pyarrow
+
+    try:
+        if "pandas" in sys.modules and isinstance(frame, sys.modules["pandas"].DataFrame):
+            return _from_pandas(frame)
+        if hasattr(frame, "collect_schema") and hasattr(frame, "collect"):
+            frame = frame.collect()
+        return frame.to_arrow() if hasattr(frame, "to_arrow") else pyarrow.table(frame)
+    except (pyarrow.ArrowException, TypeError, ValueError, OverflowError) as error:
+        raise EvalsqlError(
+            f"Cannot read a {type(frame).__name__} as a table ({error}). Give a path, or an Arrow, pandas or Polars frame."
+        ) from None
+
+
+def _from_pandas(frame: Any) -> Any:
+    """A named index becomes a column, and NaN, which is how pandas says missing, becomes null."""
+    import pyarrow
+
+    named = [name for name in frame.index.names if name is not None and name not in frame.columns]
+    frame = frame.reset_index(named) if named else frame
+    arrays = []
+    for _, column in frame.items():
+        try:
+            arrays.append(pyarrow.array(column))
+        except (pyarrow.ArrowException, OverflowError):  # Mixed types, or integers too large for Arrow.
+            arrays.append(pyarrow.array(column.map(str, na_action="ignore"), pyarrow.string()))
+    return pyarrow.table(arrays, names=[str(name) for name in frame.columns])

@@ -1,0 +1,130 @@
+"""CSV and its kin.
+
+Python's strict reader defines what a file holds. DuckDB's parallel reader is tried first on large, tidy files, since it
+either agrees or fails; its serial and multi-file modes are never used, because an unclosed quote makes them drop rows.
+"""
+
+import csv
+import io
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import duckdb
+
+from evalsql.errors import EvalsqlError
+from evalsql.readers import grid, limits, plain
+from evalsql.readers.fields import Vocabulary
+from evalsql.readers.run import NoScores
+from evalsql.readers.sources import Source
+from evalsql.readers.staging import SMALL_FILE_BYTES, Loader, Staging
+from evalsql.readers.table import Origin
+
+DELIMITERS = ",\t;|"
+ENCODINGS = ["utf_8", "cp1252"]
+ENCODING_SAMPLE_BYTES = 4 << 20
+HEAD_CHARACTERS = 256 << 10
+ADVICE = "Quote any cell that holds the separator or a line break, and remove notes that are not rows."
+READ_CSV = """
+    from read_csv(
+        $path, columns = $columns, delim = $delimiter, header = true, auto_detect = false, strict_mode = true,
+        quote = '"', escape = '"', comment = '', compression = 'none', hive_partitioning = false
+    )
+"""
+
+
+@dataclass(frozen=True)
+class Dialect:
+    encoding: str
+    delimiter: str
+    header: grid.Header
+    # Spaces were put around the separators, as in "id, score".
+    is_padded: bool
+
+
+def load(staging: Staging, source: Source, vocabulary: Vocabulary) -> None:
+    csv.field_size_limit(limits.FIELD_BYTES)
+    dialect = _dialect(source, vocabulary)
+    vocabulary.check(source, dialect.header.names)
+    loader = grid.loader(staging, source, dialect.header, has_semicolons=dialect.delimiter == ";")
+    origin = Origin(source, "csv", lambda row: f"line {next(islice(_body(source, dialect), row, None))[0]}")
+    if not _load_with_duckdb(loader, origin, dialect):
+        loader.add_rows(origin, (cells for _, cells in _body(source, dialect)))
+
+
+def _dialect(source: Source, vocabulary: Vocabulary) -> Dialect:
+    from charset_normalizer import from_bytes
+
+    with plain.opened(source.file) as file:
+        sample = file.read(ENCODING_SAMPLE_BYTES) + file.readline(limits.FIELD_BYTES)
+    match = from_bytes(sample, cp_isolation=ENCODINGS, threshold=10, preemptive_behaviour=False).best()
+    if match is None or b"\0" in sample[:200].partition(b"\n")[0]:
+        raise EvalsqlError(f"{source.name} is not a table in a format that evalsql reads. Save it as CSV UTF-8.")
+    head = str(match)[:HEAD_CHARACTERS]
+    dialects = []
+    for delimiter in [delimiter for delimiter in DELIMITERS if delimiter in head] or ",":
+        rows = _numbered(io.StringIO(head, newline=""), delimiter)
+        if header := grid.find_header(rows, vocabulary):
+            line = next(islice(io.StringIO(head, newline=""), header.number - 1, None))
+            is_padded = f"{delimiter} " in line or header.cells != header.names
+            header = replace(header, cells=header.names)
+            dialects.append(Dialect(match.encoding, delimiter, header, is_padded))
+    if not dialects:
+        raise NoScores(f"{source.name} is empty. Export it again.")
+    return max(dialects, key=lambda dialect: dialect.header.likelihood)
+
+
+def _numbered(lines: Iterator[str], delimiter: str) -> Iterator[grid.Numbered]:
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    number = 1
+    for cells in reader:
+        yield number, cells
+        number = reader.line_num + 1
+
+
+def _body(source: Source, dialect: Dialect) -> Iterator[grid.Numbered]:
+    return grid.body(_rows(source, dialect), dialect.header, source.name, ADVICE)
+
+
+def _rows(source: Source, dialect: Dialect) -> Iterator[grid.Numbered]:
+    """The header's row and all beneath it, read strictly."""
+    number = first = dialect.header.number
+    is_padded = dialect.is_padded
+    with plain.opened(source.file) as file:
+        lines = islice(io.TextIOWrapper(file, dialect.encoding, newline=""), first - 1, None)
+        reader = csv.reader(lines, delimiter=dialect.delimiter, strict=True, skipinitialspace=is_padded)
+        try:
+            for cells in reader:
+                yield number, [cell.strip() for cell in cells] if is_padded else cells
+                number = first + reader.line_num
+        except csv.Error as error:
+            raise EvalsqlError(f"{source.name}, line {number}: {_explained(error)}") from None
+        except UnicodeDecodeError:
+            raise EvalsqlError(
+                f"{source.name}, at or after line {number}: the text is not UTF-8. Save the file as CSV UTF-8."
+            ) from None
+
+
+def _explained(error: csv.Error) -> str:
+    if "field limit" in str(error):
+        return f"a cell is over the limit of {limits.FIELD_BYTES >> 20} MB. Shorten it, or close its quote."
+    if "end of data" in str(error):
+        return "a quote opens in this row and never closes. Close it, or export the file again if it was cut short."
+    return 'a quoted cell in this row has text after its closing quote. Write a quote inside a cell as "".'
+
+
+def _load_with_duckdb(loader: Loader, origin: Origin, dialect: Dialect) -> bool:
+    path, header = origin.source.file, dialect.header
+    is_tidy = header.number == 1 and header.filled > 1 and not dialect.is_padded and dialect.encoding != "cp1252"
+    if not is_tidy or path.stat().st_size < SMALL_FILE_BYTES:
+        return False
+    columns = {column.sql: "varchar" for column in loader.table.columns}
+    blank = " and ".join(f"coalesce(trim({column}), '') = ''" for column in columns)
+    repeated = " and ".join(f"coalesce({column}, '') = ($header)[{n + 1}]" for n, column in enumerate(columns))
+    parameters = {"columns": columns, "delimiter": dialect.delimiter, "header": header.cells}
+    with suppress(duckdb.InvalidInputException, duckdb.ConversionException, duckdb.NotImplementedException):
+        query = f"{READ_CSV} where not ({blank}) and not ({repeated})"
+        loader.add_query(origin, query, {**parameters, "path": loader.staging.link(path)})
+        return True
+    return False

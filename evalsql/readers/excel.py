@@ -1,0 +1,96 @@
+"""Excel workbooks. A cell is read as its stored value, so 85% is 0.85, and an error such as #DIV/0! as its text."""
+
+import datetime
+import re
+import warnings
+import zipfile
+from collections.abc import Iterator
+from typing import Any
+
+from evalsql.errors import EvalsqlError, listing
+from evalsql.readers import grid, limits
+from evalsql.readers.fields import Vocabulary
+from evalsql.readers.run import NoScores
+from evalsql.readers.sources import Source
+from evalsql.readers.staging import Staging
+from evalsql.readers.table import Origin
+from evalsql.text import note
+
+UNCALCULATED = "(a formula with no saved value)"
+
+
+def load(staging: Staging, source: Source, vocabulary: Vocabulary) -> None:
+    sheets = _sheets(source)
+    title, header = _choose_sheet(source, sheets, vocabulary)
+    vocabulary.check(source, header.names)
+    width = max(len(cells) for _, cells in sheets[title])
+    header = grid.Header(header.number, _padded(header.cells, width), header.known, header.filled, header.titles_above)
+    rows = list(grid.body(((number, _padded(cells, width)) for number, cells in sheets[title]), header, source.name))
+    numbers = [number for number, _ in rows]
+    origin = Origin(source, "xlsx", lambda row: f"sheet '{title}', row {numbers[row]}")
+    grid.loader(staging, source, header).add_rows(origin, (cells for _, cells in rows))
+
+
+def _choose_sheet(
+    source: Source, sheets: dict[str, list[grid.Numbered]], vocabulary: Vocabulary
+) -> tuple[str, grid.Header]:
+    headers = {title: header for title, rows in sheets.items() if (header := grid.find_header(rows, vocabulary))}
+    if not headers:
+        raise NoScores(f"{source.name} is empty. Export it again.")
+    complete = [title for title, header in headers.items() if vocabulary.is_complete(header.names)]
+    if len(complete) > 1:
+        raise EvalsqlError(
+            f"{source.name} has such a table on several sheets: {listing(complete)}. Save each as a file of its own, "
+            "or join them on one sheet."
+        )
+    title = complete[0] if complete else max(headers, key=lambda title: headers[title].likelihood)
+    if len(headers) > 1:
+        note(f"{source.name}: read the sheet '{title}', and not {listing(set(headers) - {title})}.")
+    return title, headers[title]
+
+
+def _sheets(source: Source) -> dict[str, list[grid.Numbered]]:
+    from openpyxl import load_workbook
+
+    try:
+        with source.file.open("rb") as file, warnings.catch_warnings(action="ignore"):
+            members = zipfile.ZipFile(file).infolist()
+            limits.check_unpacked(source.file, source.file.stat().st_size, sum(item.file_size for item in members))
+            values, formulas = (load_workbook(file, read_only=True, data_only=only) for only in (True, False))
+            return {sheet.title: list(_rows(source, sheet, formulas[sheet.title])) for sheet in values.worksheets}
+    except EvalsqlError:
+        raise
+    except Exception as error:  # openpyxl passes on whatever its ZIP and XML parsers raise.
+        raise EvalsqlError(
+            f"{source.name} is damaged, or is not an .xlsx workbook ({error}). Save it again as .xlsx or CSV."
+        ) from None
+
+
+def _rows(source: Source, values: Any, formulas: Any) -> Iterator[grid.Numbered]:
+    # Some programs understate a sheet's size, and openpyxl would stop there.
+    values.reset_dimensions()
+    formulas.reset_dimensions()
+    for number, (row, formula_row) in enumerate(zip(values.iter_rows(), formulas.iter_rows(), strict=True), 1):
+        cells = [_text(cell, formula) for cell, formula in zip(row, formula_row, strict=True)]
+        while cells and not cells[-1]:
+            cells.pop()
+        limits.check_columns(source.name, len(cells))
+        if cells:
+            yield number, cells
+
+
+def _text(cell: Any, formula: Any) -> str:
+    value = cell.value
+    if value is None:
+        return UNCALCULATED if formula.data_type == "f" and cell.data_type == "n" else ""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, datetime.datetime):
+        return str(value).removesuffix(" 00:00:00")
+    if isinstance(value, int) and re.fullmatch("00+", cell.number_format):
+        return str(value).zfill(len(cell.number_format))
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def _padded(cells: list[str], width: int) -> list[str]:
+    return cells + [""] * (width - len(cells))

@@ -1,0 +1,77 @@
+"""What CSV files and spreadsheets share: a header somewhere near the top, and rows of text cells beneath it."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from duckdb.sqltypes import VARCHAR
+
+from evalsql.errors import EvalsqlError
+from evalsql.readers import limits
+from evalsql.readers.fields import Vocabulary
+from evalsql.readers.sources import Source
+from evalsql.readers.staging import Loader, Staging
+from evalsql.readers.table import Column, Table
+from evalsql.text import counted, note
+
+HEADER_WITHIN = 50
+# A row's cells, and the number of the line or row on which it starts.
+Numbered = tuple[int, list[str]]
+
+
+@dataclass(frozen=True)
+class Header:
+    number: int
+    cells: list[str]
+    # How many cells are column names that we know, and how many are filled.
+    known: int
+    filled: int
+    titles_above: int
+
+    @property
+    def names(self) -> list[str]:
+        return [cell.strip() for cell in self.cells]
+
+    @property
+    def likelihood(self) -> tuple[int, int]:
+        return self.known, self.filled
+
+
+def find_header(rows: Iterable[Numbered], vocabulary: Vocabulary) -> Header | None:
+    """The first row with the most known column names or, if none has any, the first that is not a lone title."""
+    candidates: list[Header] = []
+    for number, cells in rows:
+        if filled := [cell for cell in cells[: limits.COLUMNS + 1] if cell.strip()]:
+            known = len({cell for cell in filled if vocabulary.knows(cell)})
+            candidates.append(Header(number, cells, known, len(filled), len(candidates)))
+            if len(candidates) == HEADER_WITHIN or (known > 1 and vocabulary.is_complete(filled)):
+                break
+    return max(candidates, key=lambda row: (row.filled > 1, row.known), default=None)
+
+
+def body(rows: Iterable[Numbered], header: Header, name: str, advice: str = "") -> Iterator[Numbered]:
+    """The rows beneath the header, less blank rows and the repeated headers of files joined end to end."""
+    width = len(header.cells)
+    named = max(position for position, cell in enumerate(header.names, 1) if cell)
+    for number, cells in rows:
+        if number <= header.number or not ((cells and cells[0].strip()) or "".join(cells).strip()):
+            continue
+        if cells[1:] == header.cells[1:] and cells[0].lstrip("\ufeff") == header.cells[0]:
+            continue
+        if len(cells) < named or (len(cells) > width and "".join(cells[width:]).strip()):
+            raise EvalsqlError(
+                f"{name}, line {number}: this row has {counted(len(cells), 'cell')}, but the header on line "
+                f"{header.number} has {named}. {advice}"
+            )
+        yield number, cells
+
+
+def loader(staging: Staging, source: Source, header: Header, *, has_semicolons: bool = False) -> Loader:
+    limits.check_columns(source.name, len(header.cells))
+    if header.titles_above and not source.found_in:
+        note(f"{source.name}: took row {header.number} as the header, and what is above it as a title.")
+
+    def make() -> Loader:
+        columns = [Column(name, f"c{position}", VARCHAR) for position, name in enumerate(header.names)]
+        return Loader(staging, Table("", columns, is_typed=True, has_semicolons=has_semicolons))
+
+    return staging.loader(("grid", has_semicolons, *header.names, tuple(source.partitions())), make)

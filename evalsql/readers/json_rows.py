@@ -1,0 +1,174 @@
+"""JSON Lines and JSON arrays. Every key is a column of JSON values, so no type is guessed.
+
+As with CSV, Python defines what a file holds, and DuckDB is tried first on large files that it reads the same way.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import islice
+from typing import Any
+
+import duckdb
+
+from evalsql.errors import EvalsqlError
+from evalsql.readers import limits, plain
+from evalsql.readers.fields import Vocabulary
+from evalsql.readers.run import NoScores
+from evalsql.readers.sources import Source
+from evalsql.readers.staging import SMALL_FILE_BYTES, Loader, Staging
+from evalsql.readers.table import Column, Origin, Table
+
+JSON = duckdb.sqltype("JSON")
+# Counting brackets bounds the nesting without a recursive parse.
+SURVEY = """
+    select json_keys(json) as keys, bool_and(starts_with(json, '{') and (
+        strlen(json) < 2 * $nesting or strlen(json) - strlen(replace(replace(json, '[', ''), '{', '')) < $nesting
+    ))
+    from read_json_objects($path, format = $layout, compression = 'uncompressed', hive_partitioning = false)
+    group by keys
+    order by keys
+    limit $shapes
+"""
+READ_JSON = """
+    from read_json(
+        $path, columns = $columns, format = $layout, records = true, compression = 'uncompressed',
+        hive_partitioning = false
+    )
+"""
+SURVEYED_SHAPES = 10_000
+# A record, and where it is.
+Placed = tuple[str, dict[str, Any]]
+
+
+def load(staging: Staging, source: Source, vocabulary: Vocabulary) -> None:
+    records = partial(_records, source, vocabulary)
+    origin = Origin(source, "json", lambda row: next(islice(records(), row, None))[0])
+    is_small = source.file.stat().st_size < SMALL_FILE_BYTES and plain.is_plain(source.file)
+    if not is_small and _load_with_duckdb(staging, origin, vocabulary):
+        return
+    kept = list(records()) if is_small else None
+    keys = _keys(source, (record for _, record in kept or records()))
+    vocabulary.check(source, keys)
+    verbatim = [position for position, key in enumerate(keys) if vocabulary.is_text(key)]
+    rows = (_cells(record, keys, verbatim) for _, record in kept or records())
+    _loader(staging, source, keys).add_rows(origin, rows)
+
+
+def _keys(source: Source, records: Iterable[Iterable[str]]) -> list[str]:
+    keys: set[str] = set()
+    for record in records:
+        keys.update(record)
+        limits.check_columns(source.name, len(keys))
+    if not keys:
+        raise NoScores(f"{source.name} has no rows. Export it again.")
+    return sorted(keys)
+
+
+def _cells(record: dict[str, Any], keys: list[str], verbatim: list[int]) -> list[Any]:
+    cells = list(map(record.get, keys))
+    for position in verbatim:
+        # An unquoted 1.10 or 1e3 that is an id or an answer keeps its spelling.
+        if type(cells[position]).__name__ == "LosslessFloat":
+            cells[position] = None if (text := str(cells[position])) == "NaN" else text
+    return cells
+
+
+def _loader(staging: Staging, source: Source, keys: list[str]) -> Loader:
+    columns = [Column(key, f"c{position}", JSON) for position, key in enumerate(keys)]
+    return staging.loader(("json", *keys, tuple(source.partitions())), lambda: Loader(staging, Table("", columns)))
+
+
+def _layout(source: Source) -> str:
+    with plain.opened(source.file) as file:
+        head = file.read(4096).lstrip()
+    if head.startswith(b"["):
+        return "array"
+    return (
+        "document"
+        if re.match(rb"[^\n]*[\[{,:]\s*\n", head) and not re.match(rb"[^\n]*\n\{", head)
+        else "newline_delimited"
+    )
+
+
+def _records(source: Source, vocabulary: Vocabulary) -> Iterator[Placed]:
+    layout = _layout(source)
+    with plain.opened(source.file) as file:
+        if layout == "newline_delimited":
+            lines = enumerate(iter(partial(file.readline, limits.FIELD_BYTES + 1), b""), 1)
+            values = (_line(source, number, line) for number, line in lines if line.strip())
+        else:
+            values = (value for value in [("record 1", _parse(source.name, file.read()))])
+        first = list(islice(values, 2))
+        if len(first) == 1 and (rows := _rows_within(source, first[0][1], vocabulary)) is not None:
+            first = [(f"record {number}", row) for number, row in enumerate(rows, 1)]
+        for place, value in (item for items in (first, values) for item in items):
+            if not isinstance(value, dict):
+                problem = f"{source.name}, {place}: this is not a JSON object. Give one object for each row."
+                raise NoScores(problem) if place == first[0][0] else EvalsqlError(problem)
+            yield place, value
+
+
+def _rows_within(source: Source, document: Any, vocabulary: Vocabulary) -> list[Any] | None:
+    """The rows of an array, or of an object that wraps one, as in {"model": "v1", "results": [...]}."""
+    if not isinstance(document, dict):
+        return document if isinstance(document, list) else None
+    lists = [value for value in document.values() if value and isinstance(value, list) and isinstance(value[0], dict)]
+    tables = [rows for rows in lists if vocabulary.is_complete(rows[0])]
+    if len(tables) == 1 and not vocabulary.is_complete(document):
+        shared = {key: value for key, value in document.items() if isinstance(value, str) and vocabulary.is_shared(key)}
+        return [shared | row if isinstance(row, dict) else row for row in tables[0]]
+    if not vocabulary.is_complete(document) and source.found_in:
+        raise NoScores(f"{source.name} is one JSON object, not rows of results.")
+    if len(document) > 1 and all(isinstance(value, dict | list) for value in document.values()):
+        raise NoScores(
+            f"{source.name} is one JSON object, not rows. Save one object for each row; in pandas, use "
+            "to_json(orient='records')."
+        )
+    return None
+
+
+def _line(source: Source, number: int, line: bytes) -> tuple[str, Any]:
+    if len(line) > limits.FIELD_BYTES:
+        raise EvalsqlError(
+            f"{source.name}, line {number}: this row is over the limit of {limits.FIELD_BYTES >> 20} MB. Shorten it."
+        )
+    return f"line {number}", _parse(f"{source.name}, line {number}", line.rstrip())
+
+
+def _parse(place: str, data: bytes) -> Any:
+    try:
+        return plain.parse_json(data, float_mode="lossless-float", catch_duplicate_keys=True)
+    except ValueError as error:
+        if "recursion limit" in str(error):
+            raise EvalsqlError(
+                f"{place}: JSON is nested past the limit of {limits.NESTING} levels. Flatten it."
+            ) from None
+        reason = str(error) if b"\n" in data else str(error).replace("line 1 column", "column")
+        raise EvalsqlError(
+            f"{place}: this is not valid JSON ({reason}). Correct it, or export the file again if it was cut short."
+        ) from None
+
+
+def _load_with_duckdb(staging: Staging, origin: Origin, vocabulary: Vocabulary) -> bool:
+    source, layout = origin.source, _layout(origin.source)
+    if layout == "document":
+        return False
+    file = {"path": staging.link(source.file), "layout": layout}
+    with suppress(duckdb.InvalidInputException, duckdb.BinderException):
+        bounds = {"nesting": limits.NESTING, "shapes": SURVEYED_SHAPES}
+        shapes = staging.connection.execute(SURVEY, file | bounds).fetchall()
+        if not 0 < len(shapes) < SURVEYED_SHAPES or not all(is_flat_object for _, is_flat_object in shapes):
+            return False
+        keys = _keys(source, (keys for keys, _ in shapes))
+        if not vocabulary.is_complete(keys):
+            return False
+        loader = _loader(staging, source, keys)
+        # DuckDB respells fractions, so 1.10 in a column of text sends the file to Python.
+        texts = [f"#{position + 1}" for position, key in enumerate(keys) if vocabulary.is_text(key)]
+        respelled = " or ".join(f"(not starts_with({text}, '\"') and json_type({text}) = 'DOUBLE')" for text in texts)
+        query = f"{READ_JSON} where case when {respelled or 'false'} then error('respelled') else true end"
+        loader.add_query(origin, query, file | {"columns": dict.fromkeys(keys, "JSON")})
+        return True
+    return False

@@ -1,0 +1,159 @@
+"""Settles where each field of a result is in a table: by --map, by --score, or by the columns' names."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import duckdb
+
+from evalsql.errors import EvalsqlError, listing, unknown
+from evalsql.readers import limits, values
+from evalsql.readers.fields import Vocabulary, squashed
+from evalsql.readers.table import Column, Table
+from evalsql.readers.values import Fetch, Spelling
+from evalsql.sqltext import literal
+
+NUMBER_FIELDS = ("repeat", "tokens_in", "tokens_out", "latency_ms", "cost")
+JSON = duckdb.sqltype("JSON")
+
+
+@dataclass(frozen=True)
+class Score:
+    column: Column
+    # None leaves the name to the table's metric column, or to the default.
+    metric: str | None = None
+    # Inside a JSON object, and from a harness, NaN is how an unscored case is written.
+    nan_is_unscored: bool = False
+
+
+@dataclass
+class Layout:
+    fields: dict[str, Column]
+    # Empty when the score is an exact match of output and expected.
+    scores: list[Score]
+    # The columns that go to `meta`.
+    others: list[Column]
+    spellings: dict[Column, Spelling] = field(default_factory=dict)
+
+    def renamed(self) -> dict[str, str]:
+        """Field to column, where a column was taken for a field of another name."""
+        plain_scores = {"score": score.column for score in self.scores if score.metric is None}
+        taken = self.fields | plain_scores
+        return {name: column.name for name, column in taken.items() if squashed(column.name) != squashed(name)}
+
+
+def lay_out(fetch: Fetch, table: Table, vocabulary: Vocabulary, *, is_wide: bool) -> Layout:
+    """`is_wide` says that the mapped scores come from --score, and so name their metrics."""
+    fields = match_fields(fetch, table, vocabulary)
+    named = [reach(fetch, table, path) for path in vocabulary.mapped.get("score", ())]
+    whole = [fields.pop("score")] if "score" in vocabulary.required and not named else named
+    fields.pop("score", None)
+    if is_wide:
+        paths = list(vocabulary.mapped["score"])
+        scores = [_score(table, *pair) for pair in zip(whole, _metric_names(paths), strict=True)]
+    else:
+        scores = [score for column in whole for score in _single(fetch, table, column, "metric" in fields)]
+    if all(score.metric for score in scores) and scores:
+        fields.pop("metric", None)
+    used = {*fields.values(), *whole}
+    others = [column for column in table.columns if column not in used]
+    numbers = [*(score.column for score in scores), *(fields[name] for name in NUMBER_FIELDS if name in fields)]
+    return Layout(fields, scores, others, values.spellings(fetch, table, numbers))
+
+
+def match_fields(fetch: Fetch, table: Table, vocabulary: Vocabulary) -> dict[str, Column]:
+    mapped = {name: reach(fetch, table, paths[0]) for name, paths in vocabulary.mapped.items() if paths}
+    return vocabulary.match(table.name, table.columns) | mapped
+
+
+def reach(fetch: Fetch, table: Table, path: str) -> Column:
+    """The column with this name, or what a dotted path leads to inside one."""
+    steps = path.split(".")
+    for length in range(len(steps), 0, -1):
+        if column := _named(table, ".".join(steps[:length]), table.columns):
+            for step in steps[length:]:
+                column = _inside(fetch, table, column, step)
+            return column
+    raise EvalsqlError(f"{table.name}: {unknown('column', path, [column.name for column in table.columns])}")
+
+
+def _named(table: Table, name: str, columns: Sequence[Column], prefix: str = "") -> Column | None:
+    found = [column for column in columns if column.name == prefix + name]
+    found = found or [column for column in columns if squashed(column.name) == squashed(prefix + name)]
+    if len(found) > 1:
+        raise EvalsqlError(f"{table.name} has {len(found)} columns called '{name}'. Rename one of them.")
+    return found[0] if found else None
+
+
+def _inside(fetch: Fetch, table: Table, column: Column, step: str) -> Column:
+    name = f"{column.name}.{step}"
+    if column.type.id in ("list", "array") and step.isdecimal():
+        return Column(name, f"{column.sql}[{int(step) + 1}]", column.type.children[0][1])  # type: ignore[arg-type]
+    members = list(_members(fetch, table, column).values())
+    if member := _named(table, step, members, f"{column.name}."):
+        return member
+    if step.isdecimal() and not members:
+        return Column(name, f"json_extract({_as_json(column)}, '$[{int(step)}]')", JSON)
+    raise EvalsqlError(f"{table.name}: {unknown('column', name, [member.name for member in members] or [column.name])}")
+
+
+def _members(fetch: Fetch, table: Table, column: Column) -> dict[str, Column]:
+    """What a struct, a map or a column of JSON objects holds, by key."""
+    if column.type.id == "struct":
+        return {
+            key: Column(f"{column.name}.{key}", f"struct_extract({column.sql}, {literal(key)})", type_)  # type: ignore[arg-type]
+            for key, type_ in column.type.children
+        }
+    if column.type.id not in ("varchar", "map"):
+        return {}
+    objects = _as_json(column)
+    keys = f"select unnest(json_keys({objects})) as key from {table.relation} where {_is_object(column)}"
+    found = [key for (key,) in fetch(f"select distinct key from ({keys}) order by key limit {limits.COLUMNS + 1}")]
+    limits.check_columns(f"{table.name}, within '{column.name}',", len(found))
+    return {key: Column(f"{column.name}.{key}", f"json_extract({objects}, {_pointer(key)})", JSON) for key in found}
+
+
+def _as_json(column: Column) -> str:
+    if column.is_json:
+        return column.sql
+    return f"to_json({column.sql})" if column.is_nested else f"try_cast({values.text(column)} as json)"
+
+
+def _is_object(column: Column) -> str:
+    return f"{column.sql} is not null" if column.is_nested else f"starts_with({column.sql}, '{{')"
+
+
+def _pointer(key: str) -> str:
+    return literal("/" + key.replace("~", "~0").replace("/", "~1"))
+
+
+def _single(fetch: Fetch, table: Table, column: Column, has_metric_column: bool) -> list[Score]:
+    """The one score column or, where it holds objects, a metric for each key."""
+    members = _members(fetch, table, column) if column.is_json or column.is_nested else {}
+    if not members:
+        is_path = column not in table.columns and not has_metric_column
+        return [_score(table, column, _metric_names([column.name])[0] if is_path else None)]
+    if column.is_json and fetch(f"select 1 from {table.relation} where not {_is_object(column)} limit 1"):
+        raise EvalsqlError(
+            f"{table.name}: '{column.name}' is an object in some rows and a plain value in others. Write it one way."
+        )
+    if has_metric_column:
+        raise EvalsqlError(
+            f"{table.name} has a metric column, and also several scores in '{column.name}': {listing(members)}. "
+            f"Choose one with --map score={column.name}.{next(iter(members))}."
+        )
+    return [_score(table, member, key) for key, member in members.items()]
+
+
+def _score(table: Table, column: Column, metric: str | None) -> Score:
+    return Score(column, metric, nan_is_unscored=column.is_json and column not in table.columns)
+
+
+def _metric_names(paths: Sequence[str]) -> list[str]:
+    """'metric.em' is 'em' and 'scores.judge.value' is 'judge', unless two would then be called the same."""
+    short = []
+    for path in paths:
+        steps = [step for step in path.split(".") if step not in ("value", "score")] or ["score"]
+        short.append(path if steps[-1][:1].isdigit() or not steps[-1] else steps[-1])
+    uses = Counter(short)
+    return [name if uses[name] == 1 else path for name, path in zip(short, paths, strict=True)]

@@ -1,0 +1,103 @@
+"""A file's plain content, whatever compression and Unicode encoding it was saved in."""
+
+import codecs
+import io
+import json
+import re
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from importlib import import_module
+from pathlib import Path
+from typing import IO, Any
+
+from evalsql.errors import EvalsqlError
+from evalsql.readers import limits
+
+COMPRESSIONS = {
+    b"\x1f\x8b": "gzip",
+    b"\x28\xb5\x2f\xfd": "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd",
+}
+CHUNK_BYTES = 1 << 16
+# Any escape is consumed, so that a match never starts at the second half of an escaped backslash.
+_ESCAPE = rb"(?i)\\(?:ud[89ab]\w\w\\ud[c-f]\w\w|(ud[89a-f]\w\w)|.)"
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[IO[bytes]]:
+    """The file's bytes, decompressed, without a byte-order mark, and as UTF-8 if they were UTF-16 or UTF-32."""
+    with ExitStack() as stack:
+        try:
+            file = stack.enter_context(path.open("rb"))
+        except OSError as error:
+            raise EvalsqlError(f"Cannot read {path}: {error.strerror}. Check the path and its permissions.") from None
+        yield file if _is_plain(file.peek(4)) else io.BufferedReader(_Chunks(_plain_chunks(path, file)), CHUNK_BYTES)
+
+
+def is_plain(path: Path) -> bool:
+    """Whether the bytes on disk are what `opened` gives."""
+    with path.open("rb") as file:
+        return _is_plain(file.read(4))
+
+
+def parse_json(data: bytes, **options: Any) -> Any:
+    """JSON as programs write it: with bare NaN, and now and then half a surrogate pair, which becomes U+FFFD."""
+    from jiter import from_json
+
+    try:
+        return from_json(data, cache_mode="keys", **options)
+    except ValueError:
+        mended = re.sub(_ESCAPE, lambda match: rb"\ufffd" if match[1] else match[0], data)
+        return from_json(mended, cache_mode="keys", **options)
+
+
+def _is_plain(head: bytes) -> bool:
+    return not head.startswith(tuple(COMPRESSIONS)) and json.detect_encoding(head) == "utf-8"
+
+
+def _plain_chunks(path: Path, file: io.BufferedReader) -> Iterator[bytes]:
+    faults: tuple[type[Exception], ...] = (OSError, EOFError, UnicodeError, zlib.error)
+    for magic, name in COMPRESSIONS.items():
+        if file.peek(4).startswith(magic):
+            module = import_module(name)
+            faults += (getattr(module, "ZstdError", OSError),)
+            file = module.open(file)
+            break
+    try:
+        chunks = _within_limit(path, file)
+        head = next(chunks, b"")
+        encoding = json.detect_encoding(head)
+        if encoding.startswith("utf-8"):
+            yield head.removeprefix(codecs.BOM_UTF8)
+            yield from chunks
+        else:
+            texts = codecs.iterdecode((chunk for part in ([head], chunks) for chunk in part), encoding)
+            yield from (text.encode() for text in texts)
+    except faults as error:
+        raise EvalsqlError(f"{path} is damaged or cut short ({error}). Copy or export it again.") from None
+
+
+def _within_limit(path: Path, file: IO[bytes]) -> Iterator[bytes]:
+    packed, unpacked = path.stat().st_size, 0
+    while chunk := file.read(CHUNK_BYTES):
+        unpacked += len(chunk)
+        limits.check_unpacked(path, packed, unpacked)
+        yield chunk
+
+
+class _Chunks(io.RawIOBase):
+    """Chunks of bytes as a stream."""
+
+    def __init__(self, chunks: Iterator[bytes]) -> None:
+        self.chunks = filter(None, chunks)
+        self.rest = b""
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        chunk = self.rest or next(self.chunks, b"")
+        size = min(len(buffer), len(chunk))
+        buffer[:size], self.rest = chunk[:size], chunk[size:]
+        return size

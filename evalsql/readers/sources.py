@@ -1,0 +1,153 @@
+"""Turns what the user gave (files, folders, globs, stdin, data frames) into a list of things to read."""
+
+import glob
+import os
+import re
+import shutil
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+from evalsql.errors import EvalsqlError, listing
+
+TABLE_SUFFIX = re.compile(r"(?i)\.(csv|tsv|jsonl?|ndjson|parquet|pq|xls[xm]?|ods)(\.gz|\.zst)?$")
+ANY_SUFFIX = re.compile(r"(?i)(\.(snappy|zstd|gz))?(\.[a-z]+)?(\.gz|\.zst)?$")
+# How Spark, DuckDB, Arrow and Hugging Face name the pieces of one table.
+SHARD = re.compile(r"(?i)(part|shard|chunk)[-_.]?\d+(-.*)?|data_\d+|[0-9a-f]{32}-\d+")
+SHARD_SUFFIX = re.compile(r"-\d{5}-of-\d{5}$")
+NULL_PARTITIONS = ("__HIVE_DEFAULT_PARTITION__", "NULL", "")
+
+
+@dataclass(frozen=True)
+class Source:
+    # What messages call it.
+    name: str
+    # The arm, unless the user or the content names one.
+    stem: str
+    path: Path | None = None
+    frame: Any = None
+    # The folder or glob that turned it up. Such a file may have nothing to do with results.
+    found_in: str | None = None
+    is_stdin: bool = False
+
+    @property
+    def file(self) -> Path:
+        assert self.path is not None
+        return self.path
+
+    def partitions(self) -> dict[str, str | None]:
+        """What the key=value folders directly above the file say."""
+        found: dict[str, str | None] = {}
+        for folder in _folders(self.path) if self.path else ():
+            key, equals, value = folder.partition("=")
+            if not (key and equals):
+                break
+            found.setdefault(unquote(key), None if value in NULL_PARTITIONS else unquote(value))
+        return found
+
+
+def expand(given: Iterable[Any], scratch: Callable[[], Path]) -> list[Source]:
+    """Every source once, in a stable order. `scratch` gives a folder to hold standard input."""
+    sources: dict[object, Source] = {}
+    for item in given:
+        for source in _expand(item, scratch):
+            key = os.path.realpath(source.path) if source.path else id(item)
+            if key not in sources or not source.found_in:
+                sources[key] = source
+    return list(sources.values())
+
+
+def label(given: Any) -> str:
+    """A short name for a file, folder, glob or frame as a whole."""
+    if not isinstance(given, str | os.PathLike):
+        return "frame"
+    path = Path(given).expanduser()
+    while not path.exists() and glob.has_magic(str(path)):
+        path = path.parent
+    return "stdin" if given == "-" else path.resolve().name if path.is_dir() else _stem(path)
+
+
+def _expand(item: Any, scratch: Callable[[], Path]) -> Iterator[Source]:
+    if not isinstance(item, str | os.PathLike):
+        yield Source("the data frame", label(item), frame=item)
+    elif str(item) == "-":
+        yield _stdin(scratch)
+    elif os.path.exists(path := Path(item).expanduser()):  # noqa: PTH110  Path.exists raises on an over-long name.
+        yield from _in_folder(path, str(item)) if path.is_dir() else [_file(path, scratch=scratch)]
+    elif matches := sorted(glob.glob(str(path), recursive=True)):  # noqa: PTH207
+        for match in map(Path, matches):
+            yield from _in_folder(match, str(item)) if match.is_dir() else [_file(match, str(item))]
+    else:
+        raise _not_found(path)
+
+
+def _in_folder(folder: Path, found_in: str) -> Iterator[Source]:
+    def refuse(error: OSError) -> None:
+        raise EvalsqlError(f"Cannot read {error.filename}: {error.strerror}. Check its permissions.")
+
+    seen = set()
+    for parent, folders, files in os.walk(folder, onerror=refuse, followlinks=True):
+        seen.add(os.path.realpath(parent))
+        wanted = sorted(name for name in folders if not _is_litter(name))
+        folders[:] = [name for name in wanted if os.path.realpath(Path(parent, name)) not in seen]
+        for path in (Path(parent, name) for name in sorted(files) if not _is_litter(name)):
+            if path.is_file() or TABLE_SUFFIX.search(path.name):
+                yield _file(path, found_in)
+
+
+def _is_litter(name: str) -> bool:
+    """Hidden files, Office's lock files, and what Spark and macOS leave behind."""
+    return name.startswith((".", "~$")) or name in (
+        "_SUCCESS",
+        "_metadata",
+        "_common_metadata",
+        "_temporary",
+        "__MACOSX",
+    )
+
+
+def _file(path: Path, found_in: str | None = None, scratch: Callable[[], Path] | None = None) -> Source:
+    if re.search("[\ud800-\udfff]", str(path)):
+        raise EvalsqlError(f"The name of {str(path)!a} is not valid Unicode. Rename the file.")
+    if scratch and not path.is_file():
+        # A pipe, as from <(command), can be read only once.
+        with path.open("rb") as pipe:
+            return Source(str(path), _stem(path), _saved(pipe, scratch), is_stdin=True)
+    return Source(str(path), _stem(path), path, found_in=found_in)
+
+
+def _stdin(scratch: Callable[[], Path]) -> Source:
+    if sys.stdin is None or sys.stdin.isatty():
+        raise EvalsqlError("'-' reads standard input, but nothing is piped in. Pipe a table in, or name a file.")
+    return Source("standard input", "stdin", _saved(sys.stdin.buffer, scratch), is_stdin=True)
+
+
+def _saved(stream: Any, scratch: Callable[[], Path]) -> Path:
+    path = scratch()
+    with path.open("wb") as file:
+        shutil.copyfileobj(stream, file)
+    return path
+
+
+def _folders(path: Path) -> list[str]:
+    return os.path.abspath(path).split(os.sep)[-2:0:-1]  # noqa: PTH100, PTH206  Links keep the names they were given.
+
+
+def _stem(path: Path) -> str:
+    stem = SHARD_SUFFIX.sub("", ANY_SUFFIX.sub("", path.name, 1)) or path.name
+    if SHARD.fullmatch(stem):
+        return next((folder for folder in _folders(path) if "=" not in folder), stem)
+    return stem
+
+
+def _not_found(path: Path) -> EvalsqlError:
+    from difflib import get_close_matches
+
+    if glob.has_magic(str(path)):
+        return EvalsqlError(f"No file matches {path}. Check the pattern and the current folder.")
+    near = get_close_matches(path.name, [other.name for other in path.parent.glob("*")])
+    hint = f"Did you mean {listing(str(path.parent / name) for name in near)}?" if near else "Check the path."
+    return EvalsqlError(f"There is no file or folder {path}. {hint}")

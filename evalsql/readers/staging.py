@@ -1,0 +1,157 @@
+"""Temporary tables and files that hold rows between reading them and storing or querying them."""
+
+import glob
+import json
+import re
+import shutil
+import tempfile
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from contextlib import ExitStack
+from itertools import count, islice
+from pathlib import Path
+from typing import Any
+
+from duckdb import DuckDBPyConnection
+
+from evalsql.errors import EvalsqlError
+from evalsql.readers import plain
+from evalsql.readers.table import Origin, Table
+from evalsql.text import counted
+
+# Rows from Python reach DuckDB as JSON text of about this size, which needs no Arrow and bounds memory.
+BATCH_CHARACTERS = 4 << 20
+BATCH_ROWS = 5_000
+# DuckDB's own readers take a few milliseconds to start, which Python beats on files smaller than this.
+SMALL_FILE_BYTES = 64 << 10
+
+_numbers = count()
+_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":"), default=float).encode
+
+
+def to_json(value: Any) -> str:
+    """Compact JSON that DuckDB accepts: half a surrogate pair becomes U+FFFD."""
+    text = _encode(value)
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return re.sub("[\ud800-\udfff]", "\ufffd", text)
+    return text
+
+
+def temporary_name(kind: str) -> str:
+    return f"_{kind}_{next(_numbers)}"
+
+
+def create_table(connection: DuckDBPyConnection, name: str, types: Mapping[str, str], rows: list[Any]) -> None:
+    """A temporary table from a few dicts."""
+    connection.execute(
+        f"create or replace temp table {name} as select unnest(from_json(?, ?), max_depth := 2)",
+        [to_json(rows), to_json([types])],
+    )
+
+
+class Staging(ExitStack):
+    """Gathers rows into one temporary table per set of columns, and removes its files on exit."""
+
+    def __init__(self, connection: DuckDBPyConnection, progress: Callable[[str], None] = lambda doing: None) -> None:
+        super().__init__()
+        self.connection = connection
+        self.progress = progress
+        self._folder: Path | None = None
+        self._loaders: dict[Hashable, Loader] = {}
+
+    def fetch(self, query: str) -> list[tuple[Any, ...]]:
+        return self.connection.execute(query).fetchall()
+
+    def scratch(self) -> Path:
+        """A path for a new temporary file."""
+        if self._folder is None:
+            self._folder = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="evalsql-")))
+        return self._folder / temporary_name("file")
+
+    def link(self, path: Path) -> str:
+        """A name by which DuckDB reads this file's plain content, and no other: it takes wildcards for a glob."""
+        path = self._unpacked(path)
+        if not glob.has_magic(str(path.absolute())):
+            return str(path.absolute())
+        alias = self.scratch()
+        try:
+            alias.symlink_to(path.resolve())
+        except OSError:  # Windows allows links only to some users.
+            shutil.copyfile(path, alias)
+        return str(alias)
+
+    def _unpacked(self, path: Path) -> Path:
+        """A file with this one's plain content. DuckDB's own unpacking can miss that a file is cut short."""
+        if plain.is_plain(path):
+            return path
+        copy = self.scratch()
+        with plain.opened(path) as content, copy.open("wb") as file:
+            shutil.copyfileobj(content, file)
+        return copy
+
+    def loader(self, shape: Hashable, make: Callable[[], "Loader"]) -> "Loader":
+        if shape not in self._loaders:
+            self._loaders[shape] = make()
+        return self._loaders[shape]
+
+    def take_tables(self) -> list[Table]:
+        """The tables loaded since the last call."""
+        loaders, self._loaders = self._loaders.values(), {}
+        for loader in loaders:
+            loader.flush()
+        return [loader.table for loader in loaders if loader.table.origins]
+
+
+class Loader:
+    """Fills one temporary table. Rows are lists in the order of the columns or, with `keyed`, dicts."""
+
+    def __init__(self, staging: Staging, table: Table, *, keyed: bool = False) -> None:
+        self.staging = staging
+        self.table = table
+        self.name = temporary_name("staged")
+        table.relation = f"(select rowid as _row, * from {self.name})"
+        types = {column.sql: str(column.type) for column in table.columns}
+        definitions = "".join(f", {name} {type_}" for name, type_ in types.items())
+        staging.connection.execute(f"create temp table {self.name} (_origin integer{definitions})")
+        self._shape = to_json([{"origin": "integer", "rows": [types if keyed else [next(iter(types.values()))]]}])
+        self._cells = "cells.*" if keyed else ", ".join(f"cells[{n + 1}]" for n in range(len(types)))
+        self._pending: list[str] = []
+        self._pending_size = 0
+
+    def add_rows(self, origin: Origin, rows: Iterable[Any]) -> None:
+        for batch in self._batches(origin, iter(rows)):
+            self._pending.append(f'{{"origin":{len(self.table.origins)},"rows":{batch}}}')
+            self._pending_size += len(batch)
+            if self._pending_size > BATCH_CHARACTERS:
+                self.flush()
+        self.table.origins.append(origin)
+
+    def add_query(self, origin: Origin, query: str, parameters: Mapping[str, Any]) -> None:
+        self.flush()
+        self.staging.connection.execute(
+            f"insert into {self.name} select $origin, * from ({query})",
+            {**parameters, "origin": len(self.table.origins)},
+        )
+        self.table.origins.append(origin)
+
+    def flush(self) -> None:
+        if self._pending:
+            self.staging.connection.execute(
+                f"insert into {self.name} select batch.origin, {self._cells} "
+                "from (select batch, unnest(batch.rows) as cells from (select unnest(from_json(?, ?)) as batch))",
+                [f"[{','.join(self._pending)}]", self._shape],
+            )
+        self._pending, self._pending_size = [], 0
+
+    def _batches(self, origin: Origin, rows: Iterator[Any]) -> Iterator[str]:
+        size, done = 16, 0
+        while batch := list(islice(rows, size)):
+            try:
+                text = to_json(batch)
+            except (TypeError, RecursionError) as error:
+                raise EvalsqlError(f"{origin.source.name} holds a value that cannot be stored ({error}).") from None
+            yield text
+            done += len(batch)
+            self.staging.progress(f"Reading {origin.source.name}: {counted(done, 'row')}")
+            size = min(BATCH_ROWS, 8 * size, 1 + size * BATCH_CHARACTERS // len(text))

@@ -1,0 +1,167 @@
+"""SQL that turns a column of any type into text or a number, the way people write them."""
+
+import re
+from collections.abc import Callable, Sequence
+from enum import Enum
+from typing import Any
+
+from evalsql.readers.table import Column, Table
+from evalsql.sqltext import literal
+
+# Runs a SELECT with a small result. This is all that the mapping and the checks need from an engine.
+Fetch = Callable[[str], list[tuple[Any, ...]]]
+
+NO_TEXT = "cast(null as varchar)"
+NOT_A_NUMBER = "cast('nan' as double)"
+EXACT_TYPES = ("double", "boolean", "tinyint", "smallint", "integer", "bigint", "utinyint", "usmallint", "uinteger")
+RIGHT = ("true", "t", "yes", "y", "pass", "passed", "correct", "c", "success", "✓", "✔", "✅", "wahr", "vrai")
+WRONG = ("false", "f", "no", "n", "fail", "failed", "incorrect", "i", "failure", "✗", "✘", "❌", "falsch", "faux")
+ABSENT = ("", "na", "n/a", "<na>", "null", "none", "-")
+
+# 1,234 and 1.234 can each be read two ways. Every other spelling shows which mark is the decimal one.
+EITHER = "^[-+]?[1-9][0-9]{0,2}[MARK][0-9]{3}$"
+DECIMAL = "^[-+]?([0-9]*|[1-9][0-9]{0,2}([GROUP][0-9]{3})+)[MARK][0-9]+(e[-+]?[0-9]+)?$"
+GROUPED = "^[-+]?[1-9][0-9]{0,2}([GROUP][0-9]{3})+$"
+# Currency and percent signs at either end, and spaces or apostrophes between thousands.
+ORNAMENTS = "^[$€£¥][ \u00a0]?|[ \u00a0\u202f]?[%$€£¥]$"
+SPACES = "[ '\u2019\u00a0\u202f]([0-9]{3})"
+
+
+class Spelling(Enum):
+    """How a column of text writes its numbers."""
+
+    PLAIN = "plain"
+    POINT = "point"
+    COMMA = "comma"
+    UNSURE = "unsure"
+
+
+def text(column: Column) -> str:
+    if column.is_json:
+        return f"json_extract_string({column.sql}, '$')"
+    if column.is_nested:
+        return f"cast(to_json({column.sql}) as varchar)"
+    if column.type.id in ("double", "float"):
+        # A column of whole numbers with a gap in it reaches us from pandas as floats.
+        return f"regexp_replace(cast({column.sql} as varchar), '[.]0$', '')"
+    return column.sql if column.type.id == "varchar" else f"cast({column.sql} as varchar)"
+
+
+def trimmed(sql: str) -> str:
+    return f"trim({sql}, {literal(' ' + chr(9) + chr(0xA0))})"
+
+
+def one_of(sql: str, words: Sequence[str]) -> str:
+    return f"{sql} in ({', '.join(map(literal, words))})"
+
+
+def number(
+    column: Column, spelling: Spelling = Spelling.UNSURE, *, is_score: bool = False, is_count: bool = False
+) -> str:
+    """A double: null for a blank, and NaN for text that is not a number or could be either of two."""
+    if column.type.id in EXACT_TYPES:
+        return f"cast({column.sql} as double)"
+    if not is_spelled(column):
+        # Through text, a FLOAT 0.1 stays 0.1.
+        return f"cast(cast({column.sql} as varchar) as double)"
+    written = text(column)
+    if spelling is Spelling.PLAIN:
+        return f"try_cast({written} as double)"
+    word, bare = _word(written), _bare(written)
+    if is_count:
+        marks: dict[str, str | None] = {",": ",", ".": "."}
+    else:
+        decimal = {Spelling.POINT: ".", Spelling.COMMA: ","}.get(spelling)
+        marks = _groupings(decimal, is_score)
+    cases = [f"when {written} is null then null"]
+    if spelling is not Spelling.COMMA and not is_count:
+        cases.append(f"when {_castable(written)} then cast({written} as double)")
+    if is_score:
+        cases += [f"when {one_of(word, RIGHT)} then 1", f"when {one_of(word, WRONG)} then 0"]
+    digits = f"""case
+        when {_matches(bare, EITHER, ",")} then {_either(bare, ",", marks[","])}
+        when {_matches(bare, EITHER, ".")} then {_either(bare, ".", marks["."])}
+        when {_matches(bare, GROUPED, ".")} or {_matches(bare, DECIMAL, ".")} then replace({bare}, ',', '')
+        when {_matches(bare, GROUPED, ",")} or {_matches(bare, DECIMAL, ",")} then replace(replace({bare}, '.', ''), ',', '.')
+        when not contains({bare}, '_') then {bare}
+    end"""
+    # An exponent divides by 100 exactly, where 85.3 / 100 is off in the last digit.
+    scaled = f"({digits}) || case when {word} like '%\\%' escape '\\' then 'e-2' else '' end"
+    cases.append(f"when {one_of(word, ABSENT)} then null")
+    return f"case {' '.join(cases)} else coalesce(try_cast({scaled} as double), {NOT_A_NUMBER}) end"
+
+
+def is_spelled(column: Column) -> bool:
+    """Whether the column's numbers, if it has any, are text."""
+    return column.type.id not in (*EXACT_TYPES, "float", "decimal", "ubigint", "hugeint", "uhugeint")
+
+
+def spellings(fetch: Fetch, table: Table, columns: Sequence[Column]) -> dict[Column, Spelling]:
+    """How each column of text writes numbers, judged on every row."""
+    texts = [column for column in dict.fromkeys(columns) if is_spelled(column)]
+    if not texts:
+        return {}
+    odd = [f"{text(each)} <> '' and not ({_castable(text(each))})" for each in texts]
+    counts = fetch(f"select {', '.join(f'count(*) filter (where {test})' for test in odd)} from {table.relation}")[0]
+    if not any(counts) and not table.has_semicolons:
+        return dict.fromkeys(texts, Spelling.PLAIN)
+    evidence = {column: _marks_shown(fetch, table, column) for column in texts}
+    overall = set().union(*evidence.values()) or ({","} if table.has_semicolons and any(counts) else set())
+    found = {}
+    for column, count in zip(texts, counts, strict=True):
+        marks = evidence[column] or overall
+        if marks == {","}:
+            found[column] = Spelling.COMMA
+        else:
+            found[column] = Spelling.PLAIN if not count else Spelling.POINT if marks == {"."} else Spelling.UNSURE
+    return found
+
+
+def _marks_shown(fetch: Fetch, table: Table, column: Column) -> set[str]:
+    shown = [
+        f"count(*) filter (where {_matches('bare', DECIMAL, mark)} and not {_matches('bare', EITHER, mark)})"
+        for mark in ".,"
+    ]
+    marked = f"select distinct {text(column)} as written from {table.relation}"
+    counts = fetch(f"select {', '.join(shown)} from (select {_bare('written')} as bare from ({marked}))")[0]
+    return {mark for mark, count in zip(".,", counts, strict=True) if count}
+
+
+def _groupings(decimal: str | None, is_score: bool) -> dict[str, str | None]:
+    """For each mark, the mark that it groups thousands with: itself, none (''), or unknown (None)."""
+    if decimal is None:
+        return {",": None, ".": ""}
+    # One stray 1,234 among scores is likelier a slip than a thousand.
+    other = "," if decimal == "." else "."
+    return {decimal: "", other: None if is_score else other}
+
+
+def _either(bare: str, mark: str, grouping: str | None) -> str:
+    return "null" if grouping is None else f"replace({bare}, '{mark}', '{'' if grouping else '.'}')"
+
+
+def _castable(written: str) -> str:
+    """DuckDB's cast takes 1_0 for ten."""
+    return f"try_cast({written} as double) is not null and not contains({written}, '_')"
+
+
+def _word(written: str) -> str:
+    return f"lower({trimmed(written)})"
+
+
+def _bare(written: str) -> str:
+    plain = f"regexp_replace(replace({_word(written)}, '\u2212', '-'), {literal(ORNAMENTS)}, '', 'g')"
+    return f"regexp_replace({plain}, {literal(SPACES)}, '\\1', 'g')"
+
+
+def _matches(sql: str, pattern: str, mark: str) -> str:
+    pattern = pattern.replace("MARK", mark).replace("GROUP", "," if mark == "." else ".")
+    return f"regexp_matches({sql}, {literal(pattern)})"
+
+
+def ambiguity(written: str) -> str | None:
+    """What to say of a number that was refused because it could be either of two."""
+    if not re.fullmatch(EITHER.replace("MARK", ".,"), written.strip()):
+        return None
+    decimal, whole = (re.sub("[.,]", mark, written.strip()) for mark in (".", ""))
+    return f"That could be {decimal} or {whole}. Write the column's numbers with a decimal point and no separators."
