@@ -1,15 +1,20 @@
 """Commands whose options come from a file: `run NAME`, `show NAME` and `report NAME`."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import nullcontext, suppress
 from functools import partial
 from itertools import pairwise
 from typing import Any
 
 import click
+from click.shell_completion import CompletionItem
 
+from evalsql.cli.completion import matching, stored_names
 from evalsql.cli.options import parameter_options, params_option, queries_option, take_parameters
+from evalsql.errors import EvalsqlError
 from evalsql.query.catalog import Catalog
 from evalsql.query.parameters import Parameter
+from evalsql.text import one_line, printable
 
 SIDES = ("baseline", "candidate")
 # Called with the shared options' values and the parameters given.
@@ -25,9 +30,16 @@ class ParameterCommand(click.Command):
         self._parameters = parameters
         self._own = parameter_options(parameters.values())
         self._sides = [side for side in SIDES if side in parameters]
-        arguments = [click.Argument([f"_{side}"], required=False, metavar=f"[{side.upper()}]") for side in self._sides]
+        arguments = [
+            click.Argument(
+                [f"_{side}"], required=False, metavar=f"[{side.upper()}]", shell_complete=stored_names("arm")
+            )
+            for side in self._sides
+        ]
         options = [*self._own, *shared, params_option(), queries_option()]
-        super().__init__(name, help=help, params=[*arguments, *options], callback=partial(self._call, action))
+        super().__init__(
+            name, help=printable(help), params=[*arguments, *options], callback=partial(self._call, action)
+        )
 
     def _call(self, action: Action, /, **values: Any) -> None:
         for side in self._sides:
@@ -38,7 +50,9 @@ class ParameterCommand(click.Command):
         action(values, take_parameters(values, self._parameters))
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        shared = [option for option in self.get_params(ctx) if option not in self._own]
+        shared = [
+            option for option in self.get_params(ctx) if isinstance(option, click.Option) and option not in self._own
+        ]
         for title, options in (("Parameters", self._own), ("Options", shared)):
             if records := [record for option in options if (record := option.get_help_record(ctx))]:
                 with formatter.section(title):
@@ -69,12 +83,20 @@ class NamedCommands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self._names(Catalog(ctx.meta.get("queries", ()))))
 
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
-        return self._build(Catalog(ctx.meta.get("queries", ())), cmd_name)
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        # While completing, a broken file is no error and a note would land in the middle of the command line.
+        with suppress(EvalsqlError) if ctx.resilient_parsing else nullcontext():
+            return self._build(Catalog(ctx.meta.get("queries", ()), notes=not ctx.resilient_parsing), cmd_name)
+        return None
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
+        with suppress(EvalsqlError):
+            return matching(self.list_commands(ctx), incomplete) or [CompletionItem(incomplete, type="file")]
+        return []
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Names"):
-            formatter.write_text(", ".join(self.list_commands(ctx)))
+            formatter.write_text(one_line(", ".join(self.list_commands(ctx))))
 
 
 def query_folders(args: Sequence[str]) -> list[str]:

@@ -10,10 +10,12 @@ from typing import Any, BinaryIO
 
 import click
 
+from evalsql.cli.completion import stored_names
 from evalsql.cli.reading import reading_options, take_read_options
 from evalsql.database import DEFAULT_DATABASE, Database, connect
 from evalsql.output import files
 from evalsql.query.parameters import Parameter, read_values
+from evalsql.text import printable
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 _DATABASE: dict[str, Any] = {
@@ -103,20 +105,25 @@ def _option(parameter: Parameter) -> click.Option:
     default = ",".join(parameter.default) if isinstance(parameter.default, tuple) else parameter.default
     facts = [
         "required" if parameter.required else "",
-        f"default: {default}" if default is not None and default is not False else "",
+        f"default: {default}" if default not in (None, "") and default is not False else "",
         parameter.bounds.removeprefix("of "),
     ]
-    described = f"{parameter.help}  [{'; '.join(filter(None, facts))}]".removesuffix("  []")
+    described = printable(f"{parameter.help}  [{'; '.join(filter(None, facts))}]".removesuffix("  []"))
     if parameter.type == "bool":
         flags = f"{parameter.flag}/--no-{parameter.flag[2:]}" if parameter.default else parameter.flag
         return click.Option([flags, parameter.name], is_flag=True, default=None, help=described)
     types = {"int": click.INT, "float": click.FLOAT, "choice": click.Choice(parameter.choices)}
     return click.Option(
         [parameter.flag, parameter.name],
-        type=types.get(parameter.type, click.STRING),
+        type=click.Path(readable=False) if parameter.takes_file else types.get(parameter.type, click.STRING),
         multiple=parameter.type == "list",
-        metavar={"list": "A,B,...", "table": "FILE"}.get(parameter.type, parameter.names.upper() or None),
+        metavar="A,B,..."
+        if parameter.type == "list"
+        else "FILE"
+        if parameter.takes_file
+        else parameter.names.upper() or None,
         help=described,
+        shell_complete=stored_names(parameter.names),
     )
 
 

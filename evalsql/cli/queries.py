@@ -11,6 +11,7 @@ from evalsql.output import formats
 from evalsql.query.answer import EXIT_STATUS, Answer
 from evalsql.query.catalog import Catalog
 from evalsql.query.listing import listing
+from evalsql.text import printable
 
 
 def emit(answer: Answer, output: options.Output) -> None:
@@ -38,7 +39,9 @@ def _show(catalog: Catalog, name: str) -> click.Command:
     step = catalog.root(name)
 
     def action(values: dict[str, Any], given: dict[str, Any]) -> None:
-        click.echo(connect(queries=values["queries"]).show(name, **given))
+        sql = connect(queries=values["queries"]).show(name, **given)
+        # Values are already spelled out, which leaves names and help. A tab is SQL's own white space.
+        click.echo("\t".join(map(printable, sql.split("\t"))))
 
     # The SQL does not depend on the data, but a `run` line should work as a `show` line.
     unused = click.Option(["--db"], hidden=True)

@@ -1,11 +1,16 @@
 """How a value reaches SQL. A template holds `Bound` objects, which print as placeholders and hide their values."""
 
 from collections.abc import Callable
+from itertools import groupby
 from typing import Any
 
-from evalsql.errors import EvalsqlError
+from jinja2 import TemplateRuntimeError
 
-_NULLS = {"text": "varchar", "choice": "varchar", "int": "bigint", "float": "double", "list": "varchar[]"}
+from evalsql.text import one_line
+
+_NULLS = {"int": "bigint", "float": "double", "list": "varchar[]"} | dict.fromkeys(
+    ("text", "choice", "json"), "varchar"
+)
 
 
 class Absent(str):
@@ -32,10 +37,10 @@ class Bound:
             raise self._opaque()
         return bool(self._value == unwrap(other))
 
-    def _opaque(self) -> EvalsqlError:
-        return EvalsqlError(
-            f"Jinja can test whether {self._name} was given, but cannot see its value. "
-            f"Use {{{{ {self._name} }}}} in the SQL, or declare it as a choice."
+    def _opaque(self) -> TemplateRuntimeError:
+        return TemplateRuntimeError(
+            f"it can test whether {self._name} was given, but cannot see its value. "
+            f"Use {{{{ {self._name} }}}} in the SQL, or declare it as a choice"
         )
 
     def _refuse(self, *_: object) -> Any:
@@ -69,8 +74,21 @@ def literal(_name: str, value: Any) -> str:
     """Writes a value as quoted SQL, for a statement that is shown rather than run."""
     from sqlglot import exp
 
-    text = exp.convert(list(value) if isinstance(value, tuple) else value).sql("duckdb")
+    if isinstance(value, tuple | list):
+        return f"[{', '.join(literal(_name, item) for item in value)}]"
+    if isinstance(value, str) and (one_line(value) != value or "*/" in value or "/*" in value):
+        return _spelled_out(value)
+    text = exp.convert(value).sql("duckdb")
     if isinstance(value, float):
         return f"cast({text} as double)"
     # After a minus sign, a bare negative number would start a comment.
     return f"({text})" if text.startswith("-") else text
+
+
+def _spelled_out(text: str) -> str:
+    """Text with chr() for each character that could redraw a terminal, or end a comment that the value stands in."""
+    pieces = []
+    for is_plain, letters in groupby(text, lambda letter: letter != "*" and one_line(letter) == letter):
+        run = "".join(letters)
+        pieces += [literal("", run)] if is_plain else [f"chr({ord(letter)})" for letter in run]
+    return f"({' || '.join(pieces)})"

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from evalsql.errors import EvalsqlError, unknown
 from evalsql.query import templates
-from evalsql.query.files import Query, QueryFileError, blamed_on, load
+from evalsql.query.files import Query, blamed_on, load
 from evalsql.query.parameters import Parameter
 from evalsql.resources import QUERIES
 from evalsql.text import note
@@ -29,7 +29,7 @@ class Step:
 class Catalog:
     """The built-in queries, and analysts' own from ./queries, EVALSQL_PATH and the given folders."""
 
-    def __init__(self, folders: Iterable[str | Path] = ()) -> None:
+    def __init__(self, folders: Iterable[str | Path] = (), *, notes: bool = True) -> None:
         given = [Path(folder) for folder in folders]
         for folder in given:
             if not folder.is_dir():
@@ -40,17 +40,17 @@ class Catalog:
         self.jinja = templates.environment([QUERIES, *self.folders])
         self._queries: dict[Path, Query] = {}
         self._steps: dict[tuple[object, ...], Step] = {}
-        self._noted: set[str] = set()
+        self._notes, self._noted = notes, set[str]()
 
     @cached_property
     def builtin_files(self) -> dict[str, Path]:
-        return {path.stem: path for path in _files(QUERIES, ".sql")}
+        return {path.stem: path for path in files_in(QUERIES, ".sql")}
 
     @cached_property
     def own_files(self) -> dict[str, list[Path]]:
         """Analysts' files by name. Several under one name are an error only when that name is used."""
         builtin = QUERIES.resolve()
-        distinct = {path.resolve(): path for folder in self.folders for path in _files(folder, ".sql")}
+        distinct = {path.resolve(): path for folder in self.folders for path in files_in(folder, ".sql")}
         by_name: dict[str, list[Path]] = {}
         for real, path in distinct.items():
             if not real.is_relative_to(builtin):
@@ -71,7 +71,7 @@ class Catalog:
             path, *others = self.own_files[name]
             if others:
                 raise EvalsqlError(f"Two files are called '{name}': {path} and {others[0]}. Rename one.")
-            if name in self.builtin_files and name not in self._noted:
+            if self._notes and name in self.builtin_files and name not in self._noted:
                 self._noted.add(name)
                 note(f"Using {path} in place of the built-in query '{name}'.")
             return self._load(path, builtin=False)
@@ -102,19 +102,21 @@ class Catalog:
         if step.parameters is not None:
             return step.parameters
         query = step.query
-        if step in trail or len(trail) > MAX_DEPTH:
-            loop = trail[trail.index(step) :] if step in trail else trail[-2:]
-            cycle = " -> ".join(link.query.name for link in (*loop, step))
-            raise QueryFileError(query.path, f"These queries ref each other in a cycle: {cycle}.")
+        if step in trail:
+            cycle = " -> ".join(link.query.name for link in (*trail[trail.index(step) :], step))
+            raise EvalsqlError(f"These queries ref each other in a cycle: {cycle}.")
+        if len(trail) > MAX_DEPTH:
+            raise EvalsqlError(f"Queries ref each other more than {MAX_DEPTH} deep here. Look for a cycle.")
         found = dict(query.parameters)
-        with blamed_on(query.path):
-            for name, using, overridden in [*query.references, *((guard, {}, ()) for guard in query.guards)]:
+        for name, using, overridden, line in query.dependencies:
+            with blamed_on(query.path, line):
                 inherited = self.parameters(self.child(step, name, using), (*trail, step))
                 for key in overridden:
                     if key not in inherited:
                         raise unknown(f"parameter of {name} called", key, inherited)
                 _inherit(found, [parameter for key, parameter in inherited.items() if key not in overridden], name)
-            if not query.has_header:
+        if not query.has_header:
+            with blamed_on(query.path):
                 found |= {name: Parameter.declare(name, {}) for name in query.variables if name not in found}
         step.parameters = found
         return found
@@ -135,7 +137,7 @@ def _inherit(found: dict[str, Parameter], inherited: Iterable[Parameter], source
             raise EvalsqlError(f"{source} takes {parameter.name} as {parameter.type}. Use that type or another name.")
 
 
-def _files(folder: Path, suffix: str) -> list[Path]:
+def files_in(folder: Path, suffix: str) -> list[Path]:
     """Hidden files and folders, such as an editor's copies, are not queries."""
     found = []
     for parent, folders, names in os.walk(folder):

@@ -11,10 +11,13 @@ from typing import Any
 import jinja2
 
 from evalsql.errors import EvalsqlError, unknown
-from evalsql.query import templates
+from evalsql.query import lines, templates
 from evalsql.query.cache import remembered
+from evalsql.query.lines import LineError
 from evalsql.query.parameters import Parameter
+from evalsql.query.sandbox import Sandbox
 
+MAX_BYTES = 1_000_000
 HEADER_KEYS = {"help": str, "params": dict, "check": bool, "guards": list, "materialize": bool, "needs_database": bool}
 _OPENING_COMMENT = re.compile(r"\s*/\*(.*?)\*/", re.DOTALL)
 # An opening comment in prose is a comment; one with a line of TOML is a header.
@@ -34,9 +37,10 @@ class Query:
     guards: tuple[str, ...]
     materialize: bool
     needs_database: bool
-    references: list[templates.Reference]
+    # What it refs, then its guards.
+    dependencies: list[templates.Reference]
     variables: list[str]
-    template: jinja2.Template
+    template: "QueryTemplate"
 
 
 class QueryFileError(EvalsqlError):
@@ -48,7 +52,7 @@ class QueryFileError(EvalsqlError):
 
 
 @contextmanager
-def blamed_on(path: Path) -> Iterator[None]:
+def blamed_on(path: Path, line: int | None = None) -> Iterator[None]:
     """Report what goes wrong in reading a file as that file's fault."""
     try:
         yield
@@ -56,35 +60,100 @@ def blamed_on(path: Path) -> Iterator[None]:
         raise
     except jinja2.TemplateSyntaxError as error:
         raise QueryFileError(path, f"Jinja cannot read this: {error.message}", error.lineno) from None
+    except LineError as error:
+        raise QueryFileError(path, str(error), error.line or line) from None
     except UnicodeError:
         raise QueryFileError(path, "The file is not UTF-8 text. Save it as UTF-8.") from None
-    except (OSError, RecursionError, SyntaxError, EvalsqlError) as error:
-        raise QueryFileError(path, str(error)) from None
+    except (RecursionError, SyntaxError, MemoryError):
+        raise QueryFileError(path, "This is nested too deeply to read. Split it up.") from None
+    except (OSError, ValueError, EvalsqlError) as error:
+        raise QueryFileError(path, str(error), line) from None
 
 
-def load(path: Path, jinja: jinja2.Environment, *, builtin: bool) -> Query:
+class QueryTemplate:
+    """A query's body. Whatever goes wrong in it is reported at its file and line."""
+
+    def __init__(self, path: Path, jinja: Sandbox, code: CodeType) -> None:
+        self._path, self._jinja = path, jinja
+        self._template = jinja.template_class.from_code(jinja, code, jinja.make_globals(None))
+        # Jinja then writes this name, with the template's lines, into tracebacks.
+        self._template.filename = str(path)
+
+    def render(self, values: Mapping[str, Any], **functions: Any) -> lines.Rendered:
+        try:
+            with self._jinja.rendering():
+                marked = self._template.render(values, **functions)
+        except EvalsqlError:
+            raise
+        except jinja2.TemplateSyntaxError as error:
+            with blamed_on(Path(error.filename or self._path)):
+                raise
+        except Exception as error:  # A template can make Python raise nearly anything.
+            raise QueryFileError(self._path, _render_problem(error), self._line(error)) from None
+        with blamed_on(self._path):
+            return lines.unmark(marked)
+
+    def _line(self, error: Exception) -> int | None:
+        from traceback import walk_tb
+
+        frames = walk_tb(error.__traceback__)
+        return next((line for frame, line in frames if frame.f_code.co_filename == str(self._path)), None)
+
+
+def _render_problem(error: Exception) -> str:
+    if isinstance(error, jinja2.TemplateNotFound):
+        return f"There is no macro file '{error.name}'. Macros live in the macros/ folder of a query folder."
+    if isinstance(error, jinja2.UndefinedError):
+        return f"{error}. Declare each parameter under [params]."
+    return f"Jinja cannot render this: {str(error).rstrip('.')}."
+
+
+def read_source(path: Path) -> str:
+    if path.stat().st_size > MAX_BYTES:
+        raise EvalsqlError(f"The file is over {MAX_BYTES:,} bytes. Give long lists as a parameter of type table.")
+    return path.read_text(encoding="utf-8-sig")
+
+
+def load(path: Path, jinja: Sandbox, *, builtin: bool) -> Query:
     with blamed_on(path):
-        source = path.read_text(encoding="utf-8-sig")
-        header, references, variables, code = remembered(source, lambda: _analyse(source, jinja))
+        source = read_source(path)
+        # Only analysts' files pay for tracing their lines.
+        header, references, variables, code = remembered(
+            f"{'built-in' if builtin else 'traced'} query\n{source}",
+            lambda: _analyse(source, jinja, traced=not builtin),
+        )
+        guards = tuple(map(str, header.get("guards", ())))
         return Query(
             name=path.stem,
             path=path,
             builtin=builtin,
             help=header.get("help", "").strip(),
-            parameters=declared_parameters(header),
+            parameters=declared_parameters(header, source),
             has_header=bool(header),
             check=header.get("check", False),
-            guards=tuple(map(str, header.get("guards", ()))),
+            guards=guards,
             materialize=header.get("materialize", False) or header.get("check", False),
             needs_database=header.get("needs_database", True),
-            references=references,
+            dependencies=[*references, *((guard, {}, (), key_line(source, "guards")) for guard in guards)],
             variables=variables,
-            template=jinja.template_class.from_code(jinja, code, jinja.make_globals(None)),
+            template=QueryTemplate(path, jinja, code),
         )
 
 
-def declared_parameters(header: Mapping[str, Any]) -> dict[str, Parameter]:
-    return {name: Parameter.declare(name, declared) for name, declared in header.get("params", {}).items()}
+def declared_parameters(header: Mapping[str, Any], source: str = "") -> dict[str, Parameter]:
+    parameters = {}
+    for name, declared in header.get("params", {}).items():
+        try:
+            parameters[name] = Parameter.declare(name, declared)
+        except EvalsqlError as error:
+            raise LineError(str(error), key_line(source, name)) from None
+    return parameters
+
+
+def key_line(toml: str, key: str) -> int | None:
+    """The line that sets a key or opens its table."""
+    found = re.search(rf"^[ \t/*\[]*(params\.)?{re.escape(key)} *[=.\]]", toml, re.MULTILINE)
+    return toml.count("\n", 0, found.start()) + 1 if found else None
 
 
 def parse_header(text: str, keys: Mapping[str, type]) -> dict[str, Any]:
@@ -95,24 +164,35 @@ def parse_header(text: str, keys: Mapping[str, type]) -> dict[str, Any]:
     try:
         header = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise EvalsqlError(f"The header is not valid TOML: {error}.") from None
+        line = re.search(r"at line (\d+)", str(error))
+        raise LineError(f"This is not valid TOML: {error}.", int(line[1]) if line else None) from None
     for key, value in header.items():
         if key not in keys:
-            raise unknown("header key", key, keys)
+            raise LineError(str(unknown("key", key, keys)), key_line(text, key))
         if not isinstance(value, keys[key]):
-            raise EvalsqlError(f"The header cannot have {key} = {value!r}.")
+            raise LineError(f"It cannot have {key} = {value!r}.", key_line(text, key))
     # A TOML date becomes its text, the only type of parameter that can hold one.
     return dict(json.loads(json.dumps(header, default=str)))
 
 
-def _analyse(
-    source: str, jinja: jinja2.Environment
-) -> tuple[dict[str, Any], list[templates.Reference], list[str], CodeType]:
+def split_header(source: str) -> tuple[dict[str, Any], str]:
+    """A query file's header and its body."""
+    lines.refuse_control_codes(source)
     header: dict[str, Any] = {}
     comment = _OPENING_COMMENT.match(source)
     if comment and _TOML_LINE.search(comment[1]):
         # Blank lines stand in for what is cut, so that line numbers stay those of the file.
         header = parse_header("\n" * source.count("\n", 0, comment.start(1)) + comment[1], HEADER_KEYS)
         source = "\n" * comment[0].count("\n") + source[comment.end() :]
-    template = jinja.parse(source)
-    return header, templates.references(template), templates.variables(template), jinja.compile(template)
+    return header, source
+
+
+def _analyse(
+    source: str, jinja: Sandbox, *, traced: bool
+) -> tuple[dict[str, Any], list[templates.Reference], list[str], CodeType]:
+    header, body = split_header(source)
+    template = jinja.parse(body)
+    references, variables = templates.references(template), templates.variables(template)
+    if traced:
+        lines.mark(template)
+    return header, references, variables, jinja.compile(template)

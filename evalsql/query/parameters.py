@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from evalsql.errors import EvalsqlError, unknown
 
-TYPES = ("text", "int", "float", "bool", "choice", "list", "table")
+TYPES = ("text", "int", "float", "bool", "choice", "list", "table", "json")
 NAME_KINDS = ("arm", "dataset", "metric", "slice")
 _ARM_ROLES = {"baseline": "arm", "candidate": "arm", "null_arm": "arm"}
 _BOOLEANS = {"true": True, "false": False}
@@ -20,6 +20,10 @@ RESERVED = frozenset(
     | {"map", "score", "reader", "exact_match", "contract"}
     | {"ref", "hints", "using"}
 )
+
+
+class Json(str):
+    """The content of a json parameter, as against the path it was read from."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +44,7 @@ class Parameter:
         """Read one entry of a header's [params]."""
         if name in RESERVED:
             raise EvalsqlError(f"The parameter name '{name}' is reserved by evalsql. Choose another.")
-        if not re.fullmatch(r"[a-z_][a-z0-9_]*", name):
+        if not re.fullmatch(r"_?[a-z][a-z0-9]*(_[a-z0-9]+)*", name):
             raise EvalsqlError(f"Write the parameter '{name}' in lower-case letters, digits and underscores.")
         if not isinstance(declared, dict):
             raise EvalsqlError(f'Declare {name} as a table, such as {name} = {{ type = "int", default = 20 }}.')
@@ -52,7 +56,8 @@ class Parameter:
             "default": False if type_name == "bool" else None,
             "names": kind if kind in NAME_KINDS and type_name == "text" else "",
         }
-        parameter = cls(name, **(implied | declared | {"choices": tuple(declared.get("choices", ()))}))
+        settings: dict[str, Any] = {**implied, **declared, "choices": tuple(declared.get("choices", ()))}
+        parameter = cls(name, **settings)
         return replace(parameter, default=parameter.convert(parameter.default))
 
     @property
@@ -69,10 +74,16 @@ class Parameter:
         """An arm can be given by name, or as the path or data frame that holds its results."""
         return self.names == "arm" and self.type == "text"
 
+    @property
+    def takes_file(self) -> bool:
+        return self.type in ("table", "json")
+
     def convert(self, value: Any) -> Any:
         """The value as this parameter's type, whether it came as text, from TOML or from Python."""
         if value is None or self.type == "table" or (self.takes_arm and not isinstance(value, str | int | float)):
             return value
+        if self.type == "json":
+            return self._json(value)
         if self.type in ("int", "float"):
             return self._number(value)
         if self.type == "list":
@@ -87,6 +98,17 @@ class Parameter:
         if self.type == "choice" and value not in self.choices:
             raise self._expected(f"one of {', '.join(self.choices)}", value)
         return self._text(value)
+
+    def _json(self, value: Any) -> "Json":
+        import json
+
+        if isinstance(value, Json):
+            return value
+        try:
+            is_path = isinstance(value, str | os.PathLike)
+            return Json(json.dumps(json.loads(Path(value).read_bytes()) if is_path else value))
+        except (OSError, ValueError, TypeError, RecursionError) as error:
+            raise EvalsqlError(f"{self.flag} takes a JSON file, and cannot read {value}: {error}.") from None
 
     def _text(self, value: object) -> str:
         if isinstance(value, bool) or not isinstance(value, str | int | os.PathLike):
@@ -131,8 +153,12 @@ def _check_declaration(name: str, declared: dict[str, Any]) -> None:
     if declared.get("names", "") not in ("", *NAME_KINDS):
         raise unknown("kind of name", declared["names"], NAME_KINDS)
     choices = declared.get("choices", [])
-    if (declared.get("type") == "choice") != bool(choices) or not all(isinstance(item, str) for item in choices):
+    if (declared.get("type") == "choice") != bool(choices) or not all(_is_word(item) for item in choices):
         raise EvalsqlError(f'The parameter {name} needs both type = "choice" and choices = ["a", "b"], or neither.')
+
+
+def _is_word(choice: object) -> bool:
+    return isinstance(choice, str) and choice.isprintable()
 
 
 def resolve(parameters: Mapping[str, Parameter], given: Mapping[str, Any], *, complete: bool = True) -> dict[str, Any]:
@@ -152,15 +178,19 @@ def resolve(parameters: Mapping[str, Parameter], given: Mapping[str, Any], *, co
 
 
 def read_values(path: Path, parameters: Mapping[str, Parameter]) -> dict[str, Any]:
-    """Values from a TOML file. A table parameter's path is relative to that file."""
+    """Values from a TOML file."""
     import tomllib
 
     try:
         document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        values = {name.replace("-", "_"): value for name, value in document.items()}
+        values = relative_to(path, {name.replace("-", "_"): value for name, value in document.items()}, parameters)
         resolve(parameters, values, complete=False)
     except (OSError, ValueError, EvalsqlError) as error:
         raise EvalsqlError(f"Cannot take parameters from {path}: {error}") from None
-    return {
-        name: path.parent / str(value) if parameters[name].type == "table" else value for name, value in values.items()
-    }
+    return values
+
+
+def relative_to(path: Path, values: Mapping[str, Any], parameters: Mapping[str, Parameter]) -> dict[str, Any]:
+    """The values written in a file, with each path among them starting from that file's folder."""
+    files = {name for name, parameter in parameters.items() if parameter.takes_file}
+    return {name: path.parent / str(value) if name in files else value for name, value in values.items()}

@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Collection
+from itertools import pairwise
 
 import duckdb
 
-from evalsql.errors import EvalsqlError
+from evalsql.query.lines import LineError, Rendered, file_line
 
 # DuckDB calls a PIVOT without an IN list MULTI.
 _READING = (duckdb.StatementType.SELECT, duckdb.StatementType.MULTI)
+# A token's text with the space after it, its kind, and its line in the file.
+Token = tuple[str, duckdb.token_type, int]
 
 
 def single_select(sql: str, placeholders: Collection[str] = ()) -> str:
@@ -16,33 +19,60 @@ def single_select(sql: str, placeholders: Collection[str] = ()) -> str:
 
     DuckDB also calls `with a as (copy ...) select` a SELECT. It refuses that in a subquery, where every query runs.
     """
-    statements = duckdb.extract_statements(sql)
-    if len(statements) != 1:
-        raise EvalsqlError(f"A query is one SELECT, and this has {len(statements)} statements.")
-    if statements[0].type not in _READING:
-        raise EvalsqlError(f"A query is one SELECT and cannot write, and this is {statements[0].type.name}.")
-    encoded = sql.encode()
-    tokens = duckdb.tokenize(sql)
-    ends = [start for start, _ in tokens[1:]] + [len(encoded)]
-    kept = encoded[: tokens[0][0]].decode()
-    for (start, kind), end in zip(tokens, ends, strict=True):
-        token = encoded[start:end].decode()
+    tokens = _tokens(sql)
+    for token, kind, line in tokens:
         if kind == duckdb.token_type.string_const or token.startswith('"'):
-            _refuse_quoted(token, placeholders)
-        kept += token.replace(";", " ") if kind == duckdb.token_type.operator else token
-    return kept
+            _refuse_quoted(token, placeholders, line)
+    try:
+        statements = duckdb.extract_statements(sql)
+    except duckdb.Error as error:
+        line_in_sql = error_line(error)
+        raise LineError(brief(error), file_line(sql, line_in_sql) if line_in_sql else None) from None
+    starts = _statement_lines(tokens)
+    if len(statements) != 1:
+        raise LineError(
+            f"A query is one SELECT, and this has {len(statements)} statements.", next(iter(starts[1:]), None)
+        )
+    if statements[0].type not in _READING:
+        raise LineError(f"A query is one SELECT and cannot write, and this is {statements[0].type.name}.", starts[0])
+    kept = (token.replace(";", " ") if kind == duckdb.token_type.operator else token for token, kind, _ in tokens)
+    return Rendered.of("".join(kept), getattr(sql, "lines", ()))
 
 
-def _refuse_quoted(token: str, placeholders: Collection[str]) -> None:
+def _tokens(sql: str) -> list[Token]:
+    """The whole text in pieces. What comes before the first token counts as a comment."""
+    encoded = sql.encode()
+    starts = [(0, duckdb.token_type.comment), *duckdb.tokenize(sql)]
+    ends = [start for start, _ in starts[1:]] + [len(encoded)]
+    tokens, line = [], 1
+    for (start, kind), end in zip(starts, ends, strict=True):
+        tokens.append((encoded[start:end].decode(), kind, file_line(sql, line)))
+        line += encoded.count(b"\n", start, end)
+    return tokens
+
+
+def _statement_lines(tokens: list[Token]) -> list[int]:
+    code = [(";", 0), *((token.strip(), line) for token, kind, line in tokens if kind != duckdb.token_type.comment)]
+    return [line for (before, _), (token, line) in pairwise(code) if before == ";" and token != ";"]
+
+
+def _refuse_quoted(token: str, placeholders: Collection[str], line: int) -> None:
     for placeholder in re.findall(r"\$(\w+)", token):
         if placeholder in placeholders:
             name = placeholder.split("__")[0]
-            raise EvalsqlError(
+            raise LineError(
                 f"{{{{ {name} }}}} is in quotes. It becomes a bound value, so write it without them; "
-                f"for a pattern, write '%' || {{{{ {name} }}}} || '%'."
+                f"for a pattern, write '%' || {{{{ {name} }}}} || '%'.",
+                line,
             )
 
 
 def brief(error: duckdb.Error) -> str:
     """DuckDB's message without its copy of the SQL, whose line numbers are not the file's."""
-    return re.split(r"\n+LINE \d+:", str(error))[0].strip()
+    return re.split(r"\n+LINE \d+:|\s+Candidate functions:", str(error))[0].strip()
+
+
+def error_line(error: duckdb.Error) -> int | None:
+    """The line of the SQL that DuckDB objects to, when it says."""
+    found = re.search(r"\nLINE (\d+):", str(error))
+    return int(found[1]) if found else None

@@ -4,20 +4,26 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from jinja2 import FileSystemLoader, StrictUndefined, nodes
+from jinja2 import FileSystemLoader, StrictUndefined, TemplateRuntimeError, nodes
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-from evalsql.errors import EvalsqlError
 from evalsql.query.bindings import unwrap
 from evalsql.query.cache import bytecode_cache
+from evalsql.query.lines import LineError
+from evalsql.query.sandbox import Sandbox
 
-# A reference's target, the queries it substitutes beneath it, and the parameters it sets.
-Reference = tuple[str, dict[str, str], tuple[str, ...]]
+# A reference's target, the queries it substitutes beneath it, the parameters it sets, and its line.
+Reference = tuple[str, dict[str, str], tuple[str, ...], int | None]
 
 
-def environment(folders: Sequence[Path]) -> ImmutableSandboxedEnvironment:
+class QuerySandbox(Sandbox, ImmutableSandboxedEnvironment):
+    max_steps = 100_000
+    max_size = 2_000_000
+
+
+def environment(folders: Sequence[Path]) -> QuerySandbox:
     """Templates can import macros from each folder's macros/, and reach nothing else."""
-    jinja = ImmutableSandboxedEnvironment(
+    jinja = QuerySandbox(
         loader=FileSystemLoader([folder / "macros" for folder in folders]),
         bytecode_cache=bytecode_cache(),
         undefined=StrictUndefined,
@@ -33,13 +39,13 @@ def environment(folders: Sequence[Path]) -> ImmutableSandboxedEnvironment:
 
 def _written(value: Any) -> Any:
     if isinstance(value, tuple | list | dict):
-        raise EvalsqlError(f"Jinja read {value} between {{{{ }}}}. Put SQL that holds braces in {{% raw %}}.")
+        raise TemplateRuntimeError("there is a list between {{ }}. Put SQL that holds braces in {% raw %}")
     return "null" if value is None else value
 
 
 def references(template: nodes.Template) -> list[Reference]:
     """Each `ref(...)` and `hints(...)`, on whichever branch it stands."""
-    found = []
+    found: list[Reference] = []
     for call in template.find_all(nodes.Call):
         if isinstance(call.node, nodes.Name) and call.node.name in ("ref", "hints"):
             keywords = {keyword.key: keyword.value for keyword in call.kwargs}
@@ -47,10 +53,11 @@ def references(template: nodes.Template) -> list[Reference]:
                 (target,) = (argument.as_const() for argument in call.args)
                 using = dict(keywords.pop("using").as_const()) if "using" in keywords else {}
             except (nodes.Impossible, TypeError, ValueError):
-                raise EvalsqlError(
-                    f"On line {call.lineno}, {call.node.name}() needs a query's name in quotes, as in ref('pairs')."
+                raise LineError(
+                    f"{call.node.name}() needs a query's name in quotes, as in ref('pairs').", call.lineno
                 ) from None
-            found.append((str(target), {str(key): str(value) for key, value in using.items()}, tuple(keywords)))
+            stand_ins = {str(key): str(value) for key, value in using.items()}
+            found.append((str(target), stand_ins, tuple(keywords), call.lineno))
     return found
 
 

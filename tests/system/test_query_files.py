@@ -200,6 +200,11 @@ def test_an_analysts_check_sets_the_exit_status(database, cli, statuses, status)
         "select * from glob('*')",
         "select * from 'secret.csv'",
         "set enable_external_access = true",
+        "install 'secret.txt'",
+        "from query('with w as (copy (select 1) to ''results.csv'' (use_tmp_file false)) select 1')",
+        "from enable_logging(storage = 'file', storage_path = 'results.csv')",
+        "from enable_profiling(save_location = 'results.csv')",
+        "with w as (insert into slice_costs values ('a', 1) returning *) from w",
     ],
 )
 @pytest.mark.parametrize("source", [None, "results.csv"])
@@ -242,3 +247,49 @@ def test_shown_sql_refuses_too(database):
 def test_show_needs_no_data_and_no_values(cli):
     assert "$baseline" in cli("show", "delta").stdout
     assert not Path("results.duckdb").exists()
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "{% for a in range(9999) %}{% for b in range(9999) %}{% endfor %}{% endfor %}",
+        "{% set s = 'x' * 9999 %}{% for a in s %}{% for b in s %}{% endfor %}{% endfor %}",
+        "{% macro m(n) %}{{ m(n - 1) ~ m(n - 1) if n else '' }}{% endmacro %}{{ m(50) }}",
+        "{% macro m(s) %}{{ m(s ~ s) }}{% endmacro %}{{ m('x') }}",
+        "{% macro m(s) %}{{ m(s + s) }}{% endmacro %}{{ m([1]) }}",
+        "{% macro m(s) %}{% set t %}{{ s }}{{ s }}{% endset %}{{ m(t) }}{% endmacro %}{{ m('x') }}",
+        "{% macro m() %}{{ m() }}{% endmacro %}{{ m() }}",
+        "{% for a in range(9999) %}{{ 'x' * 9999 }}{% endfor %}",
+        "{{ 'x' * 10 ** 10 }}",
+        "{{ 9 ** (9 ** 9) }}",
+        "{{ 'x' | center(9999999999) }}",
+        "{{ 'x'.ljust(9999999999) }}",
+        "{{ '%9999999999s' % 'x' }}",
+        "{{ '{:>9999999999}'.format('x') }}",
+        "{{ ('x' * 999999) | replace('x', 'y' * 999999) }}",
+    ],
+)
+def test_runaway_jinja_is_stopped(body):
+    write("runaway.sql", f"select 1\n{body}")
+    with pytest.raises(EvalsqlError, match=r"runaway\.sql(:2)?: Jinja cannot render"):
+        connect().show("runaway")
+
+
+@pytest.mark.parametrize("name", ["../../secret.txt", "../mine.sql"])
+def test_jinja_reads_only_macro_files(name):
+    write("./secret.txt", "1")
+    write("queries/macros/mine.jinja", "")
+    write("mine.sql", f"select {{% include '{name}' %}}")
+    with pytest.raises(EvalsqlError, match="no macro file"):
+        connect().show("mine")
+
+
+def test_show_and_help_send_no_control_codes_to_a_terminal(process):
+    text = "a\x1b[2J\n\u202e*/ b"
+    header = 'help = "\\u001b[2J"\n[params]\nword = { help = "\\u001b[2J", default = "\\u001b[2J" }'
+    write("echo.sql", "select\t{{ word }} /* {{ word }} */ -- {{ word }}", header)
+    shown = process("show", "echo", "--word", text).stdout
+    assert duckdb.sql(shown).fetchall() == [(text,)]
+    assert not {"\x1b", "\u202e"} & set(shown + process("run", "echo", "--help").stdout)
+    write("echo.sql", "select 1,\n'\x1b[2J'")
+    assert "echo.sql:2: There is an invisible control character" in process("show", "echo", status=2).stderr
