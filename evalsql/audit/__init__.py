@@ -1,0 +1,51 @@
+"""The metric contract check, on two arms or on two metric documents."""
+
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from evalsql.audit import sources
+from evalsql.audit.documents import contract_fields
+from evalsql.errors import EvalsqlError
+from evalsql.query.answer import Answer
+from evalsql.query.catalog import Catalog, Step
+from evalsql.query.compiler import Compiler
+from evalsql.query.engine import Engine
+from evalsql.query.parameters import resolve
+from evalsql.readers.options import ReadOptions
+from evalsql.session import open_session
+from evalsql.store import in_memory
+
+if TYPE_CHECKING:
+    from evalsql.database import Database
+
+
+def contract_step(catalog: Catalog, *, documents: bool = False) -> Step:
+    """The built-in `contract` query. On documents it reads their fields in place of the arms'."""
+    stand_in = {"_contract_fields": catalog.step(catalog.find("_document_fields", builtin=True))} if documents else {}
+    return catalog.step(catalog.find("contract", builtin=True), stand_in)
+
+
+@contextmanager
+def audit(database: "Database", baseline: Any, candidate: Any, parameters: Mapping[str, Any]) -> Iterator[Answer]:
+    """One row per boundary. Each side is an arm, a file or frame of results, or a metric document."""
+    catalog = database.catalog()
+    step = contract_step(catalog)
+    declared = catalog.parameters(step)
+    values = resolve(declared, {**parameters, "baseline": baseline, "candidate": candidate})
+    documents = sources.read_pair(baseline, candidate)
+    if documents is None:
+        with open_session(database.location, catalog, declared, values) as session:
+            yield session.answer(step)
+        return
+    if values["dataset"] or database.location.sources or database.location.reading != ReadOptions():
+        raise EvalsqlError(
+            "A metric document holds its own contract. Leave out --dataset, --from and the options that read results."
+        )
+    values["_fields"] = json.dumps(contract_fields(*documents, metric=values["metric"]))
+    with in_memory() as connection:
+        engine = Engine(connection)
+        engine.confine(())
+        relation = Compiler(catalog, engine).relation(contract_step(catalog, documents=True), values)
+        yield Answer(engine.select(relation), relation.query)

@@ -1,0 +1,32 @@
+"""audit."""
+
+from typing import Any
+
+import click
+
+from evalsql.audit import audit, contract_step
+from evalsql.cli import options
+from evalsql.cli.named import ParameterCommand
+from evalsql.cli.queries import emit
+from evalsql.output.formats import FORMATS
+from evalsql.query.catalog import Catalog
+
+HELP = """Check that two numbers measure the same thing: accept (exit 0), reject (1) or abstain (3).
+
+Give two arms, two files of results, or two metric documents, each a .json or .yaml path or a git REV:path."""
+
+
+def _action(values: dict[str, Any], given: dict[str, Any]) -> None:
+    database, output = options.take_database(values), options.take_output(values, FORMATS)
+    output.protect(database, values["params"], *given.values())
+    with audit(database, given.pop("baseline", None), given.pop("candidate", None), given) as answer:
+        emit(answer, output)
+
+
+def _command() -> click.Command:
+    catalog = Catalog()
+    shared = [*options.data_options(), *options.output_options(FORMATS)]
+    return ParameterCommand("audit", HELP, catalog.parameters(contract_step(catalog)), shared, _action)
+
+
+audit_command = _command()

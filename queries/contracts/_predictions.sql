@@ -1,0 +1,25 @@
+/*
+help = "How many cases of each label score at or above the cutoff, and how many below."
+materialize = true
+
+[params]
+arm = { help = "An arm whose scores are probabilities and whose expected answers are labels." }
+cutoff = { type = "float", default = 0.5, min = 0, max = 1, help = "A score at or above this predicts the positive class." }
+slice = { required = false, help = "Only the cases of this slice." }
+missing = { type = "choice", choices = ["refuse", "drop", "zero"], default = "refuse", help = "What to do with an unscored case." }
+*/
+{% from 'statistics.jinja' import tolerance %}
+select
+    measure_key,
+    lower(trim(expected)) as label,
+    score >= {{ cutoff }} - {{ tolerance(cutoff) }} as predicted,
+    count(*) as cases,
+    count(*) filter (where unscored > 0) as unscored,
+    min(case when unscored > 0 then case_id end) as first_unscored,
+    min(case when lowest < 0 or highest > 1 then case_id end) as first_outside,
+    min(case_id) as first_case
+from {{ ref('_case_scores', using={'_wanted': '_arm_measures'}, reduce='mean', by=none, cluster=none) }}
+{% if slice %}
+where slice = {{ slice }}
+{% endif %}
+group by all
