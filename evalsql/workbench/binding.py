@@ -1,0 +1,122 @@
+"""Binding rendered SQL against the real schema, with no rows. DuckDB has the last word on what exists."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import duckdb
+import sqlglot
+from sqlglot import exp
+
+from evalsql.errors import EvalsqlError
+from evalsql.query.bindings import Placeholders
+from evalsql.query.engine import Engine
+from evalsql.query.files import QueryFileError
+from evalsql.query.lines import file_line
+from evalsql.query.relations import Relation
+from evalsql.query.statements import brief, error_line
+from evalsql.workbench.branches import SAMPLE
+
+GIVEN_TABLE = "given_table_of_unknown_columns"
+WRITES = (exp.Insert, exp.Update, exp.Delete, exp.Merge, exp.Copy)
+# Any other error comes from computing with a made-up value.
+FAULTS = (duckdb.BinderException, duckdb.CatalogException, duckdb.ParserException, duckdb.PermissionException)
+
+
+class NeedsData(EvalsqlError):
+    """Only data could say whether the SQL binds."""
+
+
+class Binder:
+    """Stands in for the engine: it binds each step instead of running it, and refuses nothing."""
+
+    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
+        self.placeholders = Placeholders()
+        self._connection = connection
+        self._columns: dict[Relation, list[str]] = {}
+        connection.execute(f"create temp table {GIVEN_TABLE} (unknown varchar)")
+        Engine(connection).confine(())
+
+    def materialize(self, relation: Relation) -> None:
+        self.columns(relation)
+        self._execute(relation, f"create temp table {relation.name} as from (", ") limit 0")
+
+    def enforce(self, guard: Relation) -> None:
+        if "refusal" not in self.columns(guard):
+            raise QueryFileError(guard.query.path, "A guard needs a column called refusal.")
+
+    def first_row(self, relation: Relation) -> Mapping[str, Any]:
+        return {}
+
+    def table(self, name: str, source: Any) -> str:
+        return GIVEN_TABLE
+
+    def columns(self, relation: Relation) -> list[str]:
+        """What it reads is bound first, so that a fault is found in the file that has it."""
+        if relation not in self._columns:
+            for read in relation.reads:
+                if not read.query.builtin:
+                    self.columns(read)
+            self._columns[relation] = [row[0] for row in self._execute(relation, "describe from (", ")")]
+        return self._columns[relation]
+
+    def _execute(self, relation: Relation, before: str, after: str) -> list[tuple[Any, ...]]:
+        sql = before + relation.statement() + after
+        try:
+            used = {name for statement in duckdb.extract_statements(sql) for name in statement.named_parameters}
+            if unbound := sorted(used - self.placeholders.values.keys()):
+                problem = "Write a parameter as {{ name }} and declare it under [params], not as $name or ?."
+                raise QueryFileError(relation.query.path, problem, _line_of(relation.sql, unbound[0], "?"))
+            return self._connection.execute(sql, {name: self.placeholders.values[name] for name in used}).fetchall()
+        except duckdb.Error as error:
+            raise _fault(relation, sql, error) from None
+
+
+def _fault(relation: Relation, statement: str, error: duckdb.Error) -> Exception:
+    path, message = relation.query.path, brief(error)
+    if write := next((node for node in _nodes(relation.sql) if isinstance(node, WRITES)), None):
+        problem = f"A query is one SELECT and cannot write, and this holds {write.key.upper()}."
+        return QueryFileError(path, problem, _line_of(relation.sql, write.key))
+    if isinstance(error, duckdb.PermissionException):
+        message = f"A query reads only the database and its parameters of type table. {message}"
+    elif SAMPLE in message or not isinstance(error, FAULTS):
+        return NeedsData("it depends on a parameter's value")
+    elif isinstance(error, duckdb.BinderException) and (reason := _open_columns(relation)):
+        return NeedsData(reason)
+    line = (error_line(error) or 0) - statement.count("\n", 0, max(statement.rfind(relation.sql), 0))
+    quoted = re.findall(r'"([^"]+)"', message)[:1]
+    return QueryFileError(path, message, file_line(relation.sql, line) if line > 0 else _line_of(relation.sql, *quoted))
+
+
+def _open_columns(relation: Relation) -> str | None:
+    """Why the columns here cannot be known without data, if they cannot."""
+    if GIVEN_TABLE in relation.sql:
+        return "its columns come from a table parameter"
+    for node in _nodes(relation.sql):
+        if isinstance(node, exp.Pivot) and not node.args.get("unpivot"):
+            pivoted = node.args.get("fields") or node.expressions
+            if not all(isinstance(column, exp.In) and column.expressions for column in pivoted):
+                return "its columns come from a PIVOT with no IN list"
+    return next(filter(None, (_open_columns(read) for read in relation.reads if _may_be_open(read))), None)
+
+
+def _may_be_open(relation: Relation) -> bool:
+    return not relation.query.builtin or GIVEN_TABLE in relation.sql
+
+
+def _nodes(sql: str) -> list[exp.Expr]:
+    """Nothing, for SQL that DuckDB knows and sqlglot does not."""
+    try:
+        return list(sqlglot.parse_one(sql, "duckdb").walk())
+    except (sqlglot.errors.SqlglotError, RecursionError):
+        return []
+
+
+def _line_of(sql: str, *words: str) -> int | None:
+    """The file's line where one of these words first stands outside a comment."""
+    try:
+        tokens = sqlglot.tokenize(sql, "duckdb")
+    except sqlglot.errors.SqlglotError:
+        return None
+    wanted = {word.lower() for word in words}
+    return next((file_line(sql, token.line) for token in tokens if token.text.lower() in wanted), None)
