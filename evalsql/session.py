@@ -63,22 +63,27 @@ def open_session(
     """The database is locked, for reading, only while the session is open."""
     arms = {name: value for name, value in values.items() if parameters[name].takes_arm and value is not None}
     given, sides = values, _sides(location, arms)
+    with_stored = any(
+        parameters[name].names == "arm" and value is not None for name, value in values.items() if name not in sides
+    )
     with ExitStack() as stack:
+        engine: Engine
         files: Sequence[str] = ()
+        side_arms: Sequence[str] = ()
         if location.spark is not None or location.table:
             from evalsql.spark import open_engine
 
-            engine: Engine = stack.enter_context(open_engine(location, list(sides.values())))
+            engine, side_arms = stack.enter_context(open_engine(location, [*sides.values()], with_stored=with_stored))
         elif location.sources or sides:
             from evalsql.ingest.in_place import mount
 
             mounted = stack.enter_context(
-                mount(location.database, location.sources, [*sides.values()], location.reading)
+                mount(location.database, location.sources, [*sides.values()], location.reading, with_stored=with_stored)
             )
-            engine, files = Engine(mounted.connection), mounted.files
-            values = {**values, **dict(zip(sides, mounted.side_arms, strict=True))}
+            engine, files, side_arms = Engine(mounted.connection), mounted.files, mounted.side_arms
         else:
             engine = Engine(stack.enter_context(_stored(location, needs_database)))
+        values = {**values, **dict(zip(sides, side_arms, strict=True))}
         for name, value in values.items():
             if parameters[name].type == "table" and value is not None:
                 engine.table(name, value)
@@ -111,6 +116,8 @@ def _sides(location: Location, arms: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _is_path(name: str, location: Location) -> bool:
+    if location.spark is not None and "://" in name:
+        return True
     if not (name == "-" or os.path.exists(name) or glob(name)):  # noqa: PTH110, PTH207 - any text may come here
         return False
     if location.sources or location.table:

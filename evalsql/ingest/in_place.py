@@ -1,6 +1,6 @@
 """Shows result files as a store, so that any query runs on them without an ingest."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +15,7 @@ from evalsql.ingest.groups import Group, summarise
 from evalsql.ingest.progress import status_line
 from evalsql.ingest.recount import recount
 from evalsql.readers.options import ReadOptions
-from evalsql.readers.parts import note_columns, read_parts
+from evalsql.readers.parts import Part, note_columns, read_parts
 from evalsql.readers.sources import label
 from evalsql.readers.staging import Staging
 from evalsql.sqltext import identifier
@@ -34,6 +34,16 @@ class Mounted:
     side_arms: list[str]
 
 
+class Scanner(Staging):
+    """How the mounted rows are reached: here, by DuckDB. evalsql.spark has another."""
+
+    def parts(self, given: Sequence[Any], options: ReadOptions) -> list[Part]:
+        return read_parts(self, given, options)
+
+    def incoming(self, groups: Sequence[Group]) -> series.Incoming:
+        return series.Incoming(self.connection, groups)
+
+
 @contextmanager
 def mount(
     database: Path,
@@ -42,6 +52,7 @@ def mount(
     options: ReadOptions,
     *,
     with_stored: bool | None = None,
+    scanner: Callable[[DuckDBPyConnection], Scanner] = Scanner,
 ) -> Iterator[Mounted]:
     """An in-memory store whose results are `sources`, and one more arm for each of `sides`.
 
@@ -49,7 +60,7 @@ def mount(
     """
     with_stored = not sources and (len(sides) == 1 if with_stored is None else with_stored)
     contract = descriptions.checked_contract(options.contract)
-    with store.empty() as connection, Staging(connection) as staging:
+    with store.empty() as connection, scanner(connection) as staging:
         with status_line() as staging.progress:
             groups = _read(staging, sources, options) if sources else []
             side_groups = [_read(staging, [side], options) for side in sides]
@@ -61,14 +72,14 @@ def mount(
             taken = {arm for (arm,) in staging.fetch("select arm from _series")} | {each.names.arm for each in groups}
             side_arms = _name_sides(sides, side_groups, taken)
             groups += [group for members in side_groups for group in members]
-            _show(series.Incoming(connection, groups), contract, has_store and with_stored)
+            _show(staging.incoming(groups), contract, has_store and with_stored)
             parts = dict.fromkeys(group.part for group in groups)
             files = dict.fromkeys(file for part in parts for file in part.table.files)
             yield Mounted(connection, list(files), side_arms)
 
 
-def _read(staging: Staging, given: Sequence[Any], options: ReadOptions) -> list[Group]:
-    parts = read_parts(staging, given, options)
+def _read(staging: Scanner, given: Sequence[Any], options: ReadOptions) -> list[Group]:
+    parts = staging.parts(given, options)
     note_columns(parts)
     staging.progress("Checking rows")
     groups = summarise(staging.fetch, parts)

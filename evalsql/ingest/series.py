@@ -67,7 +67,8 @@ class Incoming:
             rows.append(place | group.written._asdict() | {"task": group.task, "is_whole": not group.origin.run})
         create_table(self.connection, "_keys", KEY_TYPES, rows)
         selects = [_keyed_select(numbers[part], part, groups) for part, groups in members.items()]
-        self.connection.execute(f"create temp view _incoming as {' union all '.join(selects)}")
+        self.select = " union all ".join(selects)
+        self.connection.execute(f"create temp view _incoming as {self.select}")
 
     def check(self) -> set[int]:
         """Refuse a duplicate key or a case in two slices. Gives the series in which some case is repeated."""

@@ -88,7 +88,7 @@ def _load_runs(staging: Staging, sources: list[Source], options: ReadOptions, pa
     others = []
     harness_folders = defaultdict(set)
     for source in sources:
-        harness = harnesses.find(source.path, options.reader) if source.path and _may_be_harness(options) else None
+        harness = harnesses.find(source.path, options.reader) if source.path and may_be_harness(options) else None
         if harness and options.reader and source.found_in and not harnesses.find(source.file) and len(sources) > 1:
             passed_over(source, NoScores(f"{source.name} was not written by {options.reader}."))
         elif harness:
@@ -107,7 +107,7 @@ def _load_runs(staging: Staging, sources: list[Source], options: ReadOptions, pa
     return [source for source in others if source not in passed_over.reasons]
 
 
-def _may_be_harness(options: ReadOptions) -> bool:
+def may_be_harness(options: ReadOptions) -> bool:
     """Naming columns means an ordinary table, unless they are all keys of a harness's `meta`."""
     if options.reader:
         return options.reader in harnesses.NAMES

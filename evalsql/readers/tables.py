@@ -36,7 +36,7 @@ def read_tables(
             frames.append(columnar.frame_table(staging, source))
             continue
         try:
-            kind = forced_format or _format(source)
+            kind = forced_format or format_of(source)
             if kind == "parquet":
                 parquet.append(source)
             else:
@@ -51,7 +51,7 @@ def read_tables(
         except NoScores as reason:
             for origin in table.origins:
                 pass_over(origin.source, reason)
-    return [_with_partitions(table) for table in tables]
+    return [with_partitions(table) for table in tables]
 
 
 def _load(kind: str) -> Callable[[Staging, Source, Vocabulary], None]:
@@ -62,7 +62,7 @@ def _load(kind: str) -> Callable[[Staging, Source, Vocabulary], None]:
     return json_rows.load if kind == "json" else delimited.load
 
 
-def _format(source: Source) -> str:
+def format_of(source: Source) -> str:
     with plain.opened(source.file) as file:
         head = file.read(4096)
     match = TABLE_SUFFIX.search(source.name)
@@ -79,7 +79,7 @@ def _format(source: Source) -> str:
     return "json" if "json" in suffix or opening in (b'{"', b"{}", b"[{", b"[]") else "csv"
 
 
-def _with_partitions(table: Table) -> Table:
+def with_partitions(table: Table) -> Table:
     partitions = [origin.source.partitions() for origin in table.origins]
     own = {column.key for column in table.columns}
     for name in partitions[0]:

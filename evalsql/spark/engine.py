@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from decimal import Decimal
 from itertools import count
 from typing import Any
 
@@ -17,12 +18,23 @@ from evalsql.sqltext import identifier
 
 
 class SparkEngine(Engine):
-    """The connection holds every table but `_results`, of which it has only the columns. Spark has that one."""
+    """The connection holds the small tables, and only the columns of the per-case ones, whose rows Spark has."""
 
     def __init__(self, connection: duckdb.DuckDBPyConnection, cluster: Cluster) -> None:
         super().__init__(connection)
         self._cluster = cluster
         self._numbers = count()
+
+    def fetch(self, sql: str) -> list[tuple[Any, ...]]:
+        """The few rows of one of the readers' statements."""
+        if not scans(sql):
+            return self.connection.execute(sql).fetchall()
+        rows = self._cluster.fetch(self._frame(sql, (), builtin=True)).to_pylist()
+        return [tuple(int(value) if isinstance(value, Decimal) else value for value in row.values()) for row in rows]
+
+    def define(self, view: str, sql: str) -> None:
+        """Give Spark a view of per-case rows that DuckDB has too."""
+        self._cluster.define(view, self._frame(sql, (), builtin=True))
 
     def ad_hoc(self, sql: str) -> duckdb.DuckDBPyRelation:
         if not scans(sql):
@@ -68,8 +80,8 @@ class SparkEngine(Engine):
 
     def _provide(self, name: str, step: Relation | None) -> None:
         """Make a table or step readable on Spark: as a view if it holds per-case rows, else as a copy."""
-        if name in PER_CASE:
-            self._cluster.define(name, self._frame(self._definition(name), (), builtin=True))
+        if PER_CASE.fullmatch(name):
+            self.define(name, self._definition(name))
         elif step and not step.query.materialize and scans(step.sql, step.reads):
             self._cluster.define(name, self._frame_of(step))
         else:

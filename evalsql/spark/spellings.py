@@ -21,6 +21,8 @@ SHARED = frozenset({
     exp.And, exp.Or, exp.Not, exp.Is, exp.In, exp.Exists, exp.Case, exp.If,
     exp.Coalesce, exp.Greatest, exp.Least, exp.Concat, exp.ConcatWs, exp.DPipe, exp.Grouping,
 })  # fmt: skip
+# In Java's expressions, $ also matches before a last line break, and . stops at more than \n.
+JAVA_REGEX = r"concat('(?d)', regexp_replace($regex, '(?<!\\\\)\\$(?=$|[|)])', '\\\\z'))"
 _JOINS_TEXT = (exp.Concat, exp.ConcatWs, exp.DPipe)
 _AGGREGATE = (exp.AggFunc, exp.WithinGroup, exp.IgnoreNulls, exp.Filter)
 
@@ -41,39 +43,56 @@ def table() -> dict[str, Any]:
 
 
 @cache
-def _spellings() -> dict[type, list[Spelling]]:
+def _spellings(builtin: bool) -> dict[type, list[Spelling]]:
     listed = table()
     spellings = [Spelling(sqlglot.parse_one(pattern, "duckdb")) for pattern in listed["same"]]
-    for dialect in ("duckdb", "spark"):
-        for pattern, text in listed[dialect].items():
-            replacement = sqlglot.parse_one(re.sub(r"\$([a-z])", r":\1", text) if dialect == "spark" else text, dialect)
-            spellings.append(Spelling(sqlglot.parse_one(pattern, "duckdb"), replacement, dialect == "spark"))
+    for section in [listed["readers"], listed] if builtin else [listed]:
+        for dialect in ("duckdb", "spark"):
+            spellings += [
+                Spelling(sqlglot.parse_one(pattern, "duckdb"), _template(text, dialect), dialect == "spark")
+                for pattern, text in section[dialect].items()
+            ]
     by_type = defaultdict(list)
     for spelling in spellings:
         by_type[type(spelling.pattern)].append(spelling)
     return by_type
 
 
-def respelled(node: exp.Expr) -> exp.Expr:
+@cache
+def _template(text: str, dialect: str) -> exp.Expr:
+    return sqlglot.parse_one(re.sub(r"\$([a-z])", r":\1", text) if dialect == "spark" else text, dialect)
+
+
+def respelled(node: exp.Expr, builtin: bool) -> exp.Expr:
     """The tree with each expression as Spark must have it. The tree given is used up."""
     if isinstance(node, exp.Sum) and isinstance(node.this.unnest(), exp.Predicate | exp.Connector | exp.Not):
         node.set("this", exp.cast(node.this, "bigint"))
-    for spelling in _spellings()[type(node)]:
+    for spelling in _spellings(builtin)[type(node)]:
         parts: dict[str, exp.Expr] = {}
         if _fits(spelling.pattern, node, parts):
-            if spelling.replacement and not spelling.in_spark:
-                return respelled(_filled(spelling.replacement, parts))
-            parts = {name: respelled(part) for name, part in parts.items()}
-            return _filled(spelling.replacement or spelling.pattern, parts)
-    if isinstance(node, exp.JSONPath):
-        return _path_as_text(node)
-    if isinstance(node, exp.Anonymous) and node.name.lower() == "hash":
-        return _wide_hash([respelled(argument) for argument in node.expressions])
+            return _applied(spelling, parts, builtin)
+    match node:
+        case exp.JSONPath():
+            return _path_as_text(node)
+        case exp.JSONObject() if builtin:
+            return _json_object(node)
+        # Ours only test hashes for equality. An analyst's query may depend on their values.
+        case exp.Anonymous() if builtin and node.name.lower() == "hash":
+            return _wide_hash([respelled(argument, builtin) for argument in node.expressions])
     if type(node) not in SHARED:
         raise Untranslatable(node)
     for child in list(node.iter_expressions()):
-        child.replace(respelled(_as_text(child.copy()) if isinstance(node, _JOINS_TEXT) else child.copy()))
+        child.replace(respelled(_as_text(child.copy()) if isinstance(node, _JOINS_TEXT) else child, builtin))
     return _spread(node) if isinstance(node, exp.Filter | exp.Window) else node
+
+
+def _applied(spelling: Spelling, parts: dict[str, exp.Expr], builtin: bool) -> exp.Expr:
+    if spelling.replacement and not spelling.in_spark:
+        return respelled(_filled(spelling.replacement, parts), builtin)
+    parts = {name: respelled(part, builtin) for name, part in parts.items()}
+    if "regex" in parts:
+        parts["regex"] = _filled(_template(JAVA_REGEX, "spark"), parts)
+    return _filled(spelling.replacement or spelling.pattern, parts)
 
 
 def _fits(pattern: Any, given: Any, parts: dict[str, exp.Expr]) -> bool:
@@ -136,3 +155,11 @@ def _wide_hash(arguments: list[exp.Expr]) -> exp.Expr:
     """64 bits, like DuckDB's, in a type that can be summed. Spark's hashes skip nulls, so those are marked."""
     marks = [_enclosed(argument.copy()).is_(exp.null()) for argument in arguments]
     return exp.cast(exp.Anonymous(this="xxhash64", expressions=[*arguments, *marks]), "decimal(20, 0)")
+
+
+def _json_object(node: exp.JSONObject) -> exp.Expr:
+    """As a patch to json_merge_patch, it loses its null members."""
+    is_patch = node.parent is not None and node.parent.name == "json_merge_patch"
+    members = [respelled(part, builtin=True) for pair in node.expressions for part in (pair.this, pair.expression)]
+    text = f"to_json($members, map('ignoreNullFields', '{is_patch}'))"
+    return _filled(_template(text, "spark"), {"members": exp.Anonymous(this="named_struct", expressions=members)})

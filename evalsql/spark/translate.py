@@ -14,7 +14,8 @@ from evalsql.errors import EvalsqlError
 from evalsql.query.relations import Relation
 from evalsql.spark.spellings import Untranslatable, respelled
 
-PER_CASE = ("_results", "_labelled_results", "results")
+# The tables of per-case rows: those that queries read, and those that the readers make on the way to them.
+PER_CASE = re.compile(r"\b(results|_results|_labelled_results|_incoming|_scanned_\d+)\b", re.IGNORECASE)
 LONGEST_QUOTE = 80
 
 
@@ -22,10 +23,10 @@ def scans(sql: str, reads: Sequence[Relation] = ()) -> bool:
     """Whether a statement reads per-case rows, itself or through steps that are not materialised."""
     if any(not read.query.materialize and scans(read.sql, read.reads) for read in reads):
         return True
-    if not re.search(r"results\b", sql, re.IGNORECASE):
+    if not PER_CASE.search(sql):
         return False
     try:
-        return not tables(sql).isdisjoint(PER_CASE)
+        return any(map(PER_CASE.fullmatch, tables(sql)))
     except EvalsqlError:
         return True
 
@@ -44,14 +45,14 @@ def to_spark(sql: str, columns: Mapping[str, Sequence[str]], prefix: str, *, bui
     """
     with _explained():
         tree = sqlglot.parse_one(sql, "duckdb")
-        _refuse_unlike(tree, builtin)
+        _refuse_unlike(tree)
         for table in tree.find_all(exp.Table):
             table.set("db", None)
             table.set("catalog", None)
         if schema := {name: dict.fromkeys(names, "unknown") for name, names in columns.items()}:
             # This spells out what Spark lacks: `* replace`, `* rename`, and aliases used outside the select list.
             tree = qualify(tree, schema=dict(schema), dialect="duckdb", validate_qualify_columns=False)
-        tree = respelled(_prefixed(tree, prefix))
+        tree = respelled(_prefixed(tree, prefix), builtin)
         for select in reversed(list(tree.find_all(exp.Select))):
             if select.args.get("qualify"):
                 _qualify_as_where(select)
@@ -88,7 +89,7 @@ def _explained() -> Iterator[None]:
     )
 
 
-def _refuse_unlike(tree: exp.Expr, builtin: bool) -> None:
+def _refuse_unlike(tree: exp.Expr) -> None:
     """Refuse the forms of shared clauses that would fail on Spark or, worse, mean something else there."""
     for node in tree.walk():
         match node:
@@ -100,9 +101,6 @@ def _refuse_unlike(tree: exp.Expr, builtin: bool) -> None:
                 raise Untranslatable(node)
             # DuckDB walks several lists in step, and Spark would combine them in every way.
             case exp.Select() if sum(bool(column.find(exp.Explode)) for column in node.selects) > 1:
-                raise Untranslatable(node)
-            # Ours only test hashes for equality. An analyst's may depend on their values.
-            case exp.Anonymous() if node.name.lower() == "hash" and not builtin:
                 raise Untranslatable(node)
 
 

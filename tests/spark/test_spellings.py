@@ -40,7 +40,7 @@ FIELDS = ["a", "A", "a.b", "a b", "a'b", 'a"b', "a[0]", "*", "é", "0"]
 VALUES = [1, 1.0, 0.25, 1e-5, 1e-7, 1e20, 1.5e22, "1.0E-5", "x\n", "", True, None, [1, "b"], {"b": 2}]
 COLUMNS = {
     "text": TEXTS,
-    "word": ["kitten", "Kitten", "sitting", "É", "é", "7", " 1e3 ", "0.5", "k%", ""],
+    "word": ["kitten", "Kitten", "sitting", "É", "é", "7", " 1e3 ", "0.5", "k%", "", "1f", "0x1p3", "1.0"],
     "number": [float(number) for number in NUMBERS],
     "fraction": [0.0, 0.1, 0.25, 0.5, 1.0],
     "positive": [0.5, 1.0, 3.0, 7.25],
@@ -48,11 +48,19 @@ COLUMNS = {
     "count": [0, 1, 2, 3],
     "flag": [True, False],
     "hex": ["0", "ff", "fffffffffffffff"],
-    "list": [[], [1, 2], [0]],
-    "field": [*FIELDS, "absent", "$.a.b", "$.a[1]"],
+    "items": [[], [1, 2], [0]],
+    "field": [*FIELDS, "absent", "$.a.b", "$.a[1]", "/a.b"],
     "json": [json.dumps(dict.fromkeys(FIELDS, value), separators=(",", ":")) for value in VALUES],
 }
-CONSTANTS = {"share": "0.9", "steps": "2", "group": "1", "separator": "'/'", "regex": r"'([a-z])\d?'", "constant": "7"}
+CONSTANTS = {
+    "share": "0.9",
+    "steps": "2",
+    "group": "1",
+    "separator": "'/'",
+    "regex": r"'([a-z]\d?$|^%.?)'",
+    "escape": "'!'",
+    "constant": "7",
+}
 SHAPES = {
     "scalar": "select {} from probes order by key",
     "aggregate": "select {} from probes group by key % 50 order by key % 50",
@@ -85,6 +93,7 @@ OTHERS = [
     "fsum($fraction) over rows_so_far",
     "avg($whole) over rows_so_far",
     "sum($number > 1)",
+    "$items[1]",
     "$json ->> 'a.b'",
     "$json ->> '$.a.b'",
     "$json ->> '$.a[1]'",
@@ -129,7 +138,7 @@ def test_every_pattern_gives_duckdbs_answer(engines, shape):
     cluster, connection = engines
     listed = table()
     patterns = [*listed["same"], *listed["duckdb"], *listed["spark"], *OTHERS]
-    patterns.remove("unnest($list)")  # It makes rows. The queries' tests cover it.
+    patterns.remove("unnest($items)")  # It makes rows. The queries' tests cover it.
     chosen = [text for kind, text in (shaped(pattern, connection) for pattern in patterns) if kind == shape]
     assert chosen
     sql = SHAPES[shape].format(", ".join(f"{text} as answer{number}" for number, text in enumerate(chosen)))

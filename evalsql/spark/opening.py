@@ -1,0 +1,89 @@
+"""Mounting results that stay on Spark, through the same mapping and checks as any others."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from duckdb import DuckDBPyConnection
+
+from evalsql.errors import EvalsqlError
+from evalsql.ingest.groups import Group
+from evalsql.ingest.in_place import Scanner, mount
+from evalsql.ingest.series import Incoming
+from evalsql.readers.fields import Vocabulary
+from evalsql.readers.layout import lay_out
+from evalsql.readers.options import ReadOptions
+from evalsql.readers.parts import Part
+from evalsql.readers.staging import temporary_name
+from evalsql.readers.table import Table
+from evalsql.spark.cluster import Cluster, reach
+from evalsql.spark.engine import SparkEngine
+from evalsql.spark.sources import TableName, read, refuse_unreadable
+
+if TYPE_CHECKING:
+    from evalsql.session import Location
+
+READING = "Reading the results"
+
+
+@contextmanager
+def open_engine(
+    location: "Location", sides: Sequence[Any], *, with_stored: bool
+) -> Iterator[tuple[SparkEngine, list[str]]]:
+    """The engine, and the arm that each side became. `with_stored` says that some arm was given by name."""
+    sources = [*location.sources, *([TableName(location.table)] if location.table else [])]
+    if location.spark is None:
+        raise EvalsqlError("--table needs --spark, to say which Spark holds it, as in --spark sc://HOST:15002.")
+    if not sources and (with_stored or not sides):
+        raise EvalsqlError(
+            "Spark does not scan the database's results. Give it --from Parquet files, or --table, or leave --spark out."
+        )
+    refuse_unreadable([*sources, *sides], location.reading)
+    with (
+        reach(location.spark) as cluster,
+        mount(
+            location.database,
+            sources,
+            sides,
+            location.reading,
+            with_stored=False,
+            scanner=lambda connection: SparkScanner(connection, cluster),
+        ) as mounted,
+    ):
+        yield SparkEngine(mounted.connection, cluster), mounted.side_arms
+
+
+class SparkScanner(Scanner):
+    def __init__(self, connection: DuckDBPyConnection, cluster: Cluster) -> None:
+        super().__init__(connection)
+        self.cluster, self.engine = cluster, SparkEngine(connection, cluster)
+
+    def fetch(self, query: str) -> list[tuple[Any, ...]]:
+        with self.cluster.explained(READING):
+            return self.engine.fetch(query)
+
+    def parts(self, given: Sequence[Any], options: ReadOptions) -> list[Part]:
+        vocabulary = Vocabulary.of_results(options)
+        with self.cluster.explained(READING):
+            tables = [self._shown(*each) for each in read(self, self.cluster.session, given, vocabulary)]
+        return [Part(table, lay_out(self.fetch, table, vocabulary, is_wide=bool(options.score))) for table in tables]
+
+    def incoming(self, groups: Sequence[Group]) -> Incoming:
+        incoming = Incoming(self.connection, groups)
+        incoming.fetch = self.fetch  # type: ignore[method-assign]
+        with self.cluster.explained(READING):
+            self.engine.define("_incoming", incoming.select)
+        return incoming
+
+    def _shown(self, table: Table, frame: Any) -> Table:
+        """Give Spark the table's rows, and DuckDB its columns. Reading those in DuckDB fails, rather than find no rows."""
+        table.relation, table.files = temporary_name("scanned"), []
+        self.cluster.define(table.relation, frame)
+        columns = "".join(
+            f", cast(null as {each.type}) as {each.sql}" for each in table.columns if not each.is_partition
+        )
+        self.connection.execute(
+            f"create temp view {table.relation} as select 0 as _origin, 0::bigint as _row{columns} "
+            "where error('The results are on Spark, where a query must name them as a table.')"
+        )
+        return table

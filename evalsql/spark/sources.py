@@ -1,0 +1,121 @@
+"""Parquet files and Spark's tables as the readers' `Table`s, each with the data frame that holds its rows."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NoReturn
+from urllib.parse import unquote, urlsplit
+
+import pyarrow
+
+from evalsql.errors import EvalsqlError, listing
+from evalsql.readers import harnesses
+from evalsql.readers.fields import Vocabulary
+from evalsql.readers.options import ReadOptions
+from evalsql.readers.parts import may_be_harness
+from evalsql.readers.sources import TABLE_SUFFIX, Source, expand, label
+from evalsql.readers.staging import Staging
+from evalsql.readers.table import Column, Origin, Table
+from evalsql.readers.tables import format_of, read_tables, with_partitions
+
+INSTEAD = "Spark reads Parquet files and its own tables. Convert it, or leave --spark out."
+
+
+class TableName(str):
+    """The name of a table in Spark's catalog, as opposed to a path."""
+
+
+def is_url(given: object) -> bool:
+    return isinstance(given, str) and "://" in given
+
+
+def refuse_unreadable(given: Sequence[Any], options: ReadOptions) -> None:
+    """Say what Spark cannot read, before it takes the time to start."""
+    if options.reader not in (None, "table", "parquet"):
+        raise EvalsqlError(f"--reader {options.reader} cannot be used with --spark. {INSTEAD}")
+    for source in _local_files(given):
+        if source.path is None:
+            raise EvalsqlError(f"A {type(source.frame).__name__} is not a Spark DataFrame. {INSTEAD}")
+        if format_of(source) != "parquet":
+            raise EvalsqlError(f"{source.name} is not Parquet. {INSTEAD}")
+        if may_be_harness(options) and (harness := harnesses.find(source.file)):
+            raise EvalsqlError(
+                f"{source.name} was written by {harness.name}, whose reader does not run on Spark. "
+                "Name its columns with --map, or leave --spark out."
+            )
+
+
+def read(staging: Staging, spark: Any, given: Sequence[Any], vocabulary: Vocabulary) -> Iterator[tuple[Table, Any]]:
+    """Each frame has `_origin`, `_row`, and the table's columns as c0, c1, ..."""
+    # DuckDB reads only the footers, to gather files with equal columns.
+    for table in read_tables(staging, _local_files(given), vocabulary):
+        paths = [str(origin.source.file.absolute()) for origin in table.origins]
+        frame = _parquet(spark).parquet(*("file://" + re.sub(r"[\\*?\[\]{}]", r"\\\g<0>", path) for path in paths))
+        found = {_path(url): url for url in frame.inputFiles()}
+        if hidden := [path for path in paths if Path(path) not in found]:
+            raise EvalsqlError(f"Spark skips names that start with _ or a dot, so rename {listing(hidden)}.")
+        yield table, _placed(spark, frame, [found[Path(path)] for path in paths])
+    for item in filter(_is_remote, given):
+        if is_url(item):
+            frame = _parquet(spark).option("mergeSchema", True).parquet(item)
+            urls = sorted(frame.inputFiles())
+            origins = [Origin(Source(unquote(url), label(_path(url)), _path(url)), "parquet") for url in urls]
+        else:
+            name = item if isinstance(item, TableName) else "the data frame"
+            frame, urls = spark.table(item) if isinstance(item, TableName) else item, []
+            stem = name.split(".")[-1].strip("`") if isinstance(item, TableName) else label(item)
+            origins = [Origin(Source(name, stem), "spark", place=lambda _: "a row")]
+        rows = _placed(spark, frame, urls)
+        types = staging.connection.from_arrow(rows.limit(0).toArrow()).types
+        columns = [Column(*column) for column in zip(frame.columns, rows.columns[2:], types[2:], strict=True)]
+        vocabulary.check(origins[0].source, frame.columns)
+        yield with_partitions(Table("", columns, origins)), rows
+
+
+def _is_remote(item: Any) -> bool:
+    return isinstance(item, TableName) or is_url(item) or hasattr(item, "sparkSession")
+
+
+def _local_files(given: Sequence[Any]) -> list[Source]:
+    def refuse_pipe() -> NoReturn:
+        raise EvalsqlError(f"A pipe cannot be used with --spark. {INSTEAD}")
+
+    local = [item for item in given if not _is_remote(item)]
+    sources = [each for each in expand(local, refuse_pipe) if not each.found_in or TABLE_SUFFIX.search(each.name)]
+    if local and not sources:
+        raise EvalsqlError(f"There are no Parquet files in {listing(map(str, local))}. Check the path.")
+    return sources
+
+
+def _parquet(spark: Any) -> Any:
+    """Spark's own reading of key=value folders would turn 007 into 7, and let a folder override a column."""
+    return spark.read.option("recursiveFileLookup", True)
+
+
+def _path(url: str) -> Path:
+    return Path(unquote(urlsplit(url).path))
+
+
+def _placed(spark: Any, frame: Any, urls: Sequence[str]) -> Any:
+    """The frame with the file and position of each row, where it has files, and with plainly named and typed columns."""
+    place = ["_metadata.file_path", "_metadata.row_index"] if urls else ["''", "0L"]
+    names = [f"c{number}" for number in range(len(frame.columns))]
+    frame = frame.selectExpr(*place, "*").toDF("_file", "_row", *names)
+    columns = [frame[field.name].cast(_plain_type(field)).alias(field.name) for field in frame.schema[2:]]
+    frame = frame.select("_file", "_row", *columns)
+    if len(urls) < 2:
+        return frame.selectExpr("0 as _origin", "_row", *names)
+    # Spark spells a local file's URL in two ways.
+    numbered = {(spelling, number) for number, url in enumerate(urls) for spelling in (url, url.replace(":///", ":/"))}
+    files = spark.createDataFrame(pyarrow.table([*zip(*numbered, strict=True)], ["_file", "_origin"]))
+    known = "coalesce(int(_origin), raise_error('Cannot tell which file this is: ' || _file)) as _origin"
+    return frame.join(files.hint("broadcast"), "_file", "left").selectExpr(known, "_row", *names)
+
+
+def _plain_type(field: Any) -> Any:
+    """Bytes and variants as text, and no collation, which could make ids equal that differ in case or padding."""
+    if field.dataType.typeName() in ("binary", "variant"):
+        return "string"
+    bare = json.loads(field.json(), object_hook=lambda part: part | {"metadata": {}} if "metadata" in part else part)
+    return type(field).fromJson(bare).dataType
