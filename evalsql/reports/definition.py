@@ -10,7 +10,7 @@ from evalsql.query.files import blamed_on, declared_parameters, parse_header
 from evalsql.query.parameters import Parameter
 from evalsql.resources import QUERIES
 
-KEYS = {"help": str, "queries": list, "page": list, "choose": str, "document": str, "params": dict}
+KEYS = {"help": str, "queries": list, "page": list, "choose": str, "document": str, "unknown": str, "params": dict}
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,8 @@ class Definition:
     choose: Step | None
     # The query whose one row is the report's JSON and YAML. Without one, they map each query to its rows.
     document: str | None
+    # What its JSON and YAML say in place of null.
+    unknown: str | None
     # Its own, then its queries'; the first declaration of a name wins.
     parameters: dict[str, Parameter]
 
@@ -63,4 +65,5 @@ def find_report(catalog: Catalog, name: str) -> Definition:
         parameters = declared_parameters(header)
         for each in (*steps.values(), *filter(None, [choose])):
             parameters |= {key: value for key, value in catalog.parameters(each).items() if key not in parameters}
-    return Definition(path, header.get("help", ""), steps, frozenset(page), choose, header.get("document"), parameters)
+    document, null_text = header.get("document"), header.get("unknown")
+    return Definition(path, header.get("help", ""), steps, frozenset(page), choose, document, null_text, parameters)

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from evalsql import __version__
 from evalsql.errors import EvalsqlError, unknown
 from evalsql.output import files, layouts
 from evalsql.output.media import Markdown, Terminal
-from evalsql.output.values import plain
+from evalsql.output.values import as_yaml, plain
 from evalsql.query.catalog import Catalog
 from evalsql.query.origin import Origin
 from evalsql.query.parameters import resolve
@@ -66,13 +67,12 @@ class Report(Mapping[str, Rows]):
         if format == "jsonl":
             rows = ({"query": query, **row} for query, rows in self.items() for row in rows)
             return "".join(json.dumps(plain(row), ensure_ascii=False) + "\n" for row in rows)
-        document = plain(self[self.definition.document][0] if self.definition.document else self.sections)
+        definition = self.definition
+        document = plain(self[definition.document][0] if definition.document else self.sections, definition.unknown)
         if format == "json":
             return json.dumps(document, ensure_ascii=False, indent=2) + "\n"
         if format == "yaml":
-            import yaml
-
-            return yaml.safe_dump(document, sort_keys=False, allow_unicode=True, default_flow_style=False, width=120)
+            return as_yaml(document)
         raise unknown("report format", format, FORMATS)
 
     def save(self, path: str | Path) -> None:
@@ -100,6 +100,8 @@ def build_report(
 ) -> Report:
     """Every row is read now, in one session, so that whatever is rendered later shows one state of the data."""
     values = resolve(definition.parameters, given)
+    if "_version" in values:
+        values["_version"] = __version__
     with open_session(location, catalog, definition.parameters, values) as session:
         chosen = {row["query"] for row in session.rows(definition.choose)} if definition.choose else definition.steps
         steps = {name: step for name, step in definition.steps.items() if name in chosen}
