@@ -1,0 +1,38 @@
+/*
+help = "The cheapest arm, the baseline included, that the data do not exclude from being as good as the winner."
+materialize = true
+guards = ["_unpriced"]
+
+[params]
+baseline = { help = "The arm to compare against." }
+rule = { type = "choice", choices = ["paired", "overlap"], default = "paired", help = "What keeps an arm in: a paired test against the winner, Bonferroni-adjusted, or an interval that overlaps the winner's." }
+*/
+with gaps as (
+    select
+        *,
+        least(1, p_value * count(*) over ()) as p_adjusted
+    from {{ ref('_estimates', using={'_requested': '_winner_requested'}) }}
+),
+
+judged as (
+    select
+        rank, arm, cost_per_1k, score,
+        coalesce(gaps.delta, 0) as gap_to_winner, gaps.ci_low, gaps.ci_high, gaps.p_adjusted,
+        {% if rule == 'overlap' %}
+        arm in (select arm from {{ ref('sweep') }} where overlaps_winner) as is_eligible,
+        {% else %}
+        not coalesce(gaps.p_adjusted < alpha and gain < 0, false) as is_eligible,
+        {% endif %}
+        first(arm) over (order by rank) as winner,
+        first(cost_per_1k) over (order by rank) as winner_cost_per_1k
+    from {{ ref('_priced') }}
+    left join gaps on candidate = arm
+)
+
+select
+    arm, cost_per_1k, gap_to_winner, ci_low, ci_high, p_adjusted, score, rank,
+    winner, winner_cost_per_1k, count(*) over () as eligible, {{ rule }} as rule
+from judged
+where is_eligible
+order by cost_per_1k, rank
+limit 1
