@@ -1,0 +1,88 @@
+"""Finding and reading sweep reports. Numbers are read as decimals, which keep the precision they were written to."""
+
+import json
+from collections.abc import Iterable, Iterator
+from decimal import Decimal, InvalidOperation
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from evalsql.errors import EvalsqlError, listing
+from evalsql.output.files import EXTENSIONS
+from evalsql.text import counted, note
+
+Document = dict[str, Any]
+# A field's dotted name, and what is wrong with it.
+Fault = tuple[str, str]
+NOT_MEASURED = "not measured"
+FORMATS = ("yaml", "json")
+ONLY_DATA = (
+    "Only YAML and JSON reports can be verified: Markdown and HTML are for reading. Write one with -o FILE.yaml."
+)
+
+
+class _Loader(yaml.SafeLoader):
+    def construct_decimal(self, node: yaml.ScalarNode) -> Decimal | str:
+        try:
+            return Decimal(node.value)
+        except InvalidOperation:
+            return str(node.value)
+
+
+_Loader.add_constructor("tag:yaml.org,2002:float", _Loader.construct_decimal)
+
+
+def read_reports(paths: Iterable[Path]) -> Iterator[tuple[Path, Document]]:
+    """A file that is named must be a report. In a folder, other files are passed over with a note."""
+    for path in paths:
+        if path.is_dir():
+            yield from _in_folder(path)
+        elif not path.exists():
+            raise EvalsqlError(f"There is no file or folder {path}. Give the reports that `report sweep` wrote.")
+        elif report := _read(path):
+            yield path, report
+        else:
+            raise EvalsqlError(f"{path} is not a sweep report. {ONLY_DATA}")
+
+
+def _in_folder(folder: Path) -> list[tuple[Path, Document]]:
+    visible = (path for path in folder.rglob("*") if not any(part[0] == "." for part in path.relative_to(folder).parts))
+    found = {path: _read(path) for path in sorted(visible) if path.is_file()}
+    if not any(found.values()):
+        raise EvalsqlError(f"There is no sweep report in {folder}. {ONLY_DATA}")
+    if others := [str(path) for path, report in found.items() if not report]:
+        note(f"Not verified, as no sweep report in YAML or JSON: {counted(len(others), 'file')} ({listing(others)}).")
+    return [(path, report) for path, report in found.items() if report]
+
+
+def _read(path: Path) -> Document | None:
+    kind = EXTENSIONS.get(path.suffix.lower())
+    if kind not in FORMATS:
+        return None
+    try:
+        document = parse(path.read_bytes(), kind)
+    except (OSError, ValueError, RecursionError, yaml.YAMLError) as error:
+        raise EvalsqlError(f"Cannot read {path} as {kind.upper()}: {error}\nRestore it, or move it away.") from None
+    return document if isinstance(document, dict) and document.keys() & {"sweep_id", "winner"} else None
+
+
+def parse(text: bytes | str, kind: str) -> Any:
+    return json.loads(text, parse_float=Decimal) if kind == "json" else yaml.load(text, _Loader)
+
+
+def lookup(report: Document, field: str) -> Any:
+    """The value under a dotted name, or None."""
+    value: Any = report
+    for key in field.split("."):
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def is_number(value: object) -> bool:
+    return isinstance(value, int | Decimal) and not isinstance(value, bool) and -1e308 < value < 1e308
+
+
+def last_digit(*numbers: Decimal | int) -> Decimal:
+    """The worth of the finest digit written in any of these."""
+    return min(Decimal(1).scaleb(int(Decimal(number).as_tuple().exponent)) for number in numbers)

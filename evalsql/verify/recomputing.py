@@ -1,0 +1,59 @@
+"""Whether a report comes out again from the stored results, with the parameters that it records."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any
+
+from evalsql.database import Database
+from evalsql.errors import EvalsqlError
+from evalsql.verify.archive import NOT_MEASURED, Document, Fault, is_number, last_digit, lookup, parse
+
+PARAMETERS = "reproduce.parameters"
+# What its author stated, which no data can check.
+STATED = {"judge", "not_tested", "serving_impact.reindex", "reproduce.evalsql_version", PARAMETERS}
+# The ledger goes on growing after a report is written.
+READS = {"measurement.selections_against", "measurement.confirmation_reads"}
+
+
+def differences(report: Document, database: Database) -> Iterator[Fault]:
+    parameters = lookup(report, PARAMETERS)
+    if not isinstance(parameters, dict):
+        yield PARAMETERS, "is missing, so the report cannot be recomputed"
+        return
+    try:
+        again = database.report("sweep", **{str(name): value for name, value in parameters.items()})
+    except EvalsqlError as error:
+        yield PARAMETERS, f"cannot be run on {database.path}: {error}"
+        return
+    yield from _compare(report, parse(again.render("json"), "json"), "")
+
+
+def _compare(written: Any, found: Any, field: str) -> Iterator[Fault]:
+    if field in STATED or (field in READS and _has_grown(written, found)):
+        return
+    if isinstance(written, dict) and isinstance(found, dict):
+        # A key that the report lacks is a fault; a section may hold its author's own notes, but a config may not.
+        for key in found | (written if field.endswith(("config", "searched")) else {}):
+            yield from _compare(written.get(key), found.get(key), f"{field}.{key}".removeprefix("."))
+    elif not _same(written, found):
+        yield field, f"is {_shown(written)}, but the database gives {_shown(found)}"
+
+
+def _has_grown(written: Any, found: Any) -> bool:
+    return bool(written == NOT_MEASURED or (is_number(written) and is_number(found) and written <= found))
+
+
+def _same(written: Any, found: Any) -> bool:
+    if isinstance(written, list) and isinstance(found, list):
+        return len(written) == len(found) and all(map(_same, written, found))
+    if isinstance(found, Decimal) and is_number(written):
+        # A figure may have been rounded further, but to no fewer than three digits: 0.5 is not 0.54.
+        precision = min(last_digit(written), Decimal(1).scaleb(found.adjusted() - 2))
+        return bool(abs(written - found) <= precision / 2)
+    return bool(written == found)
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(map(_shown, value[:12]))}]"
+    return "absent" if value is None else "a section" if isinstance(value, dict) else str(value)
