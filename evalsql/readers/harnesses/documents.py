@@ -1,0 +1,142 @@
+"""Reads the JSON and Parquet that harnesses write, and words what goes wrong with the file and the place."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import IO, Any
+
+from evalsql.errors import EvalsqlError
+
+# JSON that is parsed in one piece: a whole file, a line, or one member of an archive.
+DOCUMENT_BYTES = 1 << 30
+# The parser's own limit.
+NESTING = 200
+
+# Any escape is consumed, so that a match never starts at the second half of an escaped backslash.
+_ESCAPE = rb"\\(?:ud[89ab]\w\w\\ud[c-f]\w\w|(ud[89a-f]\w\w)|.)"
+_REDO = "Copy the file again, or rerun the harness."
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[IO[bytes]]:
+    with path.open("rb") as file:
+        yield file
+
+
+@contextmanager
+def at(path: Path, place: str = "") -> Iterator[None]:
+    """Blame this place for a field that is absent or of the wrong type."""
+    try:
+        yield
+    except KeyError as error:
+        raise fault(path, place, f"the field {error} is missing. {_REDO}") from error
+    except (ArithmeticError, AttributeError, IndexError, RecursionError, TypeError, ValueError) as error:
+        raise fault(path, place, f"this is not the shape that the harness writes ({error}). {_REDO}") from error
+
+
+def fault(path: Path, place: str, problem: str) -> EvalsqlError:
+    return EvalsqlError(f"{path}{', ' if place else ''}{place}: {problem}")
+
+
+def damaged(path: Path, place: str, cause: object) -> EvalsqlError:
+    return fault(path, place, f"the file is damaged or cut short ({cause}). {_REDO}")
+
+
+def too_large(path: Path, place: str) -> EvalsqlError:
+    return fault(path, place, f"over the limit of {DOCUMENT_BYTES >> 20:,} MB of JSON in one piece. Split the run.")
+
+
+def parse(data: bytes, partial: bool = False) -> Any:
+    """JSON as harnesses write it: with bare NaN, and now and then half a surrogate pair, which becomes U+FFFD."""
+    from jiter import from_json
+
+    try:
+        return from_json(data, partial_mode=partial, cache_mode="keys")
+    except ValueError:
+        mended = re.sub(_ESCAPE, lambda match: rb"\ufffd" if match[1] else match[0], data, flags=re.IGNORECASE)
+        return from_json(mended, partial_mode=partial, cache_mode="keys")
+
+
+def decode(data: bytes, path: Path, place: str = "") -> Any:
+    """One JSON document, or an error that says where it came from."""
+    try:
+        return parse(data)
+    except ValueError as error:
+        if "recursion limit" in str(error):
+            raise fault(path, place, f"JSON is nested past the limit of {NESTING} levels. {_REDO}") from error
+        raise damaged(path, place, str(error).replace("at line 1 column", "at column")) from error
+
+
+def load(path: Path) -> Any:
+    """A file that is one JSON document."""
+    data = bytearray()
+    with opened(path) as file:
+        # In chunks, because one large read reserves its whole size up front.
+        while chunk := file.read(1 << 20):
+            data += chunk
+            if len(data) > DOCUMENT_BYTES:
+                raise too_large(path, "")
+    return decode(bytes(data), path)
+
+
+def lines(path: Path) -> Iterator[tuple[str, bytes]]:
+    """Each line that is not blank, with its place. Only LF ends a line: U+2028 is common inside model output."""
+    with opened(path) as file:
+        for number, line in enumerate(iter(partial(file.readline, DOCUMENT_BYTES + 1), b""), 1):
+            if len(line) > DOCUMENT_BYTES:
+                raise too_large(path, f"line {number}")
+            if content := line.rstrip():
+                yield f"line {number}", content
+
+
+def records(path: Path) -> Iterator[tuple[str, Any]]:
+    """Each row of JSON Lines or of one JSON array, with its place. An indented object is a single record."""
+    with opened(path) as file:
+        head = file.read(1024).lstrip()
+    if head.startswith(b"["):
+        yield from numbered(load(path), "record")
+    elif re.match(rb"\{\s*\n", head):
+        yield "", load(path)
+    else:
+        yield from ((place, decode(line, path, place)) for place, line in lines(path))
+
+
+def numbered(items: Any, noun: str) -> Iterator[tuple[str, Any]]:
+    return ((f"{noun} {number}", item) for number, item in enumerate(items, 1))
+
+
+def parquet_records(path: Path) -> Iterator[tuple[str, Any]]:
+    """Each row of a Parquet file, with its place."""
+    import pyarrow
+    import pyarrow.parquet
+
+    try:
+        with path.open("rb") as file:
+            batches = pyarrow.parquet.ParquetFile(file).iter_batches(batch_size=256, use_threads=False)
+            yield from numbered((row for batch in batches for row in batch.to_pylist()), "row")
+    except (pyarrow.ArrowException, OSError) as error:
+        raise damaged(path, "", str(error).strip()) from error
+
+
+def plain_name(path: Path) -> str:
+    """The file's name without the extensions that say how it is stored."""
+    return re.sub(r"(?i)(\.(jsonl?|ndjson|parquet|tsv|txt|eval))?(\.gz|\.zst)?$", "", path.name)
+
+
+def existing(*paths: Path) -> Path | None:
+    """The first of these companion files that exists, as it is or compressed."""
+    copies = (path.with_name(path.name + suffix) for path in paths for suffix in ("", ".gz", ".zst"))
+    return next(filter(Path.is_file, copies), None)
+
+
+def load_shared(path: Path) -> Any:
+    """A companion that serves a run's every task, of which there can be thousands. Not to be modified."""
+    status = path.stat()
+    return _load_version(path, (status.st_ino, status.st_mtime_ns, status.st_size))
+
+
+@lru_cache(maxsize=2)
+def _load_version(path: Path, version: tuple[int, ...]) -> Any:
+    return load(path)

@@ -1,0 +1,101 @@
+"""Every Eval Ever's instance-level JSON Lines, schemas 0.2.0 to 0.3.0, with the aggregate file beside it."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+from evalsql.readers.harnesses import fields, settings
+from evalsql.readers.harnesses.documents import at, existing, load, plain_name, records
+from evalsql.readers.harnesses.fields import Case
+from evalsql.readers.run import NoScores, Run, Total
+
+# The metric of rows that do not name theirs.
+UNNAMED = "score"
+
+
+def read(path: Path) -> list[Run]:
+    tasks: dict[tuple[str, str, str], list[Case]] = defaultdict(list)
+    # What the aggregate file calls each task.
+    names: dict[str, str] = {}
+    for place, sample in records(path):
+        with at(path, place):
+            if "model_info" in sample:
+                raise NoScores(f"{path} holds only totals. Give the _samples.jsonl file that goes with it.", quiet=True)
+            case = _case(sample)
+            task = names[sample["evaluation_name"]] = case.fields["task"]
+            tasks[str(sample["model_id"]), str(sample["evaluation_id"]), task].append(case)
+    companion = existing(path.with_name(plain_name(path).removesuffix("_samples") + ".json"))
+    aggregate = load(companion) if companion and companion != path else {}
+    runs = []
+    with at(companion or path):
+        for (model, evaluation_id, task), cases in tasks.items():
+            listed = aggregate.get("evaluation_results") or []
+            results = [result for result in listed if names.get(result["evaluation_name"]) == task]
+            run = _run(settings.arm_name(model), task, cases, results)
+            run.run_id = str(aggregate.get("evaluation_timestamp") or evaluation_id.rpartition("/")[2])
+            runs.append(run)
+    return runs
+
+
+def _case(sample: dict[str, Any]) -> Case:
+    asked, metadata = sample["input"], sample.get("metadata") or {}
+    usage, performance = sample.get("token_usage") or {}, sample.get("performance") or {}
+    # The lm-eval converter appends the filter, which the metric's name already has.
+    task = str(sample["evaluation_name"])
+    if sample.get("evaluation_result_id"):
+        task = task.removesuffix(f"/{metadata.get('filter')}")
+    # Converted Inspect logs put the time spent waiting in latency_ms, far below the time spent generating.
+    times = [fields.number(performance.get(key)) for key in ("latency_ms", "generation_time_ms")]
+    extracted = [answer.get("extracted_value") for answer in sample.get("answer_attribution") or []]
+    shared = {
+        **fields.identity(task, sample["sample_id"]),
+        "repeat": int(metadata["epoch"]) - 1 if "epoch" in metadata else int(metadata.get("train_trial_index", 0)),
+        "input": fields.question(asked["raw"], asked.get("choices")),
+        # sample_hash covers the few-shot prompt in converted lm-eval runs, and so does their input.
+        "input_digest": fields.text(metadata.get("doc_hash")),
+        "expected": fields.text(asked.get("reference") or None),
+        "output": _output(sample),
+        "error": fields.text(sample.get("error") or None),
+        "tokens_in": fields.count(usage.get("input_tokens")),
+        "tokens_out": fields.count(usage.get("output_tokens")),
+        "latency_ms": max((time for time in times if time is not None), default=None),
+        "meta": fields.labels({"extracted": extracted[-1] if extracted else None}, metadata),
+    }
+    # The schema requires a score, so a converter with none to give writes 0.
+    score = None if shared["error"] else fields.number(sample["evaluation"]["score"])
+    return Case(shared, {str(sample.get("evaluation_result_id") or UNNAMED): score})
+
+
+def _output(sample: dict[str, Any]) -> str | None:
+    if sample.get("output"):
+        return fields.text(sample["output"]["raw"])
+    turns = sample.get("messages") or sample.get("interactions") or []
+    return next((fields.text(turn.get("content")) for turn in reversed(turns) if turn["role"] == "assistant"), None)
+
+
+def _run(arm: str, task: str, cases: list[Case], results: list[dict[str, Any]]) -> Run:
+    named = {name for case in cases for name in case.scores} - {UNNAMED}
+    by_metric = {result.get("evaluation_result_id") or UNNAMED: result for result in results}
+    unnamed = [case for case in cases if UNNAMED in case.scores]
+    converted = any("prompt_hash" in case.fields["meta"] for case in unnamed)
+    if (named or converted or by_metric.keys() - {UNNAMED}) and not any(case.scores[UNNAMED] for case in unnamed):
+        # Metrics have names here, so a zero that belongs to none of them is a placeholder.
+        for case in unnamed:
+            case.scores = dict.fromkeys(named)
+    elif len(results) == 1 and not named:
+        by_metric = {UNNAMED: results[0]}
+    metrics = {name for case in cases for name in case.scores}
+    run = Run(arm, fields.rows(cases, metrics))
+    run.notes = fields.skipped_note(task, by_metric.keys() - metrics or ([] if metrics else [UNNAMED]))
+    for metric in sorted(metrics & by_metric.keys()):
+        declared, details = by_metric[metric]["metric_config"], by_metric[metric]["score_details"]
+        lower = declared.get("lower_is_better")
+        run.contracts[metric] = settings.contract(task, None if lower is None else not lower)
+        if declared.get("metric_unit"):
+            run.contracts[metric]["unit"] = str(declared["metric_unit"]).replace("proportion", "fraction")
+        if (mean := fields.number(details["score"])) is not None:
+            run.totals.append(Total(metric, mean, task))
+        generation = by_metric[metric].get("generation_config") or {}
+        knobs = settings.config(generation.get("generation_args"), generation.get("additional_details"))
+        run.config |= {f"{task}.{name}": value for name, value in knobs.items()}
+    return run

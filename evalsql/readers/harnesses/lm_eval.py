@@ -1,0 +1,157 @@
+"""lm-evaluation-harness samples files, from 0.4.0. They run to gigabytes, so rows are streamed."""
+
+import json
+import math
+from collections import Counter
+from collections.abc import Callable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from evalsql.readers.harnesses import fields, settings
+from evalsql.readers.harnesses.documents import at, fault, records
+from evalsql.readers.harnesses.lm_eval_results import describe
+from evalsql.readers.harnesses.signs import is_lm_eval_results
+from evalsql.readers.run import NoScores, Row, Run, Total
+
+_NOT_METRICS = {
+    *("doc_id", "doc", "target", "arguments", "resps", "filtered_resps", "filter", "metrics"),
+    *("doc_hash", "prompt_hash", "target_hash", "scores_per_repeat"),
+}
+# How each multiple-choice metric scales an option's log-likelihood before it picks the largest.
+_OPTION_SIZES: dict[str, Callable[[str], int]] = {
+    "acc": lambda option: 1,
+    "acc_norm": len,
+    "acc_bytes": lambda option: len(option.encode()),
+}
+
+
+def read(path: Path) -> list[Run]:
+    for place, first in islice(records(path), 1):
+        with at(path, place):
+            if is_lm_eval_results(first):
+                message = f"{path} holds only lm-eval's totals. Run with --log_samples and give its folder."
+                raise NoScores(message, quiet=True)
+            if isinstance(first.get("arguments"), list) and isinstance(first["arguments"][0], str):
+                raise NoScores(f"{path} is from an lm-eval older than 0.4.0. Rerun a later one with --log_samples.")
+    return [_Samples(path).run]
+
+
+class _Samples:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.task = describe(path)
+        self.run = Run(self.task.arm, self._rows(), self.task.run_id, config=self.task.config)
+        self.occurrences: Counter[str] = Counter()
+        # The stored name of each (metric, filter).
+        self.names: dict[tuple[str, str], str] = {}
+        self.skipped: set[str] = set()
+        if self.task.filters is None:
+            self.run.notes.append(f"No results file goes with {path}, so its settings and totals are unknown.")
+
+    def _rows(self) -> Iterator[Row]:
+        for place, sample in records(self.path):
+            with at(self.path, place):
+                yield from self._sample_rows(sample, place)
+        self.run.notes += fields.skipped_note(self.task.name, self.skipped)
+
+    def _sample_rows(self, sample: dict[str, Any], place: str) -> Iterator[Row]:
+        shared = self._shared_fields(sample)
+        filter_name = str(sample.get("filter") or self._filter_by_order(shared["case_id"], place))
+        for metric in sample.get("metrics") or [key for key in sample if key not in _NOT_METRICS]:
+            value = sample[metric]
+            # NumPy's numbers and booleans are logged as text, but so are a task's own remarks.
+            if isinstance(value, str) and (value in ("True", "False") or f"{metric},{filter_name}" in self.task.totals):
+                value = fields.spelled_number(value)
+            if isinstance(value, str | list | dict) or metric == "bypass":
+                self.skipped.add(metric)
+                continue
+            name = self.names.get((metric, filter_name)) or self._declare(metric, filter_name)
+            row = fields.row(shared, name, fields.number(value))
+            if metric in _OPTION_SIZES and len(sample["filtered_resps"]) > 1:
+                row["output"] = self._chosen_option(sample, metric) or row["output"]
+            yield row
+
+    def _shared_fields(self, sample: dict[str, Any]) -> dict[str, Any]:
+        doc, target = sample["doc"], sample.get("target")
+        generations, extracted = sample["resps"][0], sample["filtered_resps"][0]
+        generated = isinstance(generations[0], str) and len(_requests(sample)[0]) > 1
+        about = {"group": self.task.group, "prompt_digest": sample.get("prompt_hash")}
+        meta = fields.labels(doc, about, {"extracted": fields.text(extracted)} if generated else None)
+        return fields.identity(self.task.name, sample["doc_id"]) | {
+            "input": _question(doc, target),
+            "input_digest": str(sample.get("doc_hash") or fields.digest(json.dumps(doc, indent=2, ensure_ascii=False))),
+            # From 0.4.3 the harness itself applies str().
+            "expected": None if target is None else str(target),
+            # Of several generations, no single one is what was scored.
+            "output": fields.text(generations[0] if len(generations) == 1 else extracted) if generated else None,
+            "meta": meta,
+        }
+
+    def _filter_by_order(self, case_id: str, place: str) -> str:
+        """Before 0.4.7 a case's k-th row belongs to the task's k-th filter."""
+        filters = list(self.task.filters or ["none"])
+        self.occurrences[case_id] += 1
+        if self.occurrences[case_id] <= len(filters):
+            return filters[self.occurrences[case_id] - 1]
+        problem = (
+            "once per filter, and the filters cannot be named without the run's results file. Put it beside this one."
+            if self.task.filters is None
+            else "more often than the results file has filters. Rerun the harness into an empty folder."
+        )
+        raise fault(self.path, place, f"case '{case_id}' appears {problem}")
+
+    def _chosen_option(self, sample: dict[str, Any], metric: str) -> str | None:
+        """The option that this metric picked, which is not logged, spelled as the target is: by index or by text."""
+        responses = sample["filtered_resps"]
+        if not all(isinstance(response, list) and len(response) == 2 for response in responses):
+            return None
+        options = [str(request[1]).removeprefix(self.task.target_delimiter) for request in _requests(sample)]
+        if "acc_mutual_info" in sample:
+            # The options are asked a second time, without the question.
+            options = options[: len(options) // 2]
+        size = _OPTION_SIZES[metric]
+        likelihoods = [
+            float(response[0]) / (size(option) or 1) for response, option in zip(responses, options, strict=False)
+        ]
+        best = likelihoods.index(max(likelihoods))
+        by_text = not str(sample.get("target")).isdigit() and len(set(options)) > 1
+        return options[best] if by_text else str(best)
+
+    def _declare(self, metric: str, filter_name: str) -> str:
+        """Record a metric's contract and total, when its first score is met, and give the name it is stored under."""
+        task, stored = self.task, metric
+        options = dict(task.metrics.get(metric, {}))
+        options.pop("metric", None)
+        higher = options.pop("higher_is_better", None)
+        aggregation = options.pop("aggregation", "perplexity" if metric == "perplexity" else "mean")
+        total = task.totals.get(f"{metric},{filter_name}")
+        if aggregation == "perplexity":
+            stored = "log_likelihood" if metric == "perplexity" else f"{metric}_log_likelihood"
+            higher, total = True, -math.log(total) if total else None
+            self.run.notes.append(f"'{metric}' is stored as '{stored}', higher is better: its total is exp(-mean).")
+        elif aggregation not in ("mean", "nanmean"):
+            total = None
+            self.run.notes.append(f"lm-eval's total of '{metric}' in {task.name} is not the mean that is shown here.")
+        name = self.names[metric, filter_name] = stored if filter_name == "none" else f"{stored},{filter_name}"
+        steps = (task.filters or {}).get(filter_name)
+        self.run.contracts[name] = settings.contract(
+            task.name, higher, version=task.version, filter=steps, scoring=options
+        )
+        if total is not None:
+            self.run.totals.append(Total(name, total, task.name, task.cases))
+        return name
+
+
+def _question(doc: dict[str, Any], target: object) -> str:
+    """The document for a reader, less its answer. The prompt will not do: it is mostly few-shot examples."""
+    parts = {key: value for key, value in doc.items() if isinstance(value, str | list | dict) and value != target}
+    if len(parts) == 1:
+        return str(*parts.values())
+    return "\n".join(f"{key}: {value}" for key, value in parts.items() if value)
+
+
+def _requests(sample: dict[str, Any]) -> list[list[Any]]:
+    """The arguments of each request: lists before 0.4.3, objects since."""
+    arguments = sample.get("arguments") or [["", ""]]
+    return [list(request.values()) for request in arguments.values()] if isinstance(arguments, dict) else arguments

@@ -1,0 +1,101 @@
+"""The results file beside lm-eval's samples: the model, its settings, and each task's scoring and totals."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from evalsql.readers.harnesses import settings
+from evalsql.readers.harnesses.documents import at, existing, load_shared, plain_name
+from evalsql.readers.harnesses.fields import count, number
+
+_SAMPLES_NAME = re.compile(r"samples_(?P<task>.+?)(?:_(?P<time>\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d(?:\.\d+)?))?")
+_RUN_KNOBS = ("batch_size", "limit", "random_seed", "numpy_seed", "torch_seed", "fewshot_seed")
+_PROMPT_KNOBS = ("chat_template_sha", "system_instruction_sha", "fewshot_as_multiturn", "lm_eval_version")
+
+
+@dataclass
+class Task:
+    """What is known of the task in one samples file. Without a results file, that is only what its name says."""
+
+    arm: str
+    name: str | None = None
+    run_id: str | None = None
+    config: dict[str, Any] = field(default_factory=dict)
+    version: str | None = None
+    group: str | None = None
+    cases: int | None = None
+    # Each filter's steps, in the order of the rows. None without a results file.
+    filters: dict[str, Any] | None = None
+    # Each metric's entry in the task's metric_list.
+    metrics: dict[str, dict[str, Any]] = field(default_factory=dict)
+    # Keyed by `metric,filter`.
+    totals: dict[str, float | None] = field(default_factory=dict)
+    target_delimiter: str = " "
+
+
+def describe(samples: Path) -> Task:
+    """Find the results file of a samples file, and take its task from it."""
+    stem = plain_name(samples)
+    named = _SAMPLES_NAME.fullmatch(stem)
+    name, time = named.groups() if named else (None, None)
+    if path := _results_file(samples.parent, time):
+        results = load_shared(path)
+        with at(path):
+            # Before 0.4.3 the name is `<model args>_<task>`, and both parts hold underscores.
+            endings = [task for task in results["results"] if f"_{stem}".endswith(f"_{task}")]
+            name = name or max(endings, key=len, default=None)
+            if name and name in results["results"]:
+                return _task(results, name, time)
+    folder = samples.absolute().parent.name.replace("__", "/")
+    return Task(arm=folder if time else stem, name=name if time else None, run_id=time)
+
+
+def _results_file(folder: Path, time: str | None) -> Path | None:
+    if not time:
+        return existing(folder / "results.json")
+    # An output path that ends in .json puts its own stem in place of `results`.
+    renamed = (path for path in folder.glob(f"*_{time}.json*") if not path.name.startswith("samples_"))
+    return existing(folder / f"results_{time}.json") or min(renamed, default=None)
+
+
+def _task(results: dict[str, Any], name: str, time: str | None) -> Task:
+    def of_task(key: str) -> Any:
+        return (results.get(key) or {}).get(name) or {}
+
+    task = of_task("configs")
+    run = results.get("config") or {}
+    model = settings.config(_arguments(run.get("model_args")))
+    spelled = ",".join(f"{key}={value}" for key, value in model.items())
+    date = number(results.get("date"))
+    directions = {metric: {"higher_is_better": higher} for metric, higher in of_task("higher_is_better").items()}
+    entries = {str(entry.get("metric")): entry for entry in task.get("metric_list") or []}
+    return Task(
+        arm=settings.arm_name(results.get("model_name") or spelled or run.get("model") or "model"),
+        name=name,
+        run_id=time or (f"{datetime.fromtimestamp(date, UTC):%Y-%m-%dT%H-%M-%S.%f}" if date else None),
+        config=settings.config(
+            {"backend": run.get("model")},
+            model,
+            _arguments(run.get("gen_kwargs")),
+            {key: run.get(key) for key in _RUN_KNOBS},
+            {key: results.get(key) for key in _PROMPT_KNOBS},
+            {f"{name}.num_fewshot": (results.get("n-shot") or {}).get(name)},
+        ),
+        version=settings.version((results.get("versions") or {}).get(name)),
+        group=next((group for group, tasks in (results.get("group_subtasks") or {}).items() if name in tasks), None),
+        cases=count(of_task("n-samples").get("effective")),
+        filters={str(entry["name"]): entry.get("filter") for entry in task.get("filter_list") or []} or {"none": None},
+        metrics={metric: directions.get(metric, {}) | entries.get(metric, {}) for metric in directions | entries},
+        totals={key: number(value) for key, value in of_task("results").items()},
+        target_delimiter=str(task.get("target_delimiter", " ")),
+    )
+
+
+def _arguments(value: Any) -> dict[str, Any]:
+    """Arguments given as an object or as `name=value,name=value`."""
+    if isinstance(value, dict):
+        return value
+    pairs = (pair.partition("=") for pair in (value or "").split(","))
+    return {name.strip(): setting for name, _, setting in pairs}

@@ -1,0 +1,71 @@
+import pytest
+from harnesses.support import column, read, read_all, save, scores
+
+from evalsql.errors import EvalsqlError
+
+
+def result(position, question, arm=0, expect="yes", **changes):
+    test = {"vars": {"question": question}, "assert": [{"type": "equals", "value": expect, "metric": "exact"}]}
+    prompt = {"raw": f"Arm {arm}: {question}", "label": "template"}
+    row = {"promptIdx": arm, "testIdx": position, "provider": {"id": "acme:small", "label": ""}, "prompt": prompt}
+    return (
+        row
+        | {"testCase": test, "vars": test["vars"], "success": True, "score": 1, "namedScores": {"exact": 1}}
+        | changes
+    )
+
+
+@pytest.mark.parametrize("reasons", [({"failureReason": 1}, {"failureReason": 2}), ({}, {})])
+def test_a_failed_assertion_is_zero_and_an_error_is_unscored(reasons):
+    failed = {"success": False, "score": 0, "error": "Oh"}
+    wrong = result(0, "a", **failed, **reasons[0], gradingResult={"pass": False}, namedScores={"exact": 0})
+    broken = result(1, "b", **failed, **reasons[1], gradingResult=None, namedScores={})
+    run = read(save("out.jsonl", [wrong, broken]))
+    assert scores(run) == {"pass": [0, None], "score": [0, None], "exact": [0, None]}
+    assert column(run, "error") == [None] * 3 + ["Oh"] * 3
+
+
+def test_interleaved_repeats_in_completion_order():
+    run = read(save("out.jsonl", [result(3, "b"), result(0, "a"), result(2, "a"), result(1, "b")]))
+    assert column(run, "repeat")[::3] == [1, 0, 1, 0]
+    assert len(set(column(run, "case_id"))) == 2
+
+
+def test_equal_variables_with_other_assertions_are_other_cases():
+    run = read(save("out.jsonl", [result(0, "a"), result(1, "a", expect="no")]))
+    assert (len(set(column(run, "case_id"))), set(column(run, "repeat"))) == (2, {0})
+
+
+def test_arms_with_one_name_are_numbered_and_share_case_ids():
+    first, second = read_all(save("out.jsonl", [result(0, "a"), result(0, "a", arm=1)]))
+    assert (first.arm, second.arm) == ("acme:small #0", "acme:small #1")
+    assert column(first, "case_id") == column(second, "case_id")
+
+
+def test_a_cached_response_keeps_only_its_cost():
+    response = {"output": {"b": 1}, "cached": True, "cost": 0.5, "tokenUsage": {"prompt": 0, "cached": 9}}
+    row = read(save("out.jsonl", [result(0, "a", response=response, latencyMs=3)])).rows[0]
+    assert [row[name] for name in ("output", "cost", "latency_ms", "tokens_in")] == ['{"b": 1}', 0.5, None, None]
+
+
+def test_provider_secrets_are_not_kept():
+    provider = {"id": "acme:small", "config": {"apiKey": "hush", "temperature": 0, "headers": {"X": "hush"}}}
+    export = {
+        "evalId": "e",
+        "results": {"version": 3, "results": [result(0, "a")]},
+        "config": {"providers": [provider]},
+    }
+    assert read(save("out.json", export)).config == {"temperature": 0, "provider": "acme:small", "prompt": "template"}
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("old.json", {"version": 2, "results": [{"prompt": {"raw": "a"}, "vars": {}, "success": True}]}),
+        ("new.csv", "question,[acme] Ask {{question}},Status,Score\nWhy?,Because,PASS,1.00\n"),
+        ("old.csv", 'question,[acme] Ask {{question}}\nWhy?,"[PASS] (1.00)\n\nBecause"\n'),
+    ],
+)
+def test_old_and_lossy_exports_say_what_to_export(name, content):
+    with pytest.raises(EvalsqlError, match=r"promptfoo eval -o results\.json"):
+        read(save(name, content))
