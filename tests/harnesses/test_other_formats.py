@@ -1,7 +1,7 @@
 """HELM, trec_eval, ir_measures, Every Eval Ever and SWE-bench."""
 
 import pytest
-from harnesses.support import column, helm_entry, helm_stat, read, save, scores, trec_lines
+from harnesses.support import column, helm_entry, helm_stat, query, read, save, scores, trec_lines
 
 from evalsql.errors import EvalsqlError
 
@@ -54,6 +54,14 @@ def test_helm_falls_back_on_its_lighter_files():
     save(f"{HELM_RUN}/display_predictions.json", [helm_entry("id1", predicted_text=" A", mapped_output="ox")])
     (row,) = read(save(f"{HELM_RUN}/per_instance_stats.json", [helm_entry("id1", helm_stat("exact_match", 0))])).rows
     assert (row["input"], row["output"]) == ("Which purrs?\n- ox\n- cat", "ox")
+
+
+def test_a_summarised_helm_suite_is_read_for_its_runs_alone(cli, caplog):
+    save(f"suite/{HELM_RUN}/per_instance_stats.json", [helm_entry("id1", helm_stat("exact_match", 1))])
+    for name in (f"{HELM_RUN}/scenario", "run_specs", "runs", "groups/quiz", "groups/json/quiz"):
+        save(f"suite/{name}.json", [{"id": "a", "score": 0}])
+    assert [(row["arm"], row["score"]) for row in query(cli, "summary", "--from", "suite")] == [("acme_small", 1)]
+    assert caplog.text == ""
 
 
 def test_trec_eval_summary_rows_and_text_values_are_not_scores():

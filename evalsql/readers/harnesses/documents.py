@@ -5,24 +5,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from evalsql.errors import EvalsqlError
+from evalsql.readers import limits
+from evalsql.readers.plain import opened, parse_json
 
 # JSON that is parsed in one piece: a whole file, a line, or one member of an archive.
 DOCUMENT_BYTES = 1 << 30
-# The parser's own limit.
-NESTING = 200
-
-# Any escape is consumed, so that a match never starts at the second half of an escaped backslash.
-_ESCAPE = rb"\\(?:ud[89ab]\w\w\\ud[c-f]\w\w|(ud[89a-f]\w\w)|.)"
 _REDO = "Copy the file again, or rerun the harness."
-
-
-@contextmanager
-def opened(path: Path) -> Iterator[IO[bytes]]:
-    with path.open("rb") as file:
-        yield file
 
 
 @contextmanager
@@ -48,24 +39,13 @@ def too_large(path: Path, place: str) -> EvalsqlError:
     return fault(path, place, f"over the limit of {DOCUMENT_BYTES >> 20:,} MB of JSON in one piece. Split the run.")
 
 
-def parse(data: bytes, partial: bool = False) -> Any:
-    """JSON as harnesses write it: with bare NaN, and now and then half a surrogate pair, which becomes U+FFFD."""
-    from jiter import from_json
-
-    try:
-        return from_json(data, partial_mode=partial, cache_mode="keys")
-    except ValueError:
-        mended = re.sub(_ESCAPE, lambda match: rb"\ufffd" if match[1] else match[0], data, flags=re.IGNORECASE)
-        return from_json(mended, partial_mode=partial, cache_mode="keys")
-
-
 def decode(data: bytes, path: Path, place: str = "") -> Any:
     """One JSON document, or an error that says where it came from."""
     try:
-        return parse(data)
+        return parse_json(data)
     except ValueError as error:
         if "recursion limit" in str(error):
-            raise fault(path, place, f"JSON is nested past the limit of {NESTING} levels. {_REDO}") from error
+            raise fault(path, place, f"JSON is nested past the limit of {limits.NESTING} levels. {_REDO}") from error
         raise damaged(path, place, str(error).replace("at line 1 column", "at column")) from error
 
 

@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from evalsql.readers.harnesses import fields, settings
-from evalsql.readers.harnesses.documents import at, existing, load, numbered, plain_name, records
+from evalsql.readers.harnesses.documents import at, existing, load, numbered, records
 from evalsql.readers.harnesses.fields import Case
+from evalsql.readers.harnesses.signs import is_helm_companion
 from evalsql.readers.run import NoScores, Run, Total
 
-_COMPANIONS = ("run_spec", "scenario_state", "stats", "display_predictions", "display_requests")
 # Stats that describe the request, and say nothing of how good the answer was.
 _BOOKKEEPING = (
     *("num_", "finish_reason_", "training_", "inference_"),
@@ -28,7 +28,7 @@ Key = tuple[str, str, int]
 
 
 def read(path: Path) -> list[Run]:
-    if plain_name(path) in _COMPANIONS:
+    if is_helm_companion(path):
         raise NoScores(
             f"{path} holds no per-case scores. Give its folder, or HELM's per_instance_stats.json.", quiet=True
         )

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from evalsql.readers import limits
 from evalsql.readers.harnesses import documents
 
 if sys.version_info >= (3, 14):
@@ -29,6 +30,7 @@ def header(path: Path) -> Any:
 def samples(path: Path) -> Iterator[tuple[str, Any]]:
     """Each sample with its member's name. Of two members with one name, the later is the re-run and counts."""
     with _opened(path) as archive:
+        limits.check_unpacked(path, path.stat().st_size, sum(member.file_size for member in archive.infolist()))
         names = dict.fromkeys(name for name in archive.namelist() if name.startswith("samples/"))
         for name in names:
             if name.endswith("/sample.json"):

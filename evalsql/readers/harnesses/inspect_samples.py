@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from evalsql.readers.harnesses import fields, inspect_scores, settings
-from evalsql.readers.harnesses.documents import at, parquet_records, parse
+from evalsql.readers.harnesses.documents import at, parquet_records
 from evalsql.readers.harnesses.fields import Case
 from evalsql.readers.harnesses.signs import recognise
+from evalsql.readers.plain import parse_json
 from evalsql.readers.run import NoScores, Run
 
 _LOG_NAME = re.compile(r"\d{4}-\d\d-\d\dT[\d+-]+_(?P<task>[^/\\]+)_[A-Za-z0-9]+\.(?:eval|json)$")
@@ -89,6 +90,6 @@ def _prefixed(sample: dict[str, Any], prefix: str) -> dict[str, Any]:
 def _unpack(cell: Any) -> Any:
     """Objects and lists are saved as JSON text."""
     try:
-        return parse(cell.encode()) if isinstance(cell, str) and cell.startswith(("{", "[")) else cell
+        return parse_json(cell.encode()) if isinstance(cell, str) and cell.startswith(("{", "[")) else cell
     except ValueError:
         return cell

@@ -28,7 +28,7 @@ def read(path: Path) -> list[Run]:
     with path.open("rb") as file:
         if file.read(4) != b"PAR1":
             raise NoScores(
-                f"{path} holds only lighteval's totals. Run with --save-details and give its folder.", quiet=True
+                f"{path} holds only lighteval's totals. Give the details folder from --save-details.", quiet=True
             )
     named = _DETAILS_NAME.fullmatch(plain_name(path))
     label, time = named.groups() if named else (None, None)

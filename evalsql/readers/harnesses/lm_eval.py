@@ -30,7 +30,9 @@ def read(path: Path) -> list[Run]:
     for place, first in islice(records(path), 1):
         with at(path, place):
             if is_lm_eval_results(first):
-                message = f"{path} holds only lm-eval's totals. Run with --log_samples and give its folder."
+                message = (
+                    f"{path} holds only lm-eval's totals. Give its folder, or the samples files from --log_samples."
+                )
                 raise NoScores(message, quiet=True)
             if isinstance(first.get("arguments"), list) and isinstance(first["arguments"][0], str):
                 raise NoScores(f"{path} is from an lm-eval older than 0.4.0. Rerun a later one with --log_samples.")

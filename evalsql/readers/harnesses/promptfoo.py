@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from evalsql.readers.harnesses import fields, settings
-from evalsql.readers.harnesses.documents import at, numbered, opened, records
+from evalsql.readers.harnesses.documents import at, numbered, records
 from evalsql.readers.harnesses.fields import Case
+from evalsql.readers.plain import opened
 from evalsql.readers.run import NoScores, Run, Total
 from evalsql.text import counted
 

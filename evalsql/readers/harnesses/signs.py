@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from evalsql.errors import EvalsqlError
-from evalsql.readers.harnesses.documents import opened, parse
+from evalsql.readers.plain import opened, parse_json
 
 HEAD_BYTES = 1 << 16
 FIRST_RECORD_BYTES = 1 << 24
@@ -18,8 +18,6 @@ _JSON_KEYS = [
     ("promptfoo", {"evalId", "results"}),
     ("promptfoo", {"prompt", "vars", "success", "promptIdx"}),
     ("helm", {"instance_id", "train_trial_index", "stats"}),
-    ("helm", {"adapter_spec"}),
-    ("helm", {"name", "count", "sum", "sum_squared"}),
     ("every-eval-ever", {"schema_version", "evaluation_id", "sample_id", "interaction_type"}),
     ("every-eval-ever", {"schema_version", "evaluation_id", "model_info"}),
     ("swe-bench", {"total_instances", "resolved_instances"}),
@@ -31,6 +29,12 @@ _PARQUET_COLUMNS = [
     ("inspect-samples", {"sample_id", "eval_id", "id", "epoch"}),
     ("inspect-samples", {"eval_id", "task_id", "task_name", "model"}),
 ]
+_INSPECT_MEMBERS = (b"_journal/", b"header.json", b"samples/", b"summaries.json")
+_HELM_MARKS = ("per_instance_stats", "run_specs")
+_HELM_COMPANIONS = {
+    *("run_spec", "scenario", "scenario_state", "stats", "instances", "display_predictions", "display_requests"),
+    *("run_specs", "runs", "runs_to_run_suites", "groups", "groups_metadata", "schema", "summary", "costs"),
+}
 # trec_eval pads its first column; ir_measures writes a measure's name second, and four decimals.
 _TREC_LINE = rb"\S+ +\t\S+\t\S+\r?\n|\S+\t[A-Za-z][^\t\n]*\t-?\d+\.\d{4,}\r?\n"
 _PROMPTFOO_HEADER = rb'(?:^|,)"?(?:\[[^\]\n]+\] |\{""raw"":)'
@@ -40,12 +44,15 @@ _PROMPTFOO_CELL = rb',Status,Score\b|(?:^|[,\n])"?\[(?:PASS|FAIL|ERROR)\]'
 def recognise(path: Path) -> str | None:
     """The name of the harness that wrote the file."""
     try:
+        if is_helm_companion(path):
+            return "helm"
         with path.open("rb") as file:
-            magic = file.read(4)
-            if magic == b"PAR1":
+            start = file.read(64)
+            if start.startswith(b"PAR1"):
                 return _by_columns(file)
-        if magic == b"PK\x03\x04":
-            return "inspect" if _is_inspect_archive(path) else None
+        if start.startswith(b"PK\x03\x04"):
+            # The first member's name is enough, and is still there when the archive is cut short.
+            return "inspect" if start[30:].startswith(_INSPECT_MEMBERS) else None
         with opened(path) as file:
             head = file.read(HEAD_BYTES).lstrip()
             return _by_record(_first_record(head, file)) or _by_text(head)
@@ -65,17 +72,21 @@ def _by_columns(file: IO[bytes]) -> str | None:
     return None
 
 
-def _is_inspect_archive(path: Path) -> bool:
-    # The first member's name is enough, and is still there when the archive is cut short.
-    with path.open("rb") as file:
-        return file.read(64)[30:].startswith((b"_journal/", b"header.json", b"samples/", b"summaries.json"))
+def is_helm_companion(path: Path) -> bool:
+    """HELM's other files, of a run or of a suite. Few have signs of their own, so name and place decide."""
+    name = path.name.removesuffix(".gz").removesuffix(".zst")
+    if not name.endswith(".json"):
+        return False
+    in_groups = (folder for folder in path.parents[:2] if folder.name == "groups")
+    entry = path if name.removesuffix(".json") in _HELM_COMPANIONS else next(in_groups, None)
+    return entry is not None and any(any(entry.parent.glob(f"{mark}.json*")) for mark in _HELM_MARKS)
 
 
 def _first_record(head: bytes, file: IO[bytes]) -> dict[str, Any]:
     """The first row of JSON Lines or of an array, or as much of one large object as the head holds."""
     while head.startswith((b"{", b"[")):
         try:
-            value = parse(head, partial=True)
+            value = parse_json(head, partial_mode=True)
         except ValueError:
             break
         listed = isinstance(value, list)

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from evalsql.readers.harnesses import fields, settings
-from evalsql.readers.harnesses.documents import at, damaged, lines, opened, plain_name, records
+from evalsql.readers.harnesses.documents import at, damaged, lines, plain_name, records
 from evalsql.readers.harnesses.fields import Case
+from evalsql.readers.plain import opened
 from evalsql.readers.run import NoScores, Run, Total
 
 # Rows and totals are both rounded to four decimals.
