@@ -4,7 +4,9 @@ import json
 import math
 import os
 import re
+from collections import defaultdict
 from pathlib import Path
+from statistics import fmean
 
 import pytest
 
@@ -29,7 +31,7 @@ MEANS = {
 HELM_USAGE = {
     "num_prompt_tokens": "tokens_in",
     "num_output_tokens": "tokens_out",
-    "inference_runtime": "latency_ms / 1000",
+    "inference_runtime": "seconds",
 }
 
 
@@ -52,37 +54,43 @@ def metric_name(entry, truth):
     return "exact_match" if name in HELM_USAGE else name.removesuffix(",none").replace("perplexity", "log_likelihood")
 
 
-def recount(db, entry, truth, arms):
-    value, arm = HELM_USAGE.get(truth["metric"], "score"), truth["arm"]
-    unit, conditions = "case_id", [f"metric = '{metric_name(entry, truth)}'"]
+def rows_of(truth, entry, rows):
+    """The rows that one of the manifest's figures is over."""
+    arms, arm = {row["arm"] for row in rows}, truth["arm"]
+    if entry["format"] == "promptfoo" and arm != "(all)":
+        provider, prompt = arm.partition(": ")[2].split(" | ")
+        arms = {name for name in arms if name == provider or name.startswith(f"{provider} | {prompt}")}
+    elif entry["format"] == "inspect-samples-df":
+        arms = {arm}
+    metric = metric_name(entry, truth)
+    return [
+        row for row in rows if row["arm"] in arms and row["metric"] == metric and row["split"] == truth.get("split")
+    ]
+
+
+def recount(truth, entry, rows):
     if entry["format"] == "promptfoo":
         # promptfoo's figures are over rows, with errors as 0.
-        value, unit = "coalesce(score, 0)", "arm, case_id, repeat"
-        if arm != "(all)":
-            provider, prompt = arm.partition(": ")[2].split(" | ")
-            (name,) = (name for name in arms if name == provider or name.startswith(f"{provider} | {prompt}"))
-            conditions.append(f"arm = '{name}'")
-    elif len(arms) > 1:
-        conditions.append(f"arm = '{arm}'")
-    if "split" in truth:
-        conditions.append(f"meta ->> 'split' = '{truth['split']}'")
-    where = " and ".join(f"({condition})" for condition in conditions)
-    cases = f"select {truth.get('reducer', 'mean')}({value}) as value from results where {where} group by {unit}"
-    return db.sql(f"select count(value) as n, avg(value) as mean from ({cases})").to_pylist()[0]
+        return [row["score"] or 0 for row in rows]
+    repeats = defaultdict(list)
+    for row in rows:
+        if (value := row[HELM_USAGE.get(truth["metric"], "score")]) is not None:
+            repeats[row["case_id"]].append(value)
+    return list(map(max if truth.get("reducer") == "max" else fmean, repeats.values()))
 
 
 @entries(refused=False)
 def test_a_file_gives_its_recount(entry, corpus, caplog):
-    db = evalsql.connect("results.duckdb")
-    db.ingest(corpus / entry["file"])
-    arms = db.sql("select arm from arms").column("arm").to_pylist()
+    everything = "select *, meta ->> 'split' as split, latency_ms / 1000 as seconds from results"
+    rows = evalsql.connect(source=corpus / entry["file"]).sql(everything).to_pylist()
     truths = [truth for truth in entry["truth"] if truth["how"] in MEANS]
     assert truths
     for truth in truths:
-        expected = {"n": truth["n"], "mean": MEANS[truth["how"]](truth["recount"], truth["n"])}
-        assert recount(db, entry, truth, arms) == pytest.approx(expected, abs=1e-9), truth
+        values = recount(truth, entry, rows_of(truth, entry, rows))
+        mean = MEANS[truth["how"]](truth["recount"], truth["n"])
+        assert (len(values), fmean(values)) == pytest.approx((truth["n"], mean), abs=1e-9), truth
     differs = any(truth["agrees"] is False for truth in truths)
-    assert bool(re.search("its own total|recount", caplog.text, re.IGNORECASE)) == differs, caplog.text
+    assert bool(re.search("own totals differ|but the harness reported", caplog.text)) == differs, caplog.text
 
 
 @entries(refused=True)

@@ -23,8 +23,10 @@ COPIES = {
 
 
 def stored(folder):
-    db = evalsql.connect(source=folder)
-    return [db.sql(f"select * from {table} order by all").to_pylist() for table in ("results", "arms", "contracts")]
+    tables = ", ".join(
+        f"(select list({name} order by {name}) from {name})" for name in ("results", "arms", "contracts")
+    )
+    return evalsql.connect(source=folder).sql(f"select to_json(row({tables})) as stored").to_pylist()
 
 
 @pytest.mark.parametrize("name", [*FOLDERS, *FILES, "promptfoo"])

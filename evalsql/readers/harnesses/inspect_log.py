@@ -151,7 +151,7 @@ def _totals(log: dict[str, Any]) -> Iterator[Total]:
         mean = fields.number((metrics.get("accuracy") or metrics.get("mean") or {}).get("value"))
         if mean is not None and (score.get("reducer") or _reducers(log)[0]) == "mean":
             metric = name if name == scorer else f"{scorer}.{name}"
-            yield Total(metric, mean, str(log["eval"]["task"]), fields.count(score.get("scored_samples")))
+            yield Total(metric, mean, str(log["eval"]["task"]))
 
 
 def _cautions(path: Path, log: dict[str, Any], status: str) -> Iterator[str]:
