@@ -73,18 +73,29 @@ class Database:
         """The queries as they are on disk now, so that an edit shows in a running notebook."""
         return Catalog(self._query_folders)
 
-    def ingest(self, source: Any, *, replace: bool = False, into: str | None = None, **reading: Any) -> "Ingested":
+    def ingest(
+        self,
+        source: Any,
+        *,
+        replace: bool = False,
+        into: str | None = None,
+        campaign: str | None = None,
+        **reading: Any,
+    ) -> "Ingested":
         """Store results in one transaction, from paths, folders, globs, or Arrow, pandas or Polars frames.
 
         Args:
             source: One of those, or a list of them.
             replace: First drop what the arm holds for the datasets and metrics in this call.
             into: `slice_costs`, `slices`, `arms` or `log`, to store that instead of results.
+            campaign: With `into="log"`, the campaign of entries that name none.
             **reading: `arm`, `dataset`, `map`, `score`, `exact_match`, `reader` and `contract`.
         """
         from evalsql.ingest import ingest
 
-        return ingest(self.path, _several(source), _read_options(reading), replace=replace, into=into)
+        return ingest(
+            self.path, _several(source), _read_options(reading), replace=replace, into=into, campaign=campaign
+        )
 
     def remove(self, arm: str) -> int:
         """Remove an arm, and return how many rows it had."""
@@ -112,6 +123,8 @@ class Database:
         catalog = self.catalog()
         step = catalog.root(str(query))
         values = resolve(catalog.parameters(step), parameters, complete=False)
+        # Only a rendering with placeholders shows one that stands in quotes.
+        Compiler(catalog).standalone(step, values)
         return Compiler(catalog, literals=True).standalone(step, values)
 
     def compare(self, baseline: Any, candidate: Any, **parameters: Any) -> Report:

@@ -4,14 +4,11 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any, Protocol
 
-import duckdb
-from jinja2 import TemplateError, UndefinedError
-
 from evalsql.query.bindings import Absent, Bound, Placeholders, literal, unwrap
 from evalsql.query.catalog import Catalog, Step
-from evalsql.query.files import QueryFileError, blamed_on
+from evalsql.query.files import blamed_on
 from evalsql.query.relations import Relation
-from evalsql.query.statements import brief, single_select
+from evalsql.query.statements import single_select
 
 
 class Runner(Protocol):
@@ -69,7 +66,8 @@ class Compiler:
         reads: list[Relation] = []
         sql = self._render(step, values, reads)
         if not query.builtin:
-            sql = self._vetted(step, sql)
+            with blamed_on(query.path):
+                sql = single_select(sql, self.placeholders.values)
         # Different routes often render the same SQL, which then runs once.
         key = (query, sql, guards)
         if key not in self._by_text:
@@ -98,20 +96,7 @@ class Compiler:
 
         parameters = self._catalog.parameters(step)
         bound = {name: Bound(name, parameters[name].type, value, self._write) for name, value in values.items()}
-        try:
-            return step.query.template.render(bound, ref=ref, hints=hints)
-        except UndefinedError as error:
-            raise QueryFileError(step.query.path, f"{error}. Declare each parameter under [params].") from None
-        except (TemplateError, ArithmeticError, LookupError, RecursionError, TypeError, ValueError) as error:
-            raise QueryFileError(step.query.path, f"Jinja cannot render this: {error}") from None
-
-    def _vetted(self, step: Step, sql: str) -> str:
-        with blamed_on(step.query.path):
-            try:
-                return single_select(sql, self.placeholders.values)
-            except duckdb.Error as error:
-                line = re.search(r"\nLINE (\d+):", str(error))
-                raise QueryFileError(step.query.path, brief(error), int(line[1]) if line else None) from None
+        return step.query.template.render(bound, ref=ref, hints=hints)
 
     def _write(self, name: str, type_name: str, value: Any) -> str:
         if isinstance(value, Absent):

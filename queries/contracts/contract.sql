@@ -42,12 +42,7 @@ boundaries (boundary, baseline, candidate, doubt, binding) as (
 judged as (
     select
         *,
-        -- Only quantities compare as numbers: as an identity or a version, 1.10 is not 1.1.
-        case
-            when boundary = 'rows' or starts_with(boundary, 'control.') then {{ differ('baseline', 'candidate') }}
-            when boundary = 'schema_version' then regexp_replace(baseline, '(\.0)+$', '') <> regexp_replace(candidate, '(\.0)+$', '')
-            else boundary <> 'value' and baseline <> candidate
-        end as differs,
+        boundary <> 'value' and {{ differ('boundary', 'baseline', 'candidate') }} as differs,
         case
             when not binding then 'pass'
             when differs then 'fail'

@@ -27,7 +27,7 @@ with refused as (
         on (before.arm, before.dataset, before.metric) = (baseline, comparisons.dataset, comparisons.metric)
     join contracts as after
         on (after.arm, after.dataset, after.metric, after.field) = (candidate, before.dataset, before.metric, before.field)
-    where {{ differ('before.value', 'after.value') }}
+    where {{ differ('before.field', 'before.value', 'after.value') }}
     {% endif %}
 
     {% if not (same_unit or known.one_scale) %}
