@@ -12,6 +12,13 @@ from evalsql import store
 from evalsql.ledger.campaign import Campaign, Entry
 from evalsql.ledger.fields import DEFAULT_CAMPAIGN
 
+_OUTLINES = """
+select entry, subject, withdrawn, kind, number, variant_id, parent, kept, dev_score
+from _ledger
+where campaign = ? and entry in (select max(entry) from _ledger group by subject)
+order by subject
+"""
+_WHOLE = "select * exclude (line) replace (logged::varchar as logged) from _ledger where entry = ?"
 # One bound value carries any number of rows, and takes its types from the table.
 _APPEND = """
 insert into _ledger
@@ -29,7 +36,7 @@ class Book:
     def campaign(self, name: str | None) -> Campaign:
         name = name or DEFAULT_CAMPAIGN
         if name not in self._campaigns:
-            self._campaigns[name] = Campaign(name, self._entries(name))
+            self._campaigns[name] = Campaign(name, self._outlines(name), self._whole)
         return self._campaigns[name]
 
     def add(self, kind: str, fields: Mapping[str, Any], line: str) -> Entry:
@@ -40,18 +47,24 @@ class Book:
 
     def save(self) -> None:
         columns = self.connection.table("_ledger").columns
-        rows = [{column: entry.get(column) for column in columns} for entry in self.added]
-        self.connection.execute(_APPEND, [json.dumps(rows)])
+        added = [{column: entry.get(column) for column in columns} for entry in self.added]
+        self.connection.execute(_APPEND, [json.dumps(added)])
 
-    def _entries(self, campaign: str) -> list[Entry]:
-        # Without its nulls, one JSON text is quicker to fetch than 27 columns of Python objects.
-        ((text,),) = self.connection.execute(
-            "select to_json(list(json_merge_patch('{}', to_json(entries)) order by entry)) "
-            "from (select * exclude (line) from _ledger where campaign = ?) as entries",
-            [campaign],
-        ).fetchall()
-        entries: list[Entry] = json.loads(text or "[]")
-        return entries
+    def _outlines(self, campaign: str) -> list[Entry]:
+        """Each subject's latest entry, in the few columns that the rules need: all of them take five times as long."""
+        return rows(self.connection, _OUTLINES, campaign)
+
+    def _whole(self, entry: Entry) -> Entry:
+        if entry["entry"] > self._stored:
+            return entry
+        (stored,) = rows(self.connection, _WHOLE, entry["entry"])
+        return {name: value for name, value in stored.items() if value is not None}
+
+
+def rows(connection: DuckDBPyConnection, sql: str, value: object) -> list[dict[str, Any]]:
+    result = connection.execute(sql, [value])
+    names = [column[0] for column in result.description]
+    return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """One campaign's entries: the defaults that they give the next one, and the rules that it must keep."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import takewhile
 from operator import itemgetter
 from typing import Any
@@ -17,11 +17,12 @@ DEV, HOLDOUT = "dev", "holdout"
 
 
 class Campaign:
-    def __init__(self, name: str, entries: Iterable[Entry]) -> None:
-        self.name = name
+    def __init__(self, name: str, outlines: Iterable[Entry], whole: Callable[[Entry], Entry]) -> None:
+        """`outlines` are the stored entries in brief, and `whole` gives one of them in full."""
+        self.name, self._whole = name, whole
         # The latest entry of each subject, withdrawn ones too, by variant id or number, in the order first logged.
         self._subjects: dict[str, dict[str, Entry]] = {kind: {} for kind in FIELDS_OF}
-        for entry in entries:
+        for entry in outlines:
             self._enter(entry)
         self.settings = self._standing_settings()
 
@@ -54,8 +55,8 @@ class Campaign:
 
     def _standing_settings(self) -> dict[str, str]:
         """Every entry carries the settings of its time, so the last one written has the present ones."""
-        standing = (entry for kind in FIELDS_OF for entry in self._newest(kind))
-        return _settings_of(max(standing, key=itemgetter("entry"), default={}))
+        standing = [entry for kind in FIELDS_OF for entry in self._newest(kind)]
+        return _settings_of(self._whole(max(standing, key=itemgetter("entry")))) if standing else {}
 
     def _newest(self, kind: str) -> Iterator[Entry]:
         return (entry for entry in reversed(self._subjects[kind].values()) if not entry["withdrawn"])
@@ -84,10 +85,10 @@ class Campaign:
         if "withdraws" in fields:
             if "corrects" in fields or changes.keys() - {"note"}:
                 raise EvalsqlError("--withdraws takes only --note and --campaign. To change a field, use --corrects.")
-            entry = self._standing(kind, fields["withdraws"])
+            entry = self._whole(self._standing(kind, fields["withdraws"]))
             self._check_childless(entry)
             return entry | changes | {"withdrawn": True}
-        entry = self._standing(kind, fields["corrects"])
+        entry = self._whole(self._standing(kind, fields["corrects"]))
         if not changes:
             raise EvalsqlError("Give the fields to change beside --corrects.")
         if changes.get("variant_id") not in (None, entry.get("variant_id")):

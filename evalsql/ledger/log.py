@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from evalsql import store
 from evalsql.errors import EvalsqlError, listing, unknown
-from evalsql.ledger.book import appending
+from evalsql.ledger.book import appending, rows
 from evalsql.ledger.campaign import DEV, HOLDOUT
 from evalsql.ledger.fields import CHECKPOINT, DEFAULT_CAMPAIGN, FIELDS_OF, READ, VARIANT, read_fields, read_record
 from evalsql.ledger.receipts import Logged
@@ -87,12 +87,10 @@ class Ledger:
 
     def _settings(self, campaign: str) -> dict[str, Any]:
         with store.reading(self._database.path) as connection:
-            result = connection.execute("from _campaigns where campaign = ?", [campaign])
-            names = [column[0] for column in result.description]
-            return next((dict(zip(names, row, strict=True)) for row in result.fetchall()), {})
+            return next(iter(rows(connection, "from _campaigns where campaign = ?", campaign)), {})
 
     def _arm_score(self, arm: str, dataset: str, metric: str | None, missing: str) -> dict[str, Any]:
-        row, *others = self._rows("_arm_score", arm=arm, dataset=dataset, metric=metric)
+        row, *others = self._run("_arm_score", arm=arm, dataset=dataset, metric=metric)
         if others:
             metrics = listing(each["metric"] for each in (row, *others))
             raise EvalsqlError(f"'{arm}' has several metrics on {dataset}: {metrics}. Choose one with --metric.")
@@ -105,22 +103,17 @@ class Ledger:
 
     def _consequences(self, entry: Mapping[str, Any], missing: str) -> dict[str, Any]:
         """The reads left and the ratio. The entry is already stored, so a refusal here is only a note."""
-        found: dict[str, Any] = {}
         if entry["kind"] == VARIANT or entry["withdrawn"]:
-            return found
-        dataset = entry["dataset" if entry["kind"] == READ else "holdout_dataset"]
-        try:
-            found |= next(iter(self._rows("_reads_left", read=dataset)), {})
-            if entry["kind"] == CHECKPOINT:
-                rows = self._rows(
-                    "_receipt", campaign=[entry["campaign"]], checkpoint_id=entry["number"], missing=missing
-                )
-                found |= rows[0] if rows else {"band": None, "reason": "The next checkpoint will give the first one."}
-        except EvalsqlError as error:
-            note(str(error))
-        return found
+            return {}
+        if entry["kind"] == CHECKPOINT:
+            which = {"campaign": [entry["campaign"]], "checkpoint": entry["number"], "read": entry["holdout_dataset"]}
+            try:
+                return self._run("_receipt", **which, missing=missing)[0]
+            except EvalsqlError as error:
+                note(f"The checkpoint is logged, but has no ratio. {error}")
+        return self._run("_reads_left", read=entry.get("dataset", entry.get("holdout_dataset")))[0]
 
-    def _rows(self, query: str, **parameters: Any) -> list[dict[str, Any]]:
+    def _run(self, query: str, **parameters: Any) -> list[dict[str, Any]]:
         with self._database.answer(query, parameters) as answer:
             return answer.records()
 

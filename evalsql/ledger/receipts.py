@@ -21,7 +21,8 @@ class Logged(dict[str, Any]):
 
     def _sentences(self) -> Iterator[str]:
         campaign = "" if self["campaign"] == DEFAULT_CAMPAIGN else f" of {self['campaign']}"
-        yield f"{self._verb} {self['kind'].lower()} {self.get('variant_id', self['number'])}{campaign}: {self._facts()}."
+        name = self.get("variant_id", self["number"])
+        yield f"{self._verb} {self['kind'].lower()} {name}{campaign}: {self._facts()}."
         if "band" in self:
             yield self._ratio()
         if "reads" in self:
@@ -37,8 +38,11 @@ class Logged(dict[str, Any]):
         return f"{self['dataset']}, for {self['purpose']}"
 
     def _ratio(self) -> str:
+        if self["dev_delta"] is None:
+            return "This is the campaign's starting point. The next checkpoint can give a ratio."
         if self["band"] is None:
-            return f"No ratio yet. {self['reason']}" + (" Give --dev-se." if "dev_delta" in self else "")
+            remedy = f"Add it with --corrects {self['number']} --dev-se SE."
+            return f"No ratio, since the standard error of a dev score is not known. {remedy}"
         dev, holdout = (
             change(self[f"{side}_delta"], self["scale"]) + unit(self["scale"]) for side in ("dev", "holdout")
         )

@@ -1,9 +1,9 @@
 /*
-help = "What `log checkpoint` prints: the ratio that one checkpoint completes."
+help = "What `log checkpoint` prints: the reads left, and the ratio that the checkpoint completes, if it does."
 
 [params]
-checkpoint_id = { type = "int", help = "The checkpoint's number in its campaign." }
+checkpoint = { type = "int", help = "The checkpoint's number in its campaign." }
 */
 select * exclude (campaign, checkpoint_id, logged, position)
-from {{ ref('_transfers') }}
-where checkpoint_id = {{ checkpoint_id }}
+from {{ ref('_reads_left') }}
+left join {{ ref('_transfers', _checkpoint=checkpoint) }} on true

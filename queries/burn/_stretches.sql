@@ -7,6 +7,7 @@ materialize = true
 [params]
 dev_se = { type = "float", required = false, min = 0, help = "The standard error of one dev score. Default: the later checkpoint's." }
 holdout_se = { type = "float", required = false, min = 0, help = "The standard error of one holdout score, for checkpoints that give none." }
+_checkpoint = { type = "int", required = false }
 */
 {% from 'statistics.jinja' import tolerance %}
 with scores as (
@@ -24,7 +25,7 @@ ends as (
     select *, if(cumulative, 1, position - 1) as start
     from scores
     cross join (select unnest([false, true]) as cumulative)
-    where position > 1
+    where position > 1 and checkpoint_id = coalesce({{ _checkpoint }}::bigint, checkpoint_id)
 )
 
 select
