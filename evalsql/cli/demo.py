@@ -17,15 +17,24 @@ def demo_command() -> None:
     database = demo.build(Path(tempfile.mkdtemp(prefix="evalsql-demo-")))
     output = Output("table", None)
     comparison = database.compare(BASELINE, CANDIDATE, null_arm=RERUN)
+    # The report opens with a line for each campaign.
+    verdicts = database.report("burn").render("table", colour=output.colour).split("\n\n")[0]
     page = f"""A prompt change left a ticket router's score flat. This is what the total hides.
 
 $ evalsql compare {BASELINE} {CANDIDATE} --null-arm {RERUN}
 
 {comparison.render("table", colour=output.colour)}
+One team tuned a prompt against 40 cases, and another against 160. This is how much of each gain was real.
+
+$ evalsql report burn
+
+{verdicts}
+
 The demo database is yours to explore:
 
   export EVALSQL_DB={shlex.quote(str(database.path))}
   evalsql run review_queue {BASELINE} {CANDIDATE} --kind regression
+  evalsql report burn
   evalsql list
 """
     with output.open() as out:
