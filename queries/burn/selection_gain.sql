@@ -6,11 +6,12 @@ needs_database = false
 guards = ["_selection_guard"]
 */
 {% from 'burn.jinja' import expected_maximum %}
+{% from 'words.jinja' import counted %}
 with searches as (
     {% if variants and not (campaign or _by_campaign) %}
     select
         null::varchar as campaign, null::bigint as variants_tried, null::double as noise_sd, null::double as dev_se,
-        null::double as observed_gain, 'fraction' as scale
+        null::double as observed_gain, 'fraction' as scale, 0 as cases_left_out
     {% else %}
     select * from {{ ref('_searches') }}
     {% endif %}
@@ -39,6 +40,7 @@ select
     case
         when variants = 0 then 'No variant has been logged.'
         when se is null then 'The noise is not known: give --cases and --borderline, or log two variants with --arm.'
+        when cases_left_out > 0 then 'The noise leaves out ' || {{ counted('cases_left_out', 'case') }} || ' that some arm did not score.'
     end as reason
 from maxima
 order by campaign
