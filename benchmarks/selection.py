@@ -51,7 +51,9 @@ def simulate(search, trials, folder):
     """Each figure's value in every trial, or the one value that the formula gives."""
     chance = random.Random(str(search))
     database = evalsql.connect(folder / "results.duckdb")
-    store_campaigns(database, folder, [each for trial in range(trials) for each in campaign(chance, search, f"t{trial}")])
+    store_campaigns(
+        database, folder, [each for trial in range(trials) for each in campaign(chance, search, f"t{trial}")]
+    )
     gains = database.run("selection_gain").to_pydict()
     transfers = database.run("transfer").to_pydict()
     # Where the first variant won there is no second checkpoint, and nothing moved.

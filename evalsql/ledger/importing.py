@@ -5,12 +5,20 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from evalsql import store
 from evalsql.errors import EvalsqlError
+from evalsql.ingest.storing import digest, record_sources, source_row
 from evalsql.ledger.book import Book, appending
 from evalsql.ledger.fields import CHECKPOINT, DEFAULT_CAMPAIGN, READ, read_fields, read_record
+from evalsql.readers import limits, plain
+from evalsql.readers.sources import Source, expand
+from evalsql.readers.staging import Staging
+
+JSON_FILE = re.compile(r"(?i)\.(jsonl?|ndjson)(\.gz|\.zst)?$")
 
 
 class Record(NamedTuple):
@@ -21,22 +29,28 @@ class Record(NamedTuple):
     identity: str
 
 
-def import_log(database: Path, paths: Sequence[Any], campaign: str | None = None) -> int:
-    """Append the lines that the ledger lacks, all or none, and return how many that was.
-
-    `campaign` is for the lines that name none.
-    """
+def import_files(database: Path, paths: Sequence[Any], campaign: str | None) -> int:
     campaign = read_fields(READ, {"campaign": campaign}).get("campaign", DEFAULT_CAMPAIGN)
-    files = [(path, _read(path, campaign)) for path in map(Path, paths)]
+    with store.in_memory() as connection, Staging(connection) as staging:
+        files = [(source, digest(source), _read(source, campaign)) for source in _ledger_files(paths, staging)]
     with appending(database) as book:
-        lines = book.connection.execute("select line, campaign from _ledger").fetchall()
-        known = [_record(line, name) for line, name in lines]
-        for path, records in files:
-            known += _add_new(book, path, records, known)
+        known = [_record(*row) for row in book.connection.execute("select line, campaign from _ledger").fetchall()]
+        for source, its_digest, records in files:
+            if new := _add_new(book, source, records, known):
+                known += new
+                row = source_row(source, digest=its_digest, reader="log", row_count=len(new))
+                record_sources(book.connection, [row])
     return len(book.added)
 
 
-def _add_new(book: Book, path: Path, records: dict[int, Record], known: list[Record]) -> list[Record]:
+def _ledger_files(paths: Sequence[Any], staging: Staging) -> list[Source]:
+    sources = [each for each in expand(paths, staging.scratch) if not each.found_in or JSON_FILE.search(each.name)]
+    if not sources or any(source.path is None for source in sources):
+        raise EvalsqlError("--into log reads JSON Lines files, and was given none. Name the ledger's file.")
+    return sources
+
+
+def _add_new(book: Book, source: Source, records: dict[int, Record], known: list[Record]) -> list[Record]:
     """Equal lines are counted, since one dataset can be read twice in a day for the same purpose."""
     unmatched = Counter(record.identity for record in known)
     new = {}
@@ -47,7 +61,7 @@ def _add_new(book: Book, path: Path, records: dict[int, Record], known: list[Rec
             new[number] = record
     absent = {_occasion(record) for record in known if unmatched[record.identity]} - {None}
     for number, record in new.items():
-        with _at(path, number):
+        with _at(source, number):
             if _occasion(record) in absent:
                 raise EvalsqlError(
                     "This checkpoint is stored with other values, and the ledger is never rewritten. Restore the "
@@ -64,19 +78,22 @@ def _occasion(record: Record) -> tuple[object, ...] | None:
     return None
 
 
-def _read(path: Path, campaign: str) -> dict[int, Record]:
+def _read(source: Source, campaign: str) -> dict[int, Record]:
     records = {}
-    for number, line in enumerate(path.read_bytes().splitlines(), start=1):
-        if line.strip():
-            with _at(path, number):
-                records[number] = _record(line.decode("utf-8-sig").strip(), campaign)
+    with plain.opened(source.file) as file:
+        for number, line in enumerate(iter(partial(file.readline, limits.FIELD_BYTES + 1), b""), start=1):
+            with _at(source, number):
+                if len(line) > limits.FIELD_BYTES:
+                    raise ValueError(f"it is over the limit of {limits.FIELD_BYTES >> 20} MB")
+                if text := line.decode("utf-8-sig").strip():
+                    records[number] = _record(text, campaign)
+    if not records:
+        raise EvalsqlError(f"{source.name} has no records. Check what wrote it.")
     return records
 
 
 def _record(line: str, campaign: str) -> Record:
-    import jiter
-
-    record = jiter.from_json(line.encode(), catch_duplicate_keys=True)
+    record = plain.parse_json(line.encode(), catch_duplicate_keys=True)
     if not isinstance(record, dict):
         raise ValueError("it is not an object")
     kind, fields = read_record(record)
@@ -85,14 +102,16 @@ def _record(line: str, campaign: str) -> Record:
 
 
 @contextmanager
-def _at(path: Path, number: int) -> Iterator[None]:
+def _at(source: Source, number: int) -> Iterator[None]:
     """Say where, and name fields as the file does rather than as flags."""
     try:
         yield
     except ValueError as error:
         reason = str(error).replace("at line 1 ", "at ")
-        raise EvalsqlError(f"{path}, line {number}: {reason}. A ledger is one JSON object a line.") from None
+        raise EvalsqlError(
+            f"{source.name}, line {number}: {reason}. A ledger is one JSON object a line, in UTF-8."
+        ) from None
     except EvalsqlError as error:
         first, stop, advice = str(error).partition(". ")
         first = re.sub(r"(?<!\S)--([a-z-]+)", lambda flag: flag[1].replace("-", "_"), first)
-        raise EvalsqlError(f"{path}, line {number}: {first}{stop}{advice}") from None
+        raise EvalsqlError(f"{source.name}, line {number}: {first}{stop}{advice}") from None

@@ -23,7 +23,9 @@ def imported(content, campaign=None, database=DATABASE, name="log.jsonl"):
 
 
 def test_a_ledger_exports_as_it_was_written(cli, ledger):
-    ledger += '{"kind":"variant","variant_id":7,"logged":"2026-03-10T09:00:00Z","dev_score":0.80,"kept":0,"x":{"y":[1e3]}}\n'
+    ledger += (
+        '{"kind":"variant","variant_id":7,"logged":"2026-03-10T09:00:00Z","dev_score":0.80,"kept":0,"x":{"y":[1e3]}}\n'
+    )
     Path("log.jsonl").write_text(ledger, encoding="utf-8")
     cli("ingest", "log.jsonl", "--into", "log")
     cli("log", "export", "-o", "out.jsonl")

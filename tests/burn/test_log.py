@@ -83,7 +83,9 @@ def test_a_refused_first_entry_leaves_no_database(cli, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize("written", ["2026-02-13T23:30:00-08:00", "13/02/2026", "2/13/2026", "Feb 13, 2026", date(2026, 2, 13)])
+@pytest.mark.parametrize(
+    "written", ["2026-02-13T23:30:00-08:00", "13/02/2026", "2/13/2026", "Feb 13, 2026", date(2026, 2, 13)]
+)
 def test_a_date_with_one_reading_is_taken(database, written):
     assert database.log.read(dataset="dev", purpose="selection", logged=written)["logged"] == "2026-02-13"
 
@@ -157,9 +159,13 @@ def test_a_checkpoint_says_its_ratio_or_the_gain_needed_and_the_reads_left(cli):
 
 
 def test_the_command_line_takes_lists_and_gives_json(cli):
-    printed = cli("log", "variant", "--dev-score=0.5", "--kept", "--motivated-by=a,b", "--motivated-by=c", "--format=json")
+    printed = cli(
+        "log", "variant", "--dev-score=0.5", "--kept", "--motivated-by=a,b", "--motivated-by=c", "--format=json"
+    )
     assert pick(json.loads(printed.stdout)[0], "variant_id kept motivated_by") == ("v0001", True, ["a", "b", "c"])
-    assert "Corrected variant v0001: dev 0.5, discarded" in cli("log", "variant", "--corrects=v0001", "--discarded").stdout
+    assert (
+        "Corrected variant v0001: dev 0.5, discarded" in cli("log", "variant", "--corrects=v0001", "--discarded").stdout
+    )
 
 
 def test_concurrent_calls_take_different_ids(database):
@@ -167,4 +173,6 @@ def test_concurrent_calls_take_different_ids(database):
     processes = [subprocess.Popen(command, stdout=subprocess.DEVNULL) for _ in range(6)]
     assert [process.wait() for process in processes] == [0] * 6
     ids = [f"v{number:04}" for number in range(1, 7)]
-    assert [pick(row, "variant_id parent") for row in table(database, "variants")] == list(zip(ids, [None, *ids], strict=False))
+    assert [pick(row, "variant_id parent") for row in table(database, "variants")] == list(
+        zip(ids, [None, *ids], strict=False)
+    )

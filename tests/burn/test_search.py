@@ -22,14 +22,18 @@ def only(database, query, **parameters):
 
 @pytest.mark.parametrize(("variants", "multiplier"), [(1, 0), (5, 1.1630), (10, 1.5388), (20, 1.8675), (360, 2.9353)])
 def test_the_worked_multipliers_need_no_database(variants, multiplier, tmp_path):
-    assert only(evalsql.connect(), "selection_gain", variants=variants)["multiplier"] == pytest.approx(multiplier, abs=5e-5)
+    assert only(evalsql.connect(), "selection_gain", variants=variants)["multiplier"] == pytest.approx(
+        multiplier, abs=5e-5
+    )
     assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize("variants", [2, 1000, 10**9])
 def test_the_multiplier_is_the_expected_maximum(variants):
     expected = integrate.quad(lambda x: -numpy.expm1(variants * stats.norm.logcdf(x)), -10, 12, limit=200)[0] - 10
-    assert only(evalsql.connect(), "selection_gain", variants=variants)["multiplier"] == pytest.approx(expected, rel=1e-6)
+    assert only(evalsql.connect(), "selection_gain", variants=variants)["multiplier"] == pytest.approx(
+        expected, rel=1e-6
+    )
 
 
 def test_each_campaigns_noise_is_its_own_arm_by_case_residual():
@@ -108,7 +112,10 @@ def test_lineage_is_a_depth_first_walk_of_each_campaign():
 
 def test_the_demo_has_a_burnt_campaign_and_a_healthy_one(tmp_path):
     report = demo.build(tmp_path).report("burn")
-    assert [pick(row, "band cases scoring") for row in report["burn"]] == [("burned", 40, "binary"), ("healthy", 160, "graded")]
+    assert [pick(row, "band cases scoring") for row in report["burn"]] == [
+        ("burned", 40, "binary"),
+        ("healthy", 160, "graded"),
+    ]
     for format in ("table", "markdown"):
         for words in ("not established", "40 cases", "25 variants", "four times the cases", "9 left of 12"):
             assert words in report.render(format)
