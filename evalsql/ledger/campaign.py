@@ -48,7 +48,7 @@ class Campaign:
         if kind != VARIANT:
             return {}
         parent = next((entry["variant_id"] for entry in self._newest(VARIANT) if entry["kept"]), self._origin())
-        return {"variant_id": self._next_id(), "parent": parent, "change": "", "motivated_by": [], "kept": False}
+        return {"variant_id": self._next_id(), "parent": parent, "change": None, "motivated_by": [], "kept": False}
 
     def _enter(self, entry: Entry) -> None:
         self._subjects[entry["kind"]][entry.get("variant_id") or str(entry["number"])] = entry

@@ -74,7 +74,7 @@ class Ledger:
 
     def _stored_scores(self, kind: str, fields: Mapping[str, Any], missing: str) -> dict[str, Any]:
         """The fields that the arm's results give. A holdout score that is given need not be stored."""
-        settings = self._settings(fields.get("campaign", DEFAULT_CAMPAIGN)) | fields
+        settings = self._settings(fields.get("campaign", DEFAULT_CAMPAIGN)) | dict(fields)
         sides = [DEV, HOLDOUT] if kind == CHECKPOINT and "holdout_score" not in fields else [DEV]
         found: dict[str, Any] = {}
         for side in sides:

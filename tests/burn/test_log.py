@@ -4,9 +4,9 @@ import sys
 from datetime import date
 
 import pytest
+from builders import pick, stored
 
 import evalsql
-from builders import pick, stored
 from evalsql import EvalsqlError
 
 

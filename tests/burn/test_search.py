@@ -6,12 +6,12 @@ from statistics import fmean
 import numpy
 import pandas
 import pytest
+from builders import pick, stored
 from scipy import integrate, stats
 from statsmodels.formula.api import ols
 
 import evalsql
 from benchmarks import selection
-from builders import pick, stored
 from evalsql import demo
 
 

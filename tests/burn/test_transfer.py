@@ -1,9 +1,9 @@
 import numpy
 import pytest
+from builders import pick, stored
 from scipy import optimize, stats
 
 import evalsql
-from builders import pick, stored
 from evalsql import EvalsqlError
 
 Z = stats.norm.ppf(0.975)
@@ -115,5 +115,5 @@ def test_campaigns_are_never_pooled():
         database.log.checkpoint(campaign=campaign, dev_score=dev, holdout_score=holdout, dev_se=0.01)
     assert [pick(row, "campaign transfer") for row in database.run("transfer").to_pylist()] == [("a", 1), ("b", 0)]
     assert [row["campaign"] for row in database.report("burn", campaign="b")["burn"]] == ["b"]
-    with pytest.raises(EvalsqlError, match="There is no campaign 'aa'. Did you mean 'a'"):
+    with pytest.raises(EvalsqlError, match=r"There is no campaign 'aa'\. Did you mean 'a'"):
         database.run("transfer", campaign="aa")
