@@ -2,6 +2,7 @@ import gzip
 import json
 from pathlib import Path
 
+import pandas
 import pytest
 
 import evalsql
@@ -20,6 +21,10 @@ def ledger(fixtures):
 def imported(content, campaign=None, database=DATABASE, name="log.jsonl"):
     Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
     return import_log(database, [name], campaign)
+
+
+def tables(database):
+    return [database.sql(f"from {name} order by entry").to_pylist() for name in ("variants", "checkpoints", "reads")]
 
 
 def test_a_ledger_exports_as_it_was_written(cli, ledger):
@@ -51,9 +56,7 @@ def test_campaigns_corrections_and_withdrawals_survive_a_round_trip(ledger):
     database.log.variant(campaign="invoices", dev_score=0.9)
     assert imported(database.log.export()) == 0
     assert imported(database.log.export(), database=Path("copy.duckdb")) == 23
-    for table in ("variants", "checkpoints", "reads"):
-        query = f"select * from {table} order by entry"
-        assert evalsql.connect("copy.duckdb").sql(query).equals(database.sql(query))
+    assert tables(evalsql.connect("copy.duckdb")) == tables(database)
     assert len(database.log.export("invoices").splitlines()) == 12
 
 
@@ -68,6 +71,13 @@ def test_campaigns_corrections_and_withdrawals_survive_a_round_trip(ledger):
 def test_a_ledger_saved_another_way_reads_the_same(ledger, saved):
     imported(saved(ledger))
     assert evalsql.connect().log.export() == ledger
+
+
+def test_a_ledger_that_went_through_pandas_gives_the_same_tables(ledger):
+    imported(ledger)
+    frame = pandas.read_json("log.jsonl", lines=True, precise_float=True)
+    imported(frame.to_json(orient="records", lines=True), database=Path("copy.duckdb"))
+    assert tables(evalsql.connect("copy.duckdb")) == tables(evalsql.connect())
 
 
 @pytest.mark.parametrize(
