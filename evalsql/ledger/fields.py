@@ -92,7 +92,7 @@ def _read(field: Parameter, value: Any) -> Any:
         return [item for item in field.convert(items) if item]
     if isinstance(value, str) and not (value := value.strip()):
         return None
-    if field.type == "int" and isinstance(value, float) and value.is_integer():
+    if field.type != "float" and isinstance(value, float) and value.is_integer():
         # As pandas writes a column that other kinds of record leave empty.
         value = int(value)
     if field.name == "logged":

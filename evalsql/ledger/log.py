@@ -79,7 +79,10 @@ class Ledger:
         found: dict[str, Any] = {}
         for side in sides:
             dataset = settings.get(f"{side}_dataset") or side
-            row = self._arm_score(fields["arm"], dataset, found.get("metric", settings.get("metric")), missing)
+            try:
+                row = self._arm_score(fields["arm"], dataset, found.get("metric", settings.get("metric")), missing)
+            except EvalsqlError as error:
+                raise EvalsqlError(f"Cannot take the {side} score from --{side}-dataset {dataset}. {error}") from None
             found |= {f"{side}_score": row["score"], f"{side}_se": row["se"], f"{side}_dataset": dataset}
             if side == DEV:
                 found |= {"dev_cases": row["cases"]} | {name: row[name] for name in ("metric", "direction", "scoring")}
@@ -93,10 +96,10 @@ class Ledger:
         row, *others = self._run("_arm_score", arm=arm, dataset=dataset, metric=metric)
         if others:
             metrics = listing(each["metric"] for each in (row, *others))
-            raise EvalsqlError(f"'{arm}' has several metrics on {dataset}: {metrics}. Choose one with --metric.")
+            raise EvalsqlError(f"'{arm}' has several metrics: {metrics}. Choose one with --metric.")
         if row["unscored_repeats"] and (missing != "drop" or row["score"] is None):
             raise EvalsqlError(
-                f"'{arm}' has {counted(row['unscored_repeats'], 'unscored result')} on {dataset}. "
+                f"'{arm}' has {counted(row['unscored_repeats'], 'unscored result')}. "
                 "Rerun them, or log the score of the rest with --missing drop."
             )
         return row

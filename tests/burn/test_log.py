@@ -67,7 +67,7 @@ def test_what_a_campaign_started_from_need_not_be_logged(database):
         ({"corrects": "v7"}, "has no variant 'v7'"),
         ({"corrects": "v0001", "variant_id": "v2"}, "id cannot change"),
         ({"withdraws": "v0001"}, "use --corrects"),
-        ({"arm": "absent"}, "There is no arm 'absent'"),
+        ({"arm": "absent"}, "--dev-dataset dev. There is no"),
     ],
 )
 def test_a_bad_entry_is_refused_and_writes_nothing(database, fields, message):
