@@ -2,6 +2,7 @@
 help = """
 The one sentence that the evidence supports. A gain is claimed only from the adjusted p-value or the confirmation split:
 among many equal arms, the winner's own interval excludes zero more often than not."""
+materialize = true
 */
 {% from 'words.jinja' import counted, listed, quoted %}
 {% macro signed(value) %}(if({{ value }} > 0, '+', '') || (round({{ value }}, decimals - 2) + 0)){% endmacro %}
@@ -25,10 +26,17 @@ clauses as (
         'the baseline ' || {{ quoted(baseline) }} as rival,
         {{ quoted(confirm) }} || ' (' || {{ estimate('confirmation') }} || ')' as confirmed_on,
         case
-            when is_baseline then 'no arm scored better than ' || rival
-            when confirmation.gain < 0 then subject || ' is worse than ' || rival || ' on the confirmation split ' || confirmed_on
-            when confirmation.gain > 0 then subject || ' is better than ' || rival || ' on the confirmation split ' || confirmed_on
-            when finding = 'better' then subject || ' is better than ' || rival || ' on these cases, ' || if(
+            when is_baseline then 'baseline holds'
+            when confirmation.gain < 0 then 'worse on confirmation'
+            when confirmation.gain > 0 then 'confirmed gain'
+            when finding = 'better' then 'unconfirmed gain'
+            else 'no gain shown'
+        end as headline,
+        case headline
+            when 'baseline holds' then 'no arm scored better than ' || rival
+            when 'worse on confirmation' then subject || ' is worse than ' || rival || ' on the confirmation split ' || confirmed_on
+            when 'confirmed gain' then subject || ' is better than ' || rival || ' on the confirmation split ' || confirmed_on
+            when 'unconfirmed gain' then subject || ' is better than ' || rival || ' on these cases, ' || if(
                 confirmation is null, 'which no other split has confirmed',
                 'though that is not shown on the confirmation split ' || confirmed_on
             )
@@ -49,5 +57,5 @@ clauses as (
     from {{ ref('_outcome') }} as outcome, {{ ref('surface') }} as surface, ranges
 )
 
-select scope || ', ' || claim || context || '.' as conclusion
+select headline, scope || ', ' || claim || context || '.' as conclusion
 from clauses

@@ -8,6 +8,8 @@ where false
 union all
 select 'confirmation', candidate, cases, delta, ci_low, ci_high, {{ finding() }}
 from {{ ref('_estimates', using={'_requested': '_confirmation_requested', '_measures': '_confirmation_measures'}) }}
+-- A baseline that won has nothing to confirm.
+where candidate <> baseline
 {% endif %}
 {% if reruns or null_arm %}
 union all

@@ -48,4 +48,4 @@ select
     null
 from declared
 group by field
-having {{ differ('min(value)', 'max(value)') }}
+having {{ differ('field', 'min(value)', 'max(value)') }}

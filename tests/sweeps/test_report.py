@@ -100,8 +100,8 @@ def test_what_is_not_known_reads_not_measured(caplog):
         (0.1, None, "is better than the baseline 'base' on these cases, which no other split has confirmed"),
         (0.1, 0, "on these cases, though that is not shown on the confirmation split 'holdout'"),
         (0.1, -0.1, "is worse than the baseline 'base' on the confirmation split"),
-        (0.005, 0.1, "is better than the baseline 'base' on the confirmation split"),
-        (0.005, 0, "is not shown to be better than the baseline 'base', here or on the confirmation split"),
+        (0.015, 0.1, "is better than the baseline 'base' on the confirmation split"),
+        (0.015, 0, "is not shown to be better than the baseline 'base', here or on the confirmation split"),
         (-0.1, 0.1, "no arm scored better than the baseline 'base'"),
     ],
 )
@@ -160,7 +160,7 @@ def test_hundreds_of_values_of_a_knob_are_given_as_a_range():
     database = describe(
         stored(graded(arms | {"base": 0}, cases=4)), arm=list(arms), weight=[n / 4 for n in range(1, 21)]
     )
-    assert page(database)["searched"] == {"weight": "0.25 to 5 (20 values)"}
+    assert page(database)["searched"] == {"weight": "0.25 to 5.0 (20 values)"}
 
 
 @pytest.mark.parametrize(

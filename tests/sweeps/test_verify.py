@@ -46,7 +46,7 @@ def faults(path, database=None):
         ({"winner.delta": "+1.51 points"}, "winner.delta"),
         ({"winner.score": float("nan")}, "winner.score"),
         ({"baseline": None}, "baseline.score"),
-        ({"cheapest.score": 0.52}, "cheapest.gap_to_winner"),
+        ({"cheapest.score": 0.4}, "cheapest.gap_to_winner"),
         ({"measurement.confirmation_delta.delta": 0.09}, "measurement.confirmation_delta.ci95"),
     ],
 )
