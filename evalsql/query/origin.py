@@ -50,6 +50,9 @@ class Origin:
 def _flag(parameter: Parameter, value: Any) -> list[str]:
     if value is None or parameter.private:
         return []
+    if parameter.type == "json":
+        # Only its content was kept.
+        return [parameter.flag, f"{ELSEWHERE}/{parameter.name}.json"]
     if parameter.takes_arm or parameter.type == "table":
         return [parameter.flag, _shareable(value, parameter.name)]
     if value == parameter.default:
