@@ -152,5 +152,6 @@ def _fitting(rows: Iterable[Row], macro: Callable[[Row], str], megabytes: float)
     return kept
 
 
-def _visible(value: object) -> object:
-    return value if isinstance(value, Markup) else markup.visible(str(value))
+def _visible(value: object) -> str:
+    text = markup.visible(str(value))
+    return Markup(text) if isinstance(value, Markup) else text

@@ -1,4 +1,4 @@
-"""How some rows were made, as SQL and as a command. Pages get passed around, so neither reveals a local path."""
+"""How some rows were made, as SQL and as a command. Pages get passed around, so neither reveals an absolute path."""
 
 import os
 import shlex
@@ -41,22 +41,20 @@ class Origin:
         named = query.builtin or query.path in self.catalog.own_files.get(query.name, ())
         words = ["evalsql", "run", query.name if named else _shareable(query.path)]
         for parameter in self.catalog.parameters(step).values():
-            words += _flag(parameter, self.given.get(parameter.name))
+            given = self.given.get(parameter.name)
+            is_source = parameter.type == "table" or (parameter.takes_arm and given is not self.values.get(parameter.name))
+            words += _flag(parameter, _shareable(given, parameter.name) if is_source and given is not None else given)
         for folder in () if query.builtin else self.catalog.folders:
             words += [] if folder == Path("queries") else ["--queries", _shareable(folder)]
         return shlex.join([*words, *_data_flags(self.location)])
 
 
 def _flag(parameter: Parameter, value: Any) -> list[str]:
-    if value is None or parameter.private:
+    if value in (None, parameter.default) or parameter.private:
         return []
     if parameter.type == "json":
         # Only its content was kept.
         return [parameter.flag, f"{ELSEWHERE}/{parameter.name}.json"]
-    if parameter.takes_arm or parameter.type == "table":
-        return [parameter.flag, _shareable(value, parameter.name)]
-    if value == parameter.default:
-        return []
     if parameter.type == "bool":
         return [parameter.flag if value else f"--no-{parameter.flag[2:]}"]
     return [parameter.flag, ",".join(value) if parameter.type == "list" else str(value)]
@@ -85,7 +83,7 @@ def _data_flags(location: "Location") -> Iterator[str]:
 
 
 def _shareable(source: Any, name: str = "results") -> str:
-    """A name or a relative path as it was typed. Of any other path, only what lies below the working folder."""
+    """A relative path as it was typed. Of any other path, only what lies below the working folder."""
     if not isinstance(source, str | os.PathLike):
         return f"{ELSEWHERE}/{name}.parquet"
     path = Path(source)

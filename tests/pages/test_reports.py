@@ -85,6 +85,12 @@ def test_the_command_repeats_how_files_were_read(cli):
     assert Path("review_queue.csv").read_text().splitlines()[1:] == ["regression,1,,,x,x,y,1.0,0.0"]
 
 
+def test_an_arm_that_is_named_like_a_path_keeps_its_name(cli):
+    stored({"/models/old": [1, 1], "/models/new": [0, 1]})
+    page = cli("compare", "/models/old", "/models/new", "--format", "html").stdout
+    assert "--baseline /models/old --candidate /models/new" in export_command(page)
+
+
 def test_frames_make_a_page_too():
     old, new = (pandas.DataFrame({"case_id": ["q1", "q2"], "score": scores}) for scores in ([1, 1], [0, 1]))
     assert "--baseline PATH/TO/baseline.parquet" in export_command(evalsql.connect().compare(old, new).render("html"))
