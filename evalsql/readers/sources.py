@@ -21,7 +21,7 @@ SHARD_SUFFIX = re.compile(r"-\d{5}-of-\d{5}$")
 NULL_PARTITIONS = ("__HIVE_DEFAULT_PARTITION__", "NULL", "")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Source:
     # What messages call it.
     name: str
