@@ -29,7 +29,8 @@ def once(command):
     complaint = process.stderr.read().decode()
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
+    # A check that lacks the evidence to decide has still done all its work.
+    if process.returncode not in (0, 3):
         sys.exit(f"{' '.join(map(str, command))} exited with {process.returncode}:\n{complaint}")
     return Timing(time.perf_counter() - started, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
 
