@@ -33,8 +33,8 @@ class Campaign(NamedTuple):
 
 
 CAMPAIGNS = (
-    Campaign("router", 40, 1, 0.25, "S -F--F---F--F --F-PF-F---F", 0.02, 1),
-    Campaign("summariser", 160, 4, 0.45, "S P-FP P-P -PP", 0.24, 7),
+    Campaign("router", 40, 1, 0.25, "S -F--F---F--F --F-PF-F---F", 0.0, 1),
+    Campaign("summariser", 160, 4, 0.45, "S P-PP P-FP -PFP", 0.27, 7),
 )
 
 
