@@ -10,7 +10,7 @@ HOLDOUT_CASES = 400
 READ_BUDGET = 12
 CASES_READ = 3
 # The share of cases that any edit moves by a grade, in either direction.
-WOBBLE = 0.04
+WOBBLE = 0.025
 CHANGES = {
     "S": "The starting prompt",
     "F": "Add a rule for three failed cases",
@@ -34,7 +34,7 @@ class Campaign(NamedTuple):
 
 CAMPAIGNS = (
     Campaign("router", 40, 1, 0.25, "S -F--F---F--F --F-PF-F---F", 0.0, 1),
-    Campaign("summariser", 160, 4, 0.45, "S P-PP P-FP -PFP", 0.27, 7),
+    Campaign("summariser", 160, 4, 0.45, "S P-P P-FP -PPP", 0.26, 7),
 )
 
 

@@ -61,6 +61,8 @@ class Logged(dict[str, Any]):
 
     def _reads(self) -> str:
         so_far = f"{counted(self['reads'], 'read')} of {self['dataset']} so far"
+        if self["campaigns"] > 1:
+            so_far += f", by {self['campaigns']} campaigns"
         if self["budget"] is None:
             return f"{so_far}. Give --budget once to see the reads left."
         if self["remaining"] < 0:
