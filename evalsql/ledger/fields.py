@@ -12,6 +12,8 @@ from evalsql.query.parameters import Parameter
 VARIANT, CHECKPOINT, READ = "Variant", "Checkpoint", "Read"
 DEFAULT_CAMPAIGN = "default"
 LARGEST_COUNT = 1_000_000_000
+# Fieller's interval takes fourth powers, which have to stay finite.
+LARGEST_SCORE = 1e50
 
 FIELDS = {
     field.name: field
@@ -95,6 +97,8 @@ def _read(field: Parameter, value: Any) -> Any:
     if field.type != "float" and isinstance(value, float) and value.is_integer():
         # As pandas writes a column that other kinds of record leave empty.
         value = int(value)
+    if field.type == "float" and abs(field.convert(value)) > LARGEST_SCORE:
+        raise EvalsqlError(f"{field.flag} {value} is past the limit of {LARGEST_SCORE:g}. Use a larger unit.")
     if field.name == "logged":
         return _date(value).isoformat()
     return field.convert(_YES_OR_NO.get(str(value).lower(), value) if field.type == "bool" else value)

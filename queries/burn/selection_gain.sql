@@ -39,7 +39,8 @@ select
     scale,
     case
         when variants = 0 then 'No variant has been logged.'
-        when se is null then 'The noise is not known: give --cases and --borderline, or log two variants with --arm.'
+        when se is null then 'The noise is not known: give --cases and --borderline, or log two variants with --arm '
+            || 'on a metric other than tokens, latency or cost.'
         when cases_left_out > 0 then 'The noise leaves out ' || {{ counted('cases_left_out', 'case') }} || ' that some arm did not score.'
     end as reason
 from maxima

@@ -57,6 +57,7 @@ def test_what_a_campaign_started_from_need_not_be_logged(database):
         ({"dev_score": True}, "--dev-score takes a number"),
         ({"dev_score": None}, "needs --dev-score"),
         ({"dev_score": 79}, "mix of percentages and fractions"),
+        ({"dev_score": 1e308}, "past the limit"),
         ({"dev_se": -1}, "at least 0"),
         ({"logged": "01/02/2026"}, "could be 2026-01-02 or 2026-02-01"),
         ({"logged": "2026-02-30"}, "not a date"),
