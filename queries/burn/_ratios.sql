@@ -8,7 +8,11 @@ with movements as (
         dev.campaign, dev.checkpoint_id, dev.cumulative,
         dev.delta as dev_delta, holdout.delta as holdout_delta,
         pow(dev.se, 2) as dev_variance, pow(holdout.se, 2) as holdout_variance,
-        case when dev.paired and holdout.paired then 'paired' when dev.paired or holdout.paired then 'mixed' else 'independent' end as errors,
+        case
+            when dev.paired and holdout.paired then 'paired'
+            when dev.paired or holdout.paired then 'mixed'
+            else 'independent'
+        end as errors,
         dev.stale or holdout.stale as stale,
         dev.tolerance
     from (from {{ ref('_stretch_deltas') }} where side = 'dev') as dev

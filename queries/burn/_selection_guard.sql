@@ -9,7 +9,8 @@ _by_campaign = { type = "bool" }
 */
 select case
     when ({{ cases }} is null) <> ({{ borderline }} is null) then 'Give --cases and --borderline together.'
-    when {{ borderline }}::bigint > {{ cases }}::bigint then '--borderline counts some of the --cases, so it cannot be larger.'
+    when {{ borderline }}::bigint > {{ cases }}::bigint
+        then '--borderline counts some of the --cases, so it cannot be larger.'
     when {{ variants }} is null and not exists (from _standing_entries)
         then 'Give --variants, --cases and --borderline, or log a campaign with `evalsql log variant --arm`.'
 end as refusal

@@ -2,8 +2,14 @@
 help = "Refuses checkpoints with no dev error, and reports those whose arms have changed since."
 */
 {% from 'words.jinja' import listed, quoted %}
+with faults as (
+    select campaign, checkpoint_id, band is null as lacks_error
+    from {{ ref('_ratios') }}
+    where not cumulative and (band is null or stale)
+)
+
 select
-    case when band is null then format(
+    case when lacks_error then format(
         'Campaign {} has no dev_se at checkpoint {}, so a real dev gain cannot be told from noise. Pass --dev-se, '
             || 'or add it with `evalsql log checkpoint --corrects NUMBER --dev-se SE`.',
         {{ quoted('campaign') }}, {{ listed('checkpoint_id', 'checkpoint_id') }}
@@ -12,9 +18,8 @@ select
         'In campaign {}, the stored arms no longer give the scores logged up to checkpoint {}. The logged ones are used.',
         {{ quoted('campaign') }}, {{ listed('checkpoint_id', 'checkpoint_id') }}
     ) as note
-from (select campaign, checkpoint_id, if(band is null, null, 'known') as band, stale from {{ ref('_ratios') }} where not cumulative)
-where band is null or stale
-group by campaign, band
+from faults
+group by campaign, lacks_error
 
 union all
 

@@ -57,9 +57,12 @@ select
     coalesce(trend = 'falling' and surely_fell or trend = 'rising' and surely_rose, false) as trend_certain,
     dev_cases as cases, variants_tried as variants, intensity, scoring,
     case standing.band
-        when 'healthy' then 'Most of the dev gain showed on the holdout' || if(band_certain, ': the set still measures.', '.')
-        when 'refresh' then 'Part of the dev gain showed on the holdout' || if(band_certain, ': plan a refresh of the set.', '.')
-        when 'burned' then 'Little of the dev gain showed on the holdout' || if(band_certain, ': replace the set.', '.')
+        when 'healthy' then 'Most of the dev gain showed on the holdout'
+            || if(band_certain, ': the set still measures.', '.')
+        when 'refresh' then 'Part of the dev gain showed on the holdout'
+            || if(band_certain, ': plan a refresh of the set.', '.')
+        when 'burned' then 'Little of the dev gain showed on the holdout'
+            || if(band_certain, ': replace the set.', '.')
         else 'No ratio yet: it takes two checkpoints with a dev gain of three standard errors between them.'
     end || if(not standing.band_certain, ' The data do not rule out another band.', '') as verdict,
     scale, confidence

@@ -44,7 +44,8 @@ select
     {% endfor %}
     case
         when motivated = 0 then 'No variant names a case that motivated it.'
-        when failure_is_defined is null then 'Fix rates need a failure-driven variant and its parent, both logged with --arm.'
+        when failure_is_defined is null
+            then 'Fix rates need a failure-driven variant and its parent, both logged with --arm.'
         when not failure_is_defined then 'The scores are graded: give --pass-score to say which cases failed.'
         when reads_found < reads_expected
             then 'The stored results lack ' || {{ counted('reads_expected - reads_found', 'id') }} || ' in motivated_by.'

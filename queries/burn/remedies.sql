@@ -20,7 +20,9 @@ remedies as (
         'four times the cases' || coalesce(format(' ({:,})', 4 * dev_cases::bigint), '') as change
     from searches
     union all
-    select *, 2, 'fewer variants', {{ expected_maximum('half', ref('_normal_grid')) }} / multiplier, format('half the variants ({:,})', half)
+    select
+        *, 2, 'fewer variants', {{ expected_maximum('half', ref('_normal_grid')) }} / multiplier,
+        format('half the variants ({:,})', half)
     from searches
     union all
     -- A rule of thumb, not a measurement: partial credit commonly takes 30% to 50% off the noise.
@@ -29,6 +31,8 @@ remedies as (
     where scoring is distinct from 'graded'
 )
 
-select campaign, remedy, change, 1 - share_left as share_removed, gain_now, gain_now * share_left as gain_after, is_upper_bound, scale
+select
+    campaign, remedy, change, 1 - share_left as share_removed, gain_now, gain_now * share_left as gain_after,
+    is_upper_bound, scale
 from remedies
 order by campaign, position

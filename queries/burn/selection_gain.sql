@@ -41,7 +41,8 @@ select
         when variants = 0 then 'No variant has been logged.'
         when se is null then 'The noise is not known: give --cases and --borderline, or log two variants with --arm '
             || 'on a metric other than tokens, latency or cost.'
-        when cases_left_out > 0 then 'The noise leaves out ' || {{ counted('cases_left_out', 'case') }} || ' that some arm did not score.'
+        when cases_left_out > 0
+            then 'The noise leaves out ' || {{ counted('cases_left_out', 'case') }} || ' that some arm did not score.'
     end as reason
 from maxima
 order by campaign
