@@ -5,7 +5,7 @@ It is trace(S)^2 / ((arms - 1) trace(S^2)), where S holds the products of the ar
 materialize = true
 */
 with cells as (
-    select measure_key, case_key, coalesce(score, 0) as score
+    select measure_key::varchar as measure_key, case_key::varchar as case_key, coalesce(score, 0) as score
     from (select measure_key from {{ ref('_grids') }})
     cross join (select distinct case_key from {{ ref('_grid_sample') }})
     left join {{ ref('_grid_sample') }} using (measure_key, case_key)

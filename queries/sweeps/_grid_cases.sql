@@ -8,7 +8,8 @@ select
     grid, case_key,
     min(case_id) as case_id,
     count(*) as scored,
-    fsum(score) / arms as case_mean,
+    -- Dividing inside the sum keeps DuckDB from grouping by arm and case first, which takes gigabytes.
+    fsum(score / arms) as case_mean,
     count(*) over (partition by grid) as cases
 from {{ ref('_grid_scores') }}
 group by grid, arms, case_key

@@ -75,13 +75,13 @@ def test_people_see_the_page_and_markdown_lists_every_arm(example_report):
     assert all(f"trial-{number:03}" in text for number in range(1, 361))
 
 
-def test_the_same_data_in_any_order_gives_the_same_bytes(process, fixtures, example):
+def test_the_same_data_in_any_order_stored_or_not_gives_the_same_bytes(process, fixtures, example):
     results = parquet.read_table(fixtures / "sweep" / "results.parquet")
-    database = evalsql.connect()
-    database.ingest(results.take(numpy.random.default_rng(0).permutation(len(results))))
-    database.ingest(fixtures / "sweep" / "arms.csv", into="arms")
+    parquet.write_table(results.take(numpy.random.default_rng(0).permutation(len(results))), "shuffled.parquet")
+    evalsql.connect().ingest(fixtures / "sweep" / "arms.csv", into="arms")
     options = {"baseline": "champion", "sweep": "retrieval", "method": "bootstrap"}
-    process("report", "sweep", *(f"--{name}={value}" for name, value in options.items()), "-o", "report.yaml")
+    flags = [f"--{name}={value}" for name, value in options.items()]
+    process("report", "sweep", *flags, "--from", "shuffled.parquet", "-o", "report.yaml")
     assert Path("report.yaml").read_text() == example.report("sweep", **options).render("yaml")
 
 
