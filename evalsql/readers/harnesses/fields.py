@@ -45,14 +45,14 @@ def skipped_note(task: str | None, metrics: Iterable[str]) -> list[str]:
 
 def identity(task: str | None, case_id: object) -> dict[str, Any]:
     """Ids are unique only within a task, so the task goes in front. It is also the default slice."""
-    if not isinstance(case_id, str | int):
+    if not isinstance(case_id, (str, int)):
         raise TypeError(f"the id is {text(case_id)!s:.40}")
     return {"case_id": f"{task}/{case_id}" if task else str(case_id), "task": task, "slice": task}
 
 
 def number(value: object) -> float | None:
     """A finite number or a boolean as a float. Anything else is missing."""
-    return float(value) if isinstance(value, int | float) and math.isfinite(value) else None
+    return float(value) if isinstance(value, (int, float)) and math.isfinite(value) else None
 
 
 def spelled_number(value: object) -> float | None:
@@ -97,11 +97,9 @@ def labels(*sources: Mapping[str, Any] | None) -> dict[str, Any]:
     """The short scalar values of these objects, for `meta`. A later source wins."""
     return {
         key: value
-        for source in sources
-        for key, value in (source or {}).items()
-        if (
-            len(value) <= LABEL_LENGTH
-            if isinstance(value, str)
-            else isinstance(value, int) or number(value) is not None
-        )
+        for source in filter(None, sources)
+        for key, value in source.items()
+        if (kind := type(value)) in (int, bool)
+        or (kind is str and len(value) <= LABEL_LENGTH)
+        or (kind is float and math.isfinite(value))
     }

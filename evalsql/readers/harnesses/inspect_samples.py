@@ -31,9 +31,9 @@ def read(path: Path) -> list[Run]:
 
 
 def _evals_beside(path: Path) -> dict[str, dict[str, Any]]:
-    """The rows of any `evals_df` table in the same folder, by eval_id."""
+    """The rows of the `evals_df` tables in the same folder, by eval_id. Only files named for it are opened."""
     evals = {}
-    for other in sorted(path.parent.glob("*.parquet")):
+    for other in sorted(path.parent.glob("*evals*.parquet")):
         if other != path and recognise(other) == "inspect-samples":
             for _, row in parquet_records(other):
                 if "sample_id" in row:
@@ -56,7 +56,9 @@ def _run(path: Path, samples: list[tuple[str, dict[str, Any]]], described: dict[
     run.config = settings.config(_unpack(log.get("model_args")), _unpack(log.get("model_generate_config")))
     run.contracts = dict.fromkeys(metrics, settings.contract(task, version=settings.version(log.get("task_version"))))
     if not log.get("model"):
-        run.notes.append(f"{path} names no model, so each arm is an eval_id. Save `evals_df` beside it for the names.")
+        run.notes.append(
+            f"{path} names no model, so each arm is an eval_id. For names, save `evals_df` as evals.parquet."
+        )
     if not metrics:
         run.notes.append(f"Left out eval_id '{log['eval_id']}' of {path}: none of its samples has a score.")
     return run

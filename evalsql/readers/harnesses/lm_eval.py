@@ -3,8 +3,9 @@
 import json
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
+from operator import truediv
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ _NOT_METRICS = {
     *("doc_id", "doc", "target", "arguments", "resps", "filtered_resps", "filter", "metrics"),
     *("doc_hash", "prompt_hash", "target_hash", "scores_per_repeat"),
 }
+_CONTENT = (str, list, dict)
 # How each multiple-choice metric scales an option's log-likelihood before it picks the largest.
 _OPTION_SIZES: dict[str, Callable[[str], int]] = {
     "acc": lambda option: 1,
@@ -58,28 +60,32 @@ class _Samples:
         self.run.notes += fields.skipped_note(self.task.name, self.skipped)
 
     def _sample_rows(self, sample: dict[str, Any], place: str) -> Iterator[Row]:
-        shared = self._shared_fields(sample)
+        shared, chosen = self._shared_fields(sample), self._chosen_options(sample)
         filter_name = str(sample.get("filter") or self._filter_by_order(shared["case_id"], place))
         for metric in sample.get("metrics") or [key for key in sample if key not in _NOT_METRICS]:
             value = sample[metric]
             # NumPy's numbers and booleans are logged as text, but so are a task's own remarks.
             if isinstance(value, str) and (value in ("True", "False") or f"{metric},{filter_name}" in self.task.totals):
                 value = fields.spelled_number(value)
-            if isinstance(value, str | list | dict) or metric == "bypass":
+            if isinstance(value, _CONTENT) or metric == "bypass":
                 self.skipped.add(metric)
                 continue
             name = self.names.get((metric, filter_name)) or self._declare(metric, filter_name)
             row = fields.row(shared, name, fields.number(value))
-            if metric in _OPTION_SIZES and len(sample["filtered_resps"]) > 1:
-                row["output"] = self._chosen_option(sample, metric) or row["output"]
+            if metric in chosen:
+                row["output"] = chosen[metric]
             yield row
 
     def _shared_fields(self, sample: dict[str, Any]) -> dict[str, Any]:
         doc, target = sample["doc"], sample.get("target")
         generations, extracted = sample["resps"][0], sample["filtered_resps"][0]
-        generated = isinstance(generations[0], str) and len(_requests(sample)[0]) > 1
-        about = {"group": self.task.group, "prompt_digest": sample.get("prompt_hash")}
-        meta = fields.labels(doc, about, {"extracted": fields.text(extracted)} if generated else None)
+        # A rolling log-likelihood is logged as text too, but its request has no second argument.
+        generated = isinstance(generations[0], str) and all(len(request) > 1 for request in _requests(sample))
+        about = {
+            "group": self.task.group,
+            "prompt_digest": sample.get("prompt_hash"),
+            "extracted": fields.text(extracted) if generated else None,
+        }
         return fields.identity(self.task.name, sample["doc_id"]) | {
             "input": _question(doc, target),
             "input_digest": str(sample.get("doc_hash") or fields.digest(json.dumps(doc, indent=2, ensure_ascii=False))),
@@ -87,7 +93,7 @@ class _Samples:
             "expected": None if target is None else str(target),
             # Of several generations, no single one is what was scored.
             "output": fields.text(generations[0] if len(generations) == 1 else extracted) if generated else None,
-            "meta": meta,
+            "meta": fields.labels(doc, about),
         }
 
     def _filter_by_order(self, case_id: str, place: str) -> str:
@@ -103,22 +109,22 @@ class _Samples:
         )
         raise fault(self.path, place, f"case '{case_id}' appears {problem}")
 
-    def _chosen_option(self, sample: dict[str, Any], metric: str) -> str | None:
-        """The option that this metric picked, which is not logged, spelled as the target is: by index or by text."""
+    def _chosen_options(self, sample: dict[str, Any]) -> dict[str, str]:
+        """The option that each metric picked, which is not logged, spelled as the target is: by index or by text."""
         responses = sample["filtered_resps"]
-        if not all(isinstance(response, list) and len(response) == 2 for response in responses):
-            return None
-        options = [str(request[1]).removeprefix(self.task.target_delimiter) for request in _requests(sample)]
-        if "acc_mutual_info" in sample:
-            # The options are asked a second time, without the question.
-            options = options[: len(options) // 2]
-        size = _OPTION_SIZES[metric]
-        likelihoods = [
-            float(response[0]) / (size(option) or 1) for response, option in zip(responses, options, strict=False)
-        ]
-        best = likelihoods.index(max(likelihoods))
+        if len(responses) < 2 or not isinstance(responses[0], list) or len(responses[0]) != 2:
+            return {}
+        # For mutual information the options are asked a second time, without the question.
+        asked = len(responses) // 2 if "acc_mutual_info" in sample else len(responses)
+        likelihoods = [float(response[0]) for response in responses[:asked]]
+        options = [_argument(request, 1).removeprefix(self.task.target_delimiter) for request in _requests(sample)]
         by_text = not str(sample.get("target")).isdigit() and len(set(options)) > 1
-        return options[best] if by_text else str(best)
+        chosen = {}
+        for metric in _OPTION_SIZES.keys() & sample.keys():
+            scaled = list(map(truediv, likelihoods, (size or 1 for size in map(_OPTION_SIZES[metric], options))))
+            best = scaled.index(max(scaled))
+            chosen[metric] = options[best] if by_text else str(best)
+        return chosen
 
     def _declare(self, metric: str, filter_name: str) -> str:
         """Record a metric's contract and total, when its first score is met, and give the name it is stored under."""
@@ -147,13 +153,17 @@ class _Samples:
 
 def _question(doc: dict[str, Any], target: object) -> str:
     """The document for a reader, less its answer. The prompt will not do: it is mostly few-shot examples."""
-    parts = {key: value for key, value in doc.items() if isinstance(value, str | list | dict) and value != target}
+    parts = {key: value for key, value in doc.items() if isinstance(value, _CONTENT) and value != target}
     if len(parts) == 1:
         return str(*parts.values())
     return "\n".join(f"{key}: {value}" for key, value in parts.items() if value)
 
 
-def _requests(sample: dict[str, Any]) -> list[list[Any]]:
-    """The arguments of each request: lists before 0.4.3, objects since."""
-    arguments = sample.get("arguments") or [["", ""]]
-    return [list(request.values()) for request in arguments.values()] if isinstance(arguments, dict) else arguments
+def _requests(sample: dict[str, Any]) -> Iterable[Any]:
+    """Requests and their arguments are lists before 0.4.3, and objects since."""
+    requests = sample.get("arguments", [])
+    return requests.values() if isinstance(requests, dict) else list(requests)
+
+
+def _argument(request: Any, index: int) -> Any:
+    return request[f"arg_{index}" if isinstance(request, dict) else index]
