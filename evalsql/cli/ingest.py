@@ -29,8 +29,6 @@ def ingest_command(paths: tuple[str, ...], db: Path, **values: Any) -> None:
     A call stores everything or nothing, and the same rows again change nothing.
     """
     reading = asdict(take_read_options(values))
-    if values["campaign"] is None:
-        del values["campaign"]
     click.echo(printable(str(evalsql.connect(db).ingest(paths, **reading | values))))
 
 

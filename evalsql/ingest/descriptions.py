@@ -55,6 +55,8 @@ def record_contracts(incoming: Incoming, contract: Mapping[str, str]) -> None:
         stated = group.origin.run.contracts.get(group.names.metric, {}) if group.origin.run else {}
         for field, value in {**stated, **contract}.items():
             declared.append({"series_key": group.series_key, "task": group.task, "field": field, "value": value})
+    if not declared and not incoming.stored_keys:
+        return
     create_table(incoming.connection, "_declared", DECLARED_TYPES, declared)
     for key, field, one, other in incoming.fetch(CONFLICTS):
         raise EvalsqlError(

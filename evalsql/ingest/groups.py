@@ -4,18 +4,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-import duckdb
-
 from evalsql.errors import EvalsqlError, listing
 from evalsql.ingest.statements import statement
-from evalsql.readers import columnar, normalise, values
+from evalsql.readers import normalise, values
 from evalsql.readers.parts import Part
 from evalsql.readers.table import Origin, Table
 from evalsql.readers.values import Fetch
+from evalsql.sqltext import literal
 from evalsql.text import counted, note
 
 USAGE = ("tokens_in", "tokens_out", "latency_ms", "cost")
 SHOWN_CHARACTERS = 60
+TOTAL_WORDS = ("total", "totals", "total:", "grand total", "sum", "average", "avg", "mean", "overall")
 
 
 class Names(NamedTuple):
@@ -72,18 +72,21 @@ def summarise(fetch: Fetch, parts: Sequence[Part]) -> list[Group]:
     """Every part's groups, under their default names. Refuses bad values, and a call with no rows."""
     groups = []
     for part in parts:
-        found = [_group(part, row) for row in _summary(fetch, part)]
+        summary = statement("summary", keys="_origin, arm, dataset, metric, task", rows=f"({part.select})")
+        found = [_group(part, row) for row in fetch(summary)]
         if any(group.tally.bad_rows for group in found):
             raise _bad_value(fetch, part)
+        if part.table.is_typed:
+            _refuse_total_row(fetch, part)
         groups += sorted(found, key=lambda group: group.origin_index)
     origins = [origin for part in parts for origin in part.table.origins]
-    for message in dict.fromkeys(message for origin in origins if origin.run for message in origin.run.notes):
-        note(message)
     filled = {group.origin.source for group in groups}
     empty = [origin.source.name for origin in origins if origin.source not in filled and not origin.run]
     if not groups:
         names = listing(dict.fromkeys(origin.source.name for origin in origins))
-        raise EvalsqlError(f"There are no rows of results in {names}. Check what wrote them, and export again.")
+        notes = dict.fromkeys(message for origin in origins if origin.run for message in origin.run.notes)
+        advice = " ".join(notes) or "Check what wrote them, and export again."
+        raise EvalsqlError(f"There are no rows of results in {names}. {advice}")
     if empty:
         note(f"There are no rows in {listing(empty)}.")
     return groups
@@ -116,17 +119,6 @@ def refuse_first(fetch: Fetch, table: Table, checks: Sequence[normalise.Check]) 
             )
 
 
-def _summary(fetch: Fetch, part: Part) -> list[tuple[Any, ...]]:
-    try:
-        return fetch(statement("summary", keys="_origin, arm, dataset, metric, task", rows=f"({part.select})"))
-    except (duckdb.InterruptException, duckdb.OutOfMemoryException):
-        raise
-    except (duckdb.Error, UnicodeDecodeError) as error:
-        if not part.table.files:
-            raise
-        raise columnar.damaged(part.table.name, error) from None
-
-
 def _group(part: Part, row: tuple[Any, ...]) -> Group:
     index, arm, dataset, metric, task, *tally = row
     origin = part.table.origins[index]
@@ -135,6 +127,20 @@ def _group(part: Part, row: tuple[Any, ...]) -> Group:
         arm or (run.arm if run else origin.source.stem), dataset or (run and run.dataset) or "default", metric
     )
     return Group(part, index, Names(arm, dataset, metric), names, task, Tally(*tally))
+
+
+def _refuse_total_row(fetch: Fetch, part: Part) -> None:
+    """A spreadsheet's closing Total or Average row would otherwise count as a case."""
+    case_id = values.text(part.layout.fields["case_id"])
+    is_suspect = f"length({case_id}) < 20 and {values.one_of(f'lower(trim({case_id}))', TOTAL_WORDS)}"
+    if not fetch(f"select 1 from {part.table.relation} where {is_suspect} limit 1"):
+        return
+    words = ", ".join(map(literal, TOTAL_WORDS))
+    for origin, row, name in fetch(statement("total_rows", rows=f"({part.select})", words=words)):
+        raise EvalsqlError(
+            f"{locate(fetch, part.table, origin, row)}: '{name}' is the total or mean of the rows above it, not a "
+            "case. Remove that row."
+        )
 
 
 def _bad_value(fetch: Fetch, part: Part) -> EvalsqlError:

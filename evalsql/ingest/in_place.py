@@ -1,8 +1,10 @@
 """Shows result files as a store, so that any query runs on them without an ingest."""
 
+import os
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -15,13 +17,13 @@ from evalsql.ingest.groups import Group, summarise
 from evalsql.ingest.progress import status_line
 from evalsql.ingest.recount import recount
 from evalsql.readers.options import ReadOptions
-from evalsql.readers.parts import Part, note_columns, read_parts
+from evalsql.readers.parts import Part, note_reading, read_parts
 from evalsql.readers.sources import label
 from evalsql.readers.staging import Staging
 from evalsql.sqltext import identifier
 
 # What describes stored results, and so must not be seen beside files that stand in for them.
-OF_RESULTS = ("_results", "_cases", "_series", "contracts", "_task_contracts", "_task_runs")
+OF_RESULTS = ("_results", "_cases", "_series", "contracts", "_task_contracts", "_task_runs", "sources")
 # Mounting adds to these, so they are copied where the others are only viewed.
 EXTENDED = ("arms", "_series", "contracts", "_task_contracts", "_task_runs")
 
@@ -62,8 +64,7 @@ def mount(
     contract = descriptions.checked_contract(options.contract)
     with store.empty() as connection, scanner(connection) as staging:
         with status_line() as staging.progress:
-            groups = _read(staging, sources, options) if sources else []
-            side_groups = [_read(staging, [side], options) for side in sides]
+            groups, *side_groups = _read(staging, [sources, *([side] for side in sides)], options)
         naming.name_as_told(groups, options)
         naming.tell_runs_apart(groups)
         with store.attached(connection, database) as has_store:
@@ -78,21 +79,20 @@ def mount(
             yield Mounted(connection, list(files), side_arms)
 
 
-def _read(staging: Scanner, given: Sequence[Any], options: ReadOptions) -> list[Group]:
-    parts = staging.parts(given, options)
-    note_columns(parts)
+def _read(staging: Scanner, batches: Sequence[Sequence[Any]], options: ReadOptions) -> list[list[Group]]:
+    """The groups of each batch of sources."""
+    parts = [staging.parts(given, options) if given else [] for given in batches]
     staging.progress("Checking rows")
-    groups = summarise(staging.fetch, parts)
-    recount(staging.fetch, parts)
+    groups = [summarise(staging.fetch, batch) if batch else [] for batch in parts]
+    note_reading(list(chain(*parts)))
+    recount(staging.fetch, list(chain(*parts)))
     return groups
 
 
 def _borrow_tables(connection: DuckDBPyConnection, with_stored: bool) -> None:
-    tables = [name for (name,) in connection.execute("show tables from store").fetchall()]
-    views = connection.execute("select view_name from duckdb_views() where database_name = 'store'").fetchall()
-    own = {name for (name,) in connection.execute("show tables").fetchall()}
+    tables = "select table_name from duckdb_tables() where database_name = 'memory' and table_name <> '_results'"
     script = []
-    for name in sorted(own.intersection(tables) - {name for (name,) in views} - {"_results"}):
+    for (name,) in connection.execute(tables).fetchall():
         if name in OF_RESULTS and not with_stored:
             continue
         table = identifier(name)
@@ -106,8 +106,8 @@ def _name_sides(sides: Sequence[Any], side_groups: Sequence[Sequence[Group]], ta
     choices = [_possible_names(side, groups) for side, groups in zip(sides, side_groups, strict=True)]
     names: list[str] = []
     for position, (own, groups) in enumerate(zip(choices, side_groups, strict=True)):
-        others = choices[:position] + choices[position + 1 :]
-        free = (name for rank, name in enumerate(own) if name not in (*taken, *(other[rank] for other in others)))
+        others = {name for other in choices[:position] + choices[position + 1 :] for name in other}
+        free = (name for name in own if name not in taken and name not in others)
         names.append(naming.unique(next(free, own[0]), [*taken, *names]))
         for group in groups:
             group.rename(arm=names[-1])
@@ -123,8 +123,12 @@ def _possible_names(side: Any, groups: Sequence[Group]) -> list[str]:
             f"Name two of them, as in `evalsql compare BASELINE CANDIDATE --from {name}`."
         )
     stem = label(side)
-    folder = Path(side).absolute().parent.name if isinstance(side, str | Path) else ""
-    return [stated[0] if stated else stem, stem, f"{folder}/{stem}" if folder else stem, name]
+    if not isinstance(side, str | Path):
+        return [stated[0] if stated else stem]
+    # The shortest tail of the path that will do, since these names end up in reports that are passed around.
+    *folders, last = Path(os.path.abspath(side)).parts  # noqa: PTH100  Links keep the names they were given.
+    tails = ["/".join([*folders[start:], stem]) for start in range(len(folders) - 1, 0, -1)]
+    return [stated[0] if stated else stem, stem, *tails, last]
 
 
 def _show(incoming: series.Incoming, contract: dict[str, str], with_stored: bool) -> None:

@@ -70,7 +70,7 @@ def _arm_for(arms: list[Arm], model: str, run_id: str, tasks: set[tuple[str, str
 
 
 def _stored_arms(connection: DuckDBPyConnection, model: str) -> list[Arm]:
-    query = "select arm, dataset, task, run_id from _task_runs where arm = $model or starts_with(arm, $model || '@') order by arm"
+    query = "from _task_runs where arm = $model or starts_with(arm, $model || '@') order by arm"
     arms: dict[str, Arm] = {}
     for name, dataset, task, run_id in connection.execute(query, {"model": model}).fetchall():
         arms.setdefault(name, Arm(name, is_stored=True)).runs[dataset, task] = run_id

@@ -122,8 +122,9 @@ def representatives(tallies: Mapping[int, Sequence[Tally]]) -> dict[int, list[in
 
 
 def repeated_series(fetch: Fetch, rows: str, tallies: Mapping[int, Sequence[Tally]]) -> set[int]:
+    """Hashes are quicker to count than ids, and a collision only causes a closer look."""
     alike = representatives(tallies)
-    cases = fetch(f"select series_key, count(distinct case_id) from {within(rows, alike)} group by series_key")
+    cases = fetch(f"select series_key, count(distinct hash(case_id)) from {within(rows, alike)} group by series_key")
     return {same for key, count in cases if count < sum(each.row_count for each in tallies[key]) for same in alike[key]}
 
 

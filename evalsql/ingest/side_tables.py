@@ -190,7 +190,7 @@ def _typed(text: str | None) -> Any:
 
 
 def _flat(knobs: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, value in knobs.items():
         if isinstance(value, dict):
             flat |= _flat(value, "" if name == "config" and not prefix else f"{prefix}{name}.")

@@ -16,7 +16,7 @@ from evalsql.ingest.recount import recount
 from evalsql.ingest.series import Incoming
 from evalsql.ingest.statements import statement
 from evalsql.readers.options import ReadOptions
-from evalsql.readers.parts import note_columns, read_parts
+from evalsql.readers.parts import note_reading, read_parts
 from evalsql.readers.sources import Source
 from evalsql.readers.staging import Staging, create_table
 from evalsql.text import counted, note
@@ -30,9 +30,9 @@ def store_results(database: Path, sources: Sequence[Any], options: ReadOptions, 
     contract = descriptions.checked_contract(options.contract)
     with store.in_memory() as connection, status_line() as say, Staging(connection, say) as staging:
         parts = read_parts(staging, sources, options)
-        note_columns(parts)
         say("Checking rows")
         groups = summarise(staging.fetch, parts)
+        note_reading(parts)
         naming.name_as_told(groups, options)
         if agreed := recount(staging.fetch, parts):
             note(f"The recount agrees with {agreed:,} of the harness's own totals.")
@@ -52,7 +52,7 @@ def digest(source: Source) -> str | None:
 
 
 def source_row(source: Source, **columns: Any) -> dict[str, Any]:
-    is_file = source.path is not None and not source.is_stdin
+    is_file = source.path is not None and not source.is_stream
     return {"path": str(source.file.resolve()) if is_file else source.name, **columns}
 
 

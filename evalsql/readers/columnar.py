@@ -4,6 +4,7 @@ import re
 import sys
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import duckdb
@@ -17,6 +18,8 @@ from evalsql.sqltext import literal
 
 # Up to this many files get a scan each, which a query on another arm can skip. More share one, to keep plans small.
 SEPARATE_SCANS = 4
+# Without can_have_nan, DuckDB trusts statistics that leave NaN out, and skips the check for it.
+SCAN_OPTIONS = "hive_partitioning = false, binary_as_string = true, can_have_nan = true"
 # DuckDB reads every file of a scan with the first one's types, so only files with equal schemas may share one.
 SCHEMAS = """
     select
@@ -26,10 +29,20 @@ SCHEMAS = """
     from parquet_schema(?)
     group by file_name
 """
+SYMPTOMS = (
+    duckdb.Error,
+    duckdb.IOException,
+    duckdb.InvalidInputException,
+    duckdb.InternalException,
+    duckdb.NotImplementedException,
+    duckdb.OutOfRangeException,
+    UnicodeDecodeError,
+)
 
 
 def parquet_tables(staging: Staging, sources: Sequence[Source]) -> list[Table]:
     files = {staging.link(source.file): source for source in sources}
+    staging.push(partial(_blame_damage, staging, files))
     alike: dict[Any, list[str]] = defaultdict(list)
     schemas = _schemas(staging, files) if files else {}
     for file, source in files.items():
@@ -37,9 +50,23 @@ def parquet_tables(staging: Staging, sources: Sequence[Source]) -> list[Table]:
     return [_table(staging, {file: files[file] for file in group}, schemas[group[0]][0]) for group in alike.values()]
 
 
-def damaged(name: str, error: Exception) -> EvalsqlError:
+def _damaged(name: str, error: Exception) -> EvalsqlError:
     reason = str(error).splitlines()[0]
     return EvalsqlError(f"{name} is damaged or cut short, or is not Parquet ({reason}). Copy or export it again.")
+
+
+def _blame_damage(
+    staging: Staging, files: dict[str, Source], _kind: Any, error: BaseException | None, _at: Any
+) -> None:
+    """Damage inside a file shows only when some later query reads that part, and DuckDB does not say which file."""
+    cause = error.__context__ if isinstance(error, EvalsqlError) else error
+    if type(cause) not in SYMPTOMS:
+        return
+    for file, source in files.items():
+        try:
+            staging.fetch(f"select max(hash(columns(*))) from read_parquet({literal(file)}, {SCAN_OPTIONS})")
+        except SYMPTOMS as damage:
+            raise _damaged(source.name, damage) from None
 
 
 def _schemas(staging: Staging, files: dict[str, Source]) -> dict[str, tuple[tuple[str, ...], int]]:
@@ -47,18 +74,18 @@ def _schemas(staging: Staging, files: dict[str, Source]) -> dict[str, tuple[tupl
         rows = staging.connection.execute(SCHEMAS, [list(files)]).fetchall()
     except (duckdb.Error, UnicodeDecodeError) as error:
         if len(files) == 1:
-            raise damaged(next(iter(files.values())).name, error) from None
+            raise _damaged(next(iter(files.values())).name, error) from None
         return {file: _schemas(staging, {file: source})[file] for file, source in files.items()}
     return {file: (tuple(names), types) for file, names, types in rows}
 
 
 def _table(staging: Staging, files: dict[str, Source], stored_names: Sequence[str]) -> Table:
     origins = [Origin(source, "parquet") for source in files.values()]
-    scan = f"read_parquet([{', '.join(map(literal, files))}], hive_partitioning = false, binary_as_string = true)"
+    scan = f"read_parquet([{', '.join(map(literal, files))}], {SCAN_OPTIONS})"
     try:
         described = staging.connection.sql(f"from {scan}")
     except duckdb.Error as error:
-        raise damaged(origins[0].source.name, error) from None
+        raise _damaged(origins[0].source.name, error) from None
     limits.check_columns(origins[0].source.name, len(described.columns))
     # DuckDB renames the second of 'Score' and 'score' to 'score_1', which would hide that there are two.
     names = [name if name in stored_names else re.sub(r"_\d+$", "", name) for name in described.columns]
@@ -93,7 +120,8 @@ def _to_arrow(frame: Any) -> Any:
         return frame.to_arrow() if hasattr(frame, "to_arrow") else pyarrow.table(frame)
     except (pyarrow.ArrowException, TypeError, ValueError, OverflowError) as error:
         raise EvalsqlError(
-            f"Cannot read a {type(frame).__name__} as a table ({error}). Give a path, or an Arrow, pandas or Polars frame."
+            f"Cannot read a {type(frame).__name__} as a table ({error}). "
+            "Give a path, or an Arrow, pandas or Polars frame."
         ) from None
 
 

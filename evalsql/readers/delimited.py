@@ -6,6 +6,7 @@ either agrees or fails; its serial and multi-file modes are never used, because 
 
 import csv
 import io
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -24,7 +25,7 @@ from evalsql.readers.table import Origin
 DELIMITERS = ",\t;|"
 ENCODINGS = ["utf_8", "cp1252"]
 ENCODING_SAMPLE_BYTES = 4 << 20
-HEAD_CHARACTERS = 256 << 10
+HEAD_BYTES = 256 << 10
 ADVICE = "Quote any cell that holds the separator or a line break, and remove notes that are not rows."
 READ_CSV = """
     from read_csv(
@@ -54,14 +55,7 @@ def load(staging: Staging, source: Source, vocabulary: Vocabulary) -> None:
 
 
 def _dialect(source: Source, vocabulary: Vocabulary) -> Dialect:
-    from charset_normalizer import from_bytes
-
-    with plain.opened(source.file) as file:
-        sample = file.read(ENCODING_SAMPLE_BYTES) + file.readline(limits.FIELD_BYTES)
-    match = from_bytes(sample, cp_isolation=ENCODINGS, threshold=10, preemptive_behaviour=False).best()
-    if match is None or b"\0" in sample[:200].partition(b"\n")[0]:
-        raise EvalsqlError(f"{source.name} is not a table in a format that evalsql reads. Save it as CSV UTF-8.")
-    head = str(match)[:HEAD_CHARACTERS]
+    encoding, head = _head(source)
     dialects = []
     for delimiter in [delimiter for delimiter in DELIMITERS if delimiter in head] or ",":
         rows = _numbered(io.StringIO(head, newline=""), delimiter)
@@ -69,10 +63,28 @@ def _dialect(source: Source, vocabulary: Vocabulary) -> Dialect:
             line = next(islice(io.StringIO(head, newline=""), header.number - 1, None))
             is_padded = f"{delimiter} " in line or header.cells != header.names
             header = replace(header, cells=header.names)
-            dialects.append(Dialect(match.encoding, delimiter, header, is_padded))
+            dialects.append(Dialect(encoding, delimiter, header, is_padded))
     if not dialects:
         raise NoScores(f"{source.name} is empty. Export it again.")
     return max(dialects, key=lambda dialect: dialect.header.likelihood)
+
+
+def _head(source: Source) -> tuple[str, str]:
+    """The file's encoding, and the start of its text."""
+    with plain.opened(source.file) as file:
+        sample = file.read(ENCODING_SAMPLE_BYTES) + file.readline(limits.FIELD_BYTES)
+    encoding = "utf_8" if sample.isascii() else _encoding(sample)
+    if encoding is None or b"\0" in sample[:200].partition(b"\n")[0]:
+        raise EvalsqlError(f"{source.name} is not a table in a format that evalsql reads. Save it as CSV UTF-8.")
+    return encoding, sample[:HEAD_BYTES].decode(encoding, "ignore")
+
+
+def _encoding(sample: bytes) -> str | None:
+    from charset_normalizer import from_bytes
+
+    # Model output can look like noise in any encoding, so none is ruled out for that, and UTF-8 wins whenever it fits.
+    matches = from_bytes(sample, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    return min((match.encoding for match in matches), key=ENCODINGS.index, default=None)
 
 
 def _numbered(lines: Iterator[str], delimiter: str) -> Iterator[grid.Numbered]:

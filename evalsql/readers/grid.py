@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from duckdb.sqltypes import VARCHAR
-
 from evalsql.errors import EvalsqlError
 from evalsql.readers import limits
 from evalsql.readers.fields import Vocabulary
@@ -67,11 +65,11 @@ def body(rows: Iterable[Numbered], header: Header, name: str, advice: str = "") 
 
 def loader(staging: Staging, source: Source, header: Header, *, has_semicolons: bool = False) -> Loader:
     limits.check_columns(source.name, len(header.cells))
-    if header.titles_above and not source.found_in:
+    if header.titles_above and source.is_named:
         note(f"{source.name}: took row {header.number} as the header, and what is above it as a title.")
 
     def make() -> Loader:
-        columns = [Column(name, f"c{position}", VARCHAR) for position, name in enumerate(header.names)]
+        columns = [Column(name, f"c{position}") for position, name in enumerate(header.names)]
         return Loader(staging, Table("", columns, is_typed=True, has_semicolons=has_semicolons))
 
     return staging.loader(("grid", has_semicolons, *header.names, tuple(source.partitions())), make)

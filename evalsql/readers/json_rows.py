@@ -20,10 +20,9 @@ from evalsql.readers.sources import Source
 from evalsql.readers.staging import SMALL_FILE_BYTES, Loader, Staging
 from evalsql.readers.table import Column, Origin, Table
 
-JSON = duckdb.sqltype("JSON")
 # Counting brackets bounds the nesting without a recursive parse.
 SURVEY = """
-    select json_keys(json) as keys, bool_and(starts_with(json, '{') and (
+    select json_keys(json) as keys, count(*), bool_and(starts_with(json, '{') and (
         strlen(json) < 2 * $nesting or strlen(json) - strlen(replace(replace(json, '[', ''), '{', '')) < $nesting
     ))
     from read_json_objects($path, format = $layout, compression = 'uncompressed', hive_partitioning = false)
@@ -76,7 +75,7 @@ def _cells(record: dict[str, Any], keys: list[str], verbatim: list[int]) -> list
 
 
 def _loader(staging: Staging, source: Source, keys: list[str]) -> Loader:
-    columns = [Column(key, f"c{position}", JSON) for position, key in enumerate(keys)]
+    columns = [Column(key, f"c{position}", declared_json=True) for position, key in enumerate(keys)]
     return staging.loader(("json", *keys, tuple(source.partitions())), lambda: Loader(staging, Table("", columns)))
 
 
@@ -119,14 +118,20 @@ def _rows_within(source: Source, document: Any, vocabulary: Vocabulary) -> list[
     if len(tables) == 1 and not vocabulary.is_complete(document):
         shared = {key: value for key, value in document.items() if isinstance(value, str) and vocabulary.is_shared(key)}
         return [shared | row if isinstance(row, dict) else row for row in tables[0]]
-    if not vocabulary.is_complete(document) and source.found_in:
+    if not vocabulary.is_complete(document) and not source.is_named:
         raise NoScores(f"{source.name} is one JSON object, not rows of results.")
-    if len(document) > 1 and all(isinstance(value, dict | list) for value in document.values()):
+    if len(document) > 1 and _is_by_column(list(document.values())):
         raise NoScores(
             f"{source.name} is one JSON object, not rows. Save one object for each row; in pandas, use "
             "to_json(orient='records')."
         )
     return None
+
+
+def _is_by_column(values: list[Any]) -> bool:
+    if all(isinstance(value, dict) for value in values):
+        return all(value.keys() == values[0].keys() for value in values)
+    return all(isinstance(value, list) for value in values)
 
 
 def _line(source: Source, number: int, line: bytes) -> tuple[str, Any]:
@@ -159,9 +164,12 @@ def _load_with_duckdb(staging: Staging, origin: Origin, vocabulary: Vocabulary) 
     with suppress(duckdb.InvalidInputException, duckdb.BinderException):
         bounds = {"nesting": limits.NESTING, "shapes": SURVEYED_SHAPES}
         shapes = staging.connection.execute(SURVEY, file | bounds).fetchall()
-        if not 0 < len(shapes) < SURVEYED_SHAPES or not all(is_flat_object for _, is_flat_object in shapes):
+        # A lone record may be a wrapper around the rows.
+        if sum(count for _, count, _ in shapes) < 2 or len(shapes) == SURVEYED_SHAPES:
             return False
-        keys = _keys(source, (keys for keys, _ in shapes))
+        if not all(are_shallow_objects for *_, are_shallow_objects in shapes):
+            return False
+        keys = _keys(source, (keys for keys, *_ in shapes))
         if not vocabulary.is_complete(keys):
             return False
         loader = _loader(staging, source, keys)

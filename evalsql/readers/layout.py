@@ -4,8 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-import duckdb
-
 from evalsql.errors import EvalsqlError, listing, unknown
 from evalsql.readers import limits, values
 from evalsql.readers.fields import Vocabulary, squashed
@@ -14,7 +12,6 @@ from evalsql.readers.values import Fetch, Spelling
 from evalsql.sqltext import literal
 
 NUMBER_FIELDS = ("repeat", "tokens_in", "tokens_out", "latency_ms", "cost")
-JSON = duckdb.sqltype("JSON")
 
 
 @dataclass(frozen=True)
@@ -34,22 +31,24 @@ class Layout:
     # The columns that go to `meta`.
     others: list[Column]
     spellings: dict[Column, Spelling] = field(default_factory=dict)
+    # Score columns, of one metric each, in which some value has a percent sign.
+    percentages: list[Column] = field(default_factory=list)
 
     def renamed(self) -> dict[str, str]:
         """Field to column, where a column was taken for a field of another name."""
-        plain_scores = {"score": score.column for score in self.scores if score.metric is None}
-        taken = self.fields | plain_scores
-        return {name: column.name for name, column in taken.items() if squashed(column.name) != squashed(name)}
+        taken = [*self.fields.items(), *(("score", score.column) for score in self.scores if score.metric is None)]
+        return {name: column.name for name, column in taken if squashed(column.name) != squashed(name)}
 
 
 def lay_out(fetch: Fetch, table: Table, vocabulary: Vocabulary, *, is_wide: bool) -> Layout:
     """`is_wide` says that the mapped scores come from --score, and so name their metrics."""
     fields = match_fields(fetch, table, vocabulary)
-    named = [reach(fetch, table, path) for path in vocabulary.mapped.get("score", ())]
-    whole = [fields.pop("score")] if "score" in vocabulary.required and not named else named
+    whole = [fields.pop("score")] if "score" in fields and "score" in vocabulary.required else []
+    # With --exact-match, a column called score is just another column.
     fields.pop("score", None)
     if is_wide:
-        paths = list(vocabulary.mapped["score"])
+        paths = list(dict.fromkeys(vocabulary.mapped["score"]))
+        whole = [reach(fetch, table, path) for path in paths]
         scores = [_score(table, *pair) for pair in zip(whole, _metric_names(paths), strict=True)]
     else:
         scores = [score for column in whole for score in _single(fetch, table, column, "metric" in fields)]
@@ -58,7 +57,10 @@ def lay_out(fetch: Fetch, table: Table, vocabulary: Vocabulary, *, is_wide: bool
     used = {*fields.values(), *whole}
     others = [column for column in table.columns if column not in used]
     numbers = [*(score.column for score in scores), *(fields[name] for name in NUMBER_FIELDS if name in fields)]
-    return Layout(fields, scores, others, values.spellings(fetch, table, numbers))
+    spellings = values.spellings(fetch, table, numbers)
+    spelled = [each.column for each in scores if spellings.get(each.column, Spelling.PLAIN) is not Spelling.PLAIN]
+    percentages = [each for each in spelled if "metric" not in fields and values.has_percent(fetch, table, each)]
+    return Layout(fields, scores, others, spellings, percentages)
 
 
 def match_fields(fetch: Fetch, table: Table, vocabulary: Vocabulary) -> dict[str, Column]:
@@ -93,7 +95,7 @@ def _inside(fetch: Fetch, table: Table, column: Column, step: str) -> Column:
     if member := _named(table, step, members, f"{column.name}."):
         return member
     if step.isdecimal() and not members:
-        return Column(name, f"json_extract({_as_json(column)}, '$[{int(step)}]')", JSON)
+        return Column(name, f"json_extract({_as_json(column)}, '$[{int(step)}]')", declared_json=True)
     raise EvalsqlError(f"{table.name}: {unknown('column', name, [member.name for member in members] or [column.name])}")
 
 
@@ -110,7 +112,10 @@ def _members(fetch: Fetch, table: Table, column: Column) -> dict[str, Column]:
     keys = f"select unnest(json_keys({objects})) as key from {table.relation} where {_is_object(column)}"
     found = [key for (key,) in fetch(f"select distinct key from ({keys}) order by key limit {limits.COLUMNS + 1}")]
     limits.check_columns(f"{table.name}, within '{column.name}',", len(found))
-    return {key: Column(f"{column.name}.{key}", f"json_extract({objects}, {_pointer(key)})", JSON) for key in found}
+    return {
+        key: Column(f"{column.name}.{key}", f"json_extract({objects}, {_pointer(key)})", declared_json=True)
+        for key in found
+    }
 
 
 def _as_json(column: Column) -> str:

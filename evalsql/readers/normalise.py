@@ -28,7 +28,8 @@ def normalising_select(table: Table, layout: Layout) -> str:
 
     `arm` and `dataset` are '' where the table does not say, as their defaults depend on the origin.
     """
-    return "\nunion all\n".join(_select(table, layout, score) for score in layout.scores or [None])
+    selects = [_select(table, layout, score) for score in layout.scores] or [_select(table, layout, None)]
+    return "\nunion all\n".join(selects)
 
 
 def checks(table: Table, layout: Layout, scores: Sequence[Score]) -> list[Check]:
@@ -42,12 +43,18 @@ def checks(table: Table, layout: Layout, scores: Sequence[Score]) -> list[Check]
             "A score is a finite number, true or false, PASS or FAIL, or C or I. Leave it empty for an unscored case."
         )
         found.append(Check("score", score.column, _not_finite(_score(layout, score)), rule))
+        if score.column in layout.percentages:
+            unsigned = f"abs({_score(layout, score)}) > 1 and not contains({values.text(score.column)}, '%')"
+            found.append(
+                Check("score", score.column, unsigned, "Other rows have a percent sign: give it to all or none.")
+            )
     for name in NUMBER_FIELDS:
         if column := layout.fields.get(name):
             number = _number(layout, name)
             is_whole = name in WHOLE_TYPES
             fails = f"not ({_fits(number, name)})" if is_whole else _not_finite(number)
-            rule = f"It must be a {'whole' if is_whole else 'finite'} number. If the column is something else, add --map {name}="
+            kind = "whole" if is_whole else "finite"
+            rule = f"It must be a {kind} number. If the column is something else, switch it off with --map {name}="
             found.append(Check(name, column, fails, rule))
     return found
 

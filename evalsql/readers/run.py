@@ -1,6 +1,6 @@
 """What a harness reader hands to the normalising step."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Required, TypedDict
@@ -11,9 +11,11 @@ from evalsql.errors import EvalsqlError
 class NoScores(EvalsqlError):
     """A sound file with nothing to compare. In a folder it is passed over, with a note unless it is `quiet`."""
 
-    def __init__(self, message: str, quiet: bool = False) -> None:
+    def __init__(self, message: str, quiet: bool = False, instead: Sequence[Path] = ()) -> None:
         super().__init__(message)
         self.quiet = quiet
+        # What to read in its place if the user named it, as the samples behind a file of totals.
+        self.instead = instead
 
 
 class Row(TypedDict, total=False):

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-import duckdb
+from duckdb.sqltypes import DOUBLE
 
 from evalsql.readers import values
 from evalsql.readers.layout import NUMBER_FIELDS, Layout, Score, reach
@@ -11,22 +11,17 @@ from evalsql.readers.sources import Source
 from evalsql.readers.staging import Loader, Staging
 from evalsql.readers.table import Column, Origin, Table, snake_case
 
-TYPES = {
-    **dict.fromkeys(
-        ("case_id", "metric", "task", "slice", "input", "input_digest", "expected", "output", "error"), "varchar"
-    ),
-    **dict.fromkeys(("score", *NUMBER_FIELDS), "double"),
-    "meta": "JSON",
-}
+TEXTS = ("case_id", "metric", "task", "slice", "input", "input_digest", "expected", "output", "error")
+COLUMNS = [
+    *(Column(name, name) for name in TEXTS),
+    *(Column(name, name, DOUBLE) for name in ("score", *NUMBER_FIELDS)),
+    Column("meta", "meta", declared_json=True),
+]
 
 
 def load_run(staging: Staging, source: Source, reader: str, run: Run) -> None:
-    def make() -> Loader:
-        columns = [Column(name, name, duckdb.sqltype(type_)) for name, type_ in TYPES.items()]
-        return Loader(staging, Table("", columns), keyed=True)
-
     origin = Origin(source, reader, lambda row: f"score {row + 1} of '{run.arm}'", run)
-    staging.loader("runs", make).add_rows(origin, run.rows)
+    staging.loader("runs", lambda: Loader(staging, Table("", COLUMNS), keyed=True)).add_rows(origin, run.rows)
 
 
 def run_layout(fetch: values.Fetch, table: Table, mapped: Mapping[str, str]) -> Layout:

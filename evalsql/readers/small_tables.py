@@ -19,7 +19,7 @@ ANY_TABLE = Vocabulary((), ("arm", "case_id", "slice", "cost"))
 
 
 def read_small(staging: Staging, given: Sequence[Any], vocabulary: Vocabulary) -> list[Table]:
-    sources = [each for each in expand(given, staging.scratch) if not each.found_in or TABLE_SUFFIX.search(each.name)]
+    sources = [each for each in expand(given, staging.scratch) if each.is_named or TABLE_SUFFIX.search(each.name)]
     if not sources:
         raise EvalsqlError(
             f"There is no table in {', '.join(map(str, given))}. Give a CSV, JSON, Parquet or .xlsx file."

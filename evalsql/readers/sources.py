@@ -6,7 +6,7 @@ import re
 import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -18,6 +18,7 @@ ANY_SUFFIX = re.compile(r"(?i)(\.(snappy|zstd|gz))?(\.[a-z]+)?(\.gz|\.zst)?$")
 # How Spark, DuckDB, Arrow and Hugging Face name the pieces of one table.
 SHARD = re.compile(r"(?i)(part|shard|chunk)[-_.]?\d+(-.*)?|data_\d+|[0-9a-f]{32}-\d+")
 SHARD_SUFFIX = re.compile(r"-\d{5}-of-\d{5}$")
+LITTER = ("_SUCCESS", "_metadata", "_common_metadata", "_temporary", "__MACOSX")
 NULL_PARTITIONS = ("__HIVE_DEFAULT_PARTITION__", "NULL", "")
 
 
@@ -29,9 +30,11 @@ class Source:
     stem: str
     path: Path | None = None
     frame: Any = None
-    # The folder or glob that turned it up. Such a file may have nothing to do with results.
-    found_in: str | None = None
-    is_stdin: bool = False
+    # The folders and globs that turned it up. Unless the user also named it, it may have nothing to do with results.
+    found_in: tuple[str, ...] = ()
+    is_named: bool = True
+    # `path` is a temporary copy of standard input or a pipe.
+    is_stream: bool = False
 
     @property
     def file(self) -> Path:
@@ -53,11 +56,21 @@ def expand(given: Iterable[Any], scratch: Callable[[], Path]) -> list[Source]:
     """Every source once, in a stable order. `scratch` gives a folder to hold standard input."""
     sources: dict[object, Source] = {}
     for item in given:
-        for source in _expand(item, scratch):
+        found = list(_expand(item, scratch))
+        if not found:
+            raise nothing_in(str(item))
+        for source in found:
             key = os.path.realpath(source.path) if source.path else id(item)
-            if key not in sources or not source.found_in:
-                sources[key] = source
+            if known := sources.get(key):
+                source = replace(
+                    known, found_in=known.found_in + source.found_in, is_named=known.is_named or source.is_named
+                )
+            sources[key] = source
     return list(sources.values())
+
+
+def nothing_in(folder: str) -> EvalsqlError:
+    return EvalsqlError(f"There are no result files in '{folder}'. Give tables, or a harness's per-case logs.")
 
 
 def label(given: Any) -> str:
@@ -78,7 +91,7 @@ def _expand(item: Any, scratch: Callable[[], Path]) -> Iterator[Source]:
     elif os.path.exists(path := Path(item).expanduser()):  # noqa: PTH110  Path.exists raises on an over-long name.
         yield from _in_folder(path, str(item)) if path.is_dir() else [_file(path, scratch=scratch)]
     elif matches := sorted(glob.glob(str(path), recursive=True)):  # noqa: PTH207
-        for match in map(Path, matches):
+        for match in (match for match in map(Path, matches) if not _is_litter(match.name)):
             yield from _in_folder(match, str(item)) if match.is_dir() else [_file(match, str(item))]
     else:
         raise _not_found(path)
@@ -100,13 +113,7 @@ def _in_folder(folder: Path, found_in: str) -> Iterator[Source]:
 
 def _is_litter(name: str) -> bool:
     """Hidden files, Office's lock files, and what Spark and macOS leave behind."""
-    return name.startswith((".", "~$")) or name in (
-        "_SUCCESS",
-        "_metadata",
-        "_common_metadata",
-        "_temporary",
-        "__MACOSX",
-    )
+    return name.startswith((".", "~$")) or name in LITTER
 
 
 def _file(path: Path, found_in: str | None = None, scratch: Callable[[], Path] | None = None) -> Source:
@@ -115,14 +122,14 @@ def _file(path: Path, found_in: str | None = None, scratch: Callable[[], Path] |
     if scratch and not path.is_file():
         # A pipe, as from <(command), can be read only once.
         with path.open("rb") as pipe:
-            return Source(str(path), _stem(path), _saved(pipe, scratch), is_stdin=True)
-    return Source(str(path), _stem(path), path, found_in=found_in)
+            return Source(str(path), _stem(path), _saved(pipe, scratch), is_stream=True)
+    return Source(str(path), _stem(path), path, found_in=(found_in,) if found_in else (), is_named=not found_in)
 
 
 def _stdin(scratch: Callable[[], Path]) -> Source:
     if sys.stdin is None or sys.stdin.isatty():
         raise EvalsqlError("'-' reads standard input, but nothing is piped in. Pipe a table in, or name a file.")
-    return Source("standard input", "stdin", _saved(sys.stdin.buffer, scratch), is_stdin=True)
+    return Source("standard input", "stdin", _saved(sys.stdin.buffer, scratch), is_stream=True)
 
 
 def _saved(stream: Any, scratch: Callable[[], Path]) -> Path:

@@ -111,7 +111,7 @@ class Loader:
         self.table = table
         self.name = temporary_name("staged")
         table.relation = f"(select rowid as _row, * from {self.name})"
-        types = {column.sql: str(column.type) for column in table.columns}
+        types = {column.sql: "json" if column.is_json else str(column.type) for column in table.columns}
         definitions = "".join(f", {name} {type_}" for name, type_ in types.items())
         staging.connection.execute(f"create temp table {self.name} (_origin integer{definitions})")
         self._shape = to_json([{"origin": "integer", "rows": [types if keyed else [next(iter(types.values()))]]}])

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from duckdb.sqltypes import DuckDBPyType
+from duckdb.sqltypes import VARCHAR, DuckDBPyType
 
 from evalsql.readers.run import Run
 from evalsql.readers.sources import Source
@@ -14,7 +14,9 @@ from evalsql.readers.sources import Source
 class Column:
     name: str
     sql: str
-    type: DuckDBPyType
+    type: DuckDBPyType = VARCHAR
+    # Asking DuckDB for its JSON type would start a database just for that.
+    declared_json: bool = False
     # It comes from a key=value folder, so it yields to the file's own columns.
     is_partition: bool = False
 
@@ -24,7 +26,7 @@ class Column:
 
     @property
     def is_json(self) -> bool:
-        return str(self.type) == "JSON"
+        return self.declared_json or str(self.type) == "JSON"
 
     @property
     def is_nested(self) -> bool:

@@ -2,8 +2,6 @@
 
 from collections.abc import Callable, Iterable
 
-from duckdb.sqltypes import VARCHAR
-
 from evalsql.errors import EvalsqlError
 from evalsql.readers import columnar, delimited, json_rows, plain
 from evalsql.readers.fields import Vocabulary
@@ -85,6 +83,6 @@ def with_partitions(table: Table) -> Table:
     for name in partitions[0]:
         values = ["cast(null as varchar)" if (value := each[name]) is None else literal(value) for each in partitions]
         sql = values[0] if len(set(values)) == 1 else f"([{', '.join(values)}])[_origin + 1]"
-        if (column := Column(name, sql, VARCHAR, is_partition=True)).key not in own:
+        if (column := Column(name, sql, is_partition=True)).key not in own:
             table.columns.append(column)
     return table

@@ -21,7 +21,7 @@ ABSENT = ("", "na", "n/a", "<na>", "null", "none", "-")
 # 1,234 and 1.234 can each be read two ways. Every other spelling shows which mark is the decimal one.
 EITHER = "^[-+]?[1-9][0-9]{0,2}[MARK][0-9]{3}$"
 DECIMAL = "^[-+]?([0-9]*|[1-9][0-9]{0,2}([GROUP][0-9]{3})+)[MARK][0-9]+(e[-+]?[0-9]+)?$"
-GROUPED = "^[-+]?[1-9][0-9]{0,2}([GROUP][0-9]{3})+$"
+WITH_MARKS = DECIMAL + "|^[-+]?[1-9][0-9]{0,2}([GROUP][0-9]{3})+$"
 # Currency and percent signs at either end, and spaces or apostrophes between thousands.
 ORNAMENTS = "^[$€£¥][ \u00a0]?|[ \u00a0\u202f]?[%$€£¥]$"
 SPACES = "[ '\u2019\u00a0\u202f]([0-9]{3})"
@@ -67,27 +67,16 @@ def number(
     written = text(column)
     if spelling is Spelling.PLAIN:
         return f"try_cast({written} as double)"
-    word, bare = _word(written), _bare(written)
-    if is_count:
-        marks: dict[str, str | None] = {",": ",", ".": "."}
-    else:
-        decimal = {Spelling.POINT: ".", Spelling.COMMA: ","}.get(spelling)
-        marks = _groupings(decimal, is_score)
+    word = _word(written)
     cases = [f"when {written} is null then null"]
     if spelling is not Spelling.COMMA and not is_count:
         cases.append(f"when {_castable(written)} then cast({written} as double)")
     if is_score:
         cases += [f"when {one_of(word, RIGHT)} then 1", f"when {one_of(word, WRONG)} then 0"]
-    digits = f"""case
-        when {_matches(bare, EITHER, ",")} then {_either(bare, ",", marks[","])}
-        when {_matches(bare, EITHER, ".")} then {_either(bare, ".", marks["."])}
-        when {_matches(bare, GROUPED, ".")} or {_matches(bare, DECIMAL, ".")} then replace({bare}, ',', '')
-        when {_matches(bare, GROUPED, ",")} or {_matches(bare, DECIMAL, ",")} then replace(replace({bare}, '.', ''), ',', '.')
-        when not contains({bare}, '_') then {bare}
-    end"""
-    # An exponent divides by 100 exactly, where 85.3 / 100 is off in the last digit.
-    scaled = f"({digits}) || case when {word} like '%\\%' escape '\\' then 'e-2' else '' end"
     cases.append(f"when {one_of(word, ABSENT)} then null")
+    digits = _digits(_bare(written), _in_doubt(spelling, is_score, is_count))
+    # An exponent divides by 100 exactly, where 85.3 / 100 is off in the last digit.
+    scaled = f"({digits}) || case when contains({written}, '%') then 'e-2' else '' end"
     return f"case {' '.join(cases)} else coalesce(try_cast({scaled} as double), {NOT_A_NUMBER}) end"
 
 
@@ -117,6 +106,10 @@ def spellings(fetch: Fetch, table: Table, columns: Sequence[Column]) -> dict[Col
     return found
 
 
+def has_percent(fetch: Fetch, table: Table, column: Column) -> bool:
+    return bool(fetch(f"select 1 from {table.relation} where contains({text(column)}, '%') limit 1"))
+
+
 def _marks_shown(fetch: Fetch, table: Table, column: Column) -> set[str]:
     shown = [
         f"count(*) filter (where {_matches('bare', DECIMAL, mark)} and not {_matches('bare', EITHER, mark)})"
@@ -127,17 +120,27 @@ def _marks_shown(fetch: Fetch, table: Table, column: Column) -> set[str]:
     return {mark for mark, count in zip(".,", counts, strict=True) if count}
 
 
-def _groupings(decimal: str | None, is_score: bool) -> dict[str, str | None]:
-    """For each mark, the mark that it groups thousands with: itself, none (''), or unknown (None)."""
-    if decimal is None:
-        return {",": None, ".": ""}
+def _in_doubt(spelling: Spelling, is_score: bool, is_count: bool) -> dict[str, str]:
+    """What the mark in 1,234 and in 1.234 becomes: a point, or nothing. A mark that is left out is refused."""
+    if is_count:
+        return {",": "", ".": ""} if spelling is Spelling.COMMA else {",": "", ".": "."}
+    if spelling is Spelling.UNSURE:
+        return {".": "."}
+    decimal, grouping = ",." if spelling is Spelling.COMMA else ".,"
     # One stray 1,234 among scores is likelier a slip than a thousand.
-    other = "," if decimal == "." else "."
-    return {decimal: "", other: None if is_score else other}
+    return {decimal: "."} if is_score else {decimal: ".", grouping: ""}
 
 
-def _either(bare: str, mark: str, grouping: str | None) -> str:
-    return "null" if grouping is None else f"replace({bare}, '{mark}', '{'' if grouping else '.'}')"
+def _digits(bare: str, in_doubt: dict[str, str]) -> str:
+    """The number respelled with a decimal point and no separators, or null."""
+    cases = []
+    for mark in ",.":
+        respelled = f"replace({bare}, '{mark}', '{in_doubt[mark]}')" if mark in in_doubt else "null"
+        cases.append(f"when {_matches(bare, EITHER, mark)} then {respelled}")
+    for mark, grouping in (".,", ",."):
+        respelled = f"replace(replace({bare}, '{grouping}', ''), '{mark}', '.')"
+        cases.append(f"when {_matches(bare, WITH_MARKS, mark)} then {respelled}")
+    return f"case {' '.join(cases)} when not contains({bare}, '_') then {bare} end"
 
 
 def _castable(written: str) -> str:

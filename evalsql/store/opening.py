@@ -33,7 +33,13 @@ def in_memory() -> Iterator[DuckDBPyConnection]:
     connection = duckdb.connect(config={"temp_directory": str(spill), "autoinstall_known_extensions": False})
     try:
         connection.execute("set enable_progress_bar = false; set python_enable_replacements = false")
+        _limit_memory(connection)
         yield connection
+    except duckdb.OutOfMemoryException as error:
+        raise EvalsqlError(
+            f"There is not enough memory ({str(error).splitlines()[0]}). Raise EVALSQL_MEMORY_LIMIT, or free some "
+            "space in the temporary folder."
+        ) from None
     except (RuntimeError, duckdb.InterruptException) as error:
         # DuckDB reports Ctrl-C as an error of its own.
         if isinstance(error.__cause__ or error.__context__, KeyboardInterrupt):
@@ -106,6 +112,14 @@ def writing(path: Path, connection: DuckDBPyConnection | None = None) -> Iterato
                 f"Could not write to {path}: {str(error).splitlines()[0]}. Check the free space and the permissions "
                 "there, then run the command again."
             ) from None
+
+
+def _limit_memory(connection: DuckDBPyConnection) -> None:
+    if limit := os.environ.get("EVALSQL_MEMORY_LIMIT"):
+        try:
+            connection.execute("set memory_limit = ?", [limit])
+        except duckdb.Error:
+            raise EvalsqlError(f"EVALSQL_MEMORY_LIMIT is '{limit}'. Give a size, such as 2GB.") from None
 
 
 def _attach_read_only(connection: DuckDBPyConnection, path: Path, wait: Wait) -> bool:

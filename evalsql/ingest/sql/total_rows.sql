@@ -1,0 +1,25 @@
+-- Rows that are named like a total, come after every case, and equal the cases' sum or mean to a rounding error.
+with marked as (
+    select _origin, _row, metric, case_id, score, lower(trim(case_id)) in ({words}) as is_named
+    from {rows}
+),
+
+cases as (
+    select _origin, metric, max(_row) as last_row, sum(score) as total, avg(score) as mean
+    from marked
+    where not is_named
+    group by _origin, metric
+)
+
+select _origin, _row, case_id
+from marked
+join cases using (_origin, metric)
+where is_named
+    and _row > last_row
+    and least(
+        abs(score - mean),
+        abs(score / 100 - mean),
+        case when lower(case_id) like '%total%' or lower(case_id) = 'sum' then abs(score - total) end
+    ) <= 0.005 * greatest(1, abs(mean))
+order by _origin, _row
+limit 1
