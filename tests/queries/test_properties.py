@@ -61,7 +61,11 @@ def reading(database):
 def test_order_sharding_format_and_storing_change_no_result(seed):
     records = results(seed)
     expected = [
-        approx(record, rel=1e-12, abs=1e-14) for record in reading(connect(source=write(Path("all.csv"), records)))
+        {
+            name: approx(value, rel=1e-12, abs=1e-14) if isinstance(value, float) else value
+            for name, value in record.items()
+        }
+        for record in reading(connect(source=write(Path("all.csv"), records)))
     ]
     random.Random(seed).shuffle(records)
     shards = [write(Path(f"part.{kind}"), records[start::3]) for start, kind in enumerate(["csv", "jsonl", "parquet"])]
