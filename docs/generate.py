@@ -123,7 +123,7 @@ def blocks(entries):
         yield f"## {section}"
         for entry in members:
             yield f"### `{entry.title}`"
-            yield "\n".join(line.strip() for line in entry.help.replace("\b\n", "").splitlines())
+            yield "\n".join(line.strip() for line in entry.help.replace("\b\n", "").strip().splitlines())
             if own := [option for option in entry.options if option not in shared]:
                 yield table(own)
             if flags := [f"`{option.flag}`" for option in entry.options if option in shared]:

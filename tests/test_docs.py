@@ -76,7 +76,11 @@ def test_a_page_runs_as_written(page, tmp_path):
 @pytest.mark.parametrize(
     ("language", "code", "passes"),
     [
-        ("sh", "make nothing\nexport A=s\ncd fixtures\nfalse  # exits 1\nyes | head -1\n```\n```sh\nls contract$A", True),
+        (
+            "sh",
+            "make nothing\nexport A=s\ncd fixtures\nfalse  # exits 1\nyes | head -1\n```\n```sh\nls contract$A",
+            True,
+        ),
         ("sh", "false | cat\ntrue", False),
         ("sh", "true  # exits 1", False),
         ("python", "1 / 0", False),

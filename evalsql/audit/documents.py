@@ -27,12 +27,13 @@ class Number(str):
 class Document:
     def __init__(self, name: str, content: Any) -> None:
         self.name = name
-        content = self._mapping(content, "The document")
+        if not self._mapping(content, "The document"):
+            raise EvalsqlError(f"{name} is empty. Check the step that wrote it.")
         self.contract = dict(self._boundaries(self._mapping(content.get(CONTRACT), CONTRACT)))
         if self.contract.get("direction", "higher") not in ("higher", "lower"):
             raise EvalsqlError(f"{name}: direction is '{self.contract['direction']}'. Write higher or lower.")
         # Without `metrics` it is a plain file of names and values, as DVC's usually are.
-        listed = self._mapping(content["metrics"], "metrics") if "metrics" in content else content
+        listed = self._mapping(content.get("metrics", content), "metrics")
         self.metrics = {
             str(metric): entry.get("value") if isinstance(entry, dict) else entry
             for metric, entry in listed.items()
@@ -52,7 +53,7 @@ class Document:
             ) from None
         return (repr(number), None) if math.isfinite(number) else (None, f"it is {written} in {self.name}")
 
-    def _boundaries(self, contract: Mapping[Any, Any]) -> Iterator[tuple[str, str]]:
+    def _boundaries(self, contract: Mapping[Any, Any]) -> Iterator[tuple[str, str | None]]:
         seen = set()
         for path, value in _leaves(contract):
             group, dot, rest = path.partition(".")
@@ -61,8 +62,11 @@ class Document:
             if boundary in seen:
                 raise EvalsqlError(f"{self.name}: the contract gives {boundary} twice. Keep one.")
             seen.add(boundary)
-            if text := _text(value):
-                yield boundary, text
+            if group == "controls" and dot:
+                # A control such as a delimiter may be nothing but white space.
+                yield boundary, None if value is None else _text(value)
+            elif value not in (None, []) and (words := _text(value).split()):
+                yield boundary, " ".join(words)
 
     def _mapping(self, value: Any, what: str) -> Mapping[Any, Any]:
         if value is not None and not isinstance(value, dict):
@@ -73,7 +77,7 @@ class Document:
 def contract_fields(baseline: Document, candidate: Document, metric: str | None) -> list[dict[str, str | None]]:
     """Rows of side, field, value and doubt. `metric` picks the value where no document names a primary one."""
     sides = {"baseline": baseline, "candidate": candidate}
-    primary = [document.contract["metric"] for document in sides.values() if "metric" in document.contract]
+    primary = [name for document in sides.values() if (name := document.contract.get("metric"))]
     offered = primary or sorted({*baseline.metrics, *candidate.metrics})
     if metric and metric not in offered:
         raise unknown("primary metric" if primary else "metric", metric, offered)
@@ -100,12 +104,8 @@ def _leaves(mapping: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str,
 
 def _text(value: Any) -> str:
     if isinstance(value, list):
-        return (
-            f"[{', '.join(_text(item) if isinstance(item, Number) else json.dumps(item) for item in value)}]"
-            if value
-            else ""
-        )
-    return "" if value is None else value.strip() if isinstance(value, str) else json.dumps(value)
+        return f"[{', '.join(item if isinstance(item, Number) else json.dumps(item) for item in value)}]"
+    return value if isinstance(value, str) else json.dumps(value)
 
 
 def _encodable(text: str | None) -> str | None:

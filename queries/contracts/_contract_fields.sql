@@ -17,11 +17,12 @@ sides as (
     select
         audited.*, population, populations.cases, unscored_repeats, score_sum / nullif(tallies.cases, 0) as score, overlap.*,
         -- The digests then differ only because one arm's questions were not stored.
-        not has_inputs and bool_or(has_inputs) over () and shared = max(populations.cases) over () as lacks_inputs
+        not audited.has_inputs and bool_or(audited.has_inputs) over () and shared = max(populations.cases) over () as lacks_inputs
     from {{ ref('_audited') }} as audited
-    join {{ ref('_populations', using={'_wanted': '_audited_measures'}) }} as populations using (measure_key)
+    join {{ ref('_digested_measures') }} as twin on twin.measure_key = audited.measure_key or twin.fingerprint = audited.fingerprint
+    join {{ ref('_populations', using={'_wanted': '_digested_measures'}) }} as populations on populations.measure_key = twin.measure_key
     join {{ ref('_score_tallies', using={'_arm_measures': '_audited_measures'}, reduce='mean', slice=none) }} as tallies
-        using (measure_key)
+        on tallies.measure_key = audited.measure_key
     cross join overlap
 ),
 

@@ -100,6 +100,12 @@ def test_identities_that_are_equal_as_floats_still_differ(suffix, before, after)
     assert audit("a" + suffix, "b" + suffix) == ("reject", ["population"])
 
 
+def test_white_space_counts_in_a_control_and_not_in_a_definition():
+    old = document("a.json", {"controls/stop": "\n", "primary_metric/definition": "exact match"})
+    new = document("b.yaml", {"controls/stop": "\n\n", "primary_metric/definition": "exact\u00a0match\n"})
+    assert audit(old, new) == ("reject", ["control.stop"])
+
+
 def test_added_and_removed_metrics_are_listed():
     old, new = document("a.json", {"metrics/recall": 0.8}), document("b.json", {"metrics/auc": {"value": 0.9}})
     *_, added, removed = evalsql.connect().audit(old, new).to_pylist()
@@ -144,6 +150,7 @@ def test_a_document_comes_from_any_git_revision(cli, old):
         ("new.json", '{"metrics": {"f1": 1, "f1": 2}}', "'f1' appears twice"),
         ("new.yaml", "metrics:\n  f1: 1\n  f1: 2", "'f1' appears twice"),
         ("new.yaml", "metrics: [", "line 1"),
+        ("new.yaml", "# Nothing.", "is empty"),
         ("new.yaml", "- 1", "must map names to values"),
         ("new.yaml", "metrics: {f1: 78%}", "plain number"),
         ("new.yaml", "metrics: {f1: true}", "plain number"),
