@@ -18,16 +18,25 @@ with examples as (
     {% endif %}
 ),
 
+grouped as (
+    select
+        comparison, waived, remedy,
+        string_agg(concat(problem, ' (' || ids || ')'), '; ' order by kind, problem) as problems,
+        if(count(ids) > 0, ' `evalsql run pairing` lists the cases.', '') as pointer
+    from {{ ref('_problems') }}
+    left join examples using (comparison, kind)
+    group by comparison, waived, remedy
+),
+
 messages as (
     select
         waived,
-        format('{} with {} ({} on {}): {}', {{ quoted('candidate') }}, {{ quoted('baseline') }}, metric, dataset, problem) as subject,
-        concat(' (' || ids || ')', '. ', remedy, '.', if(ids is null, '', ' `evalsql run pairing` lists the cases.')) as advice,
-        row_number() over (partition by waived order by comparison, kind, problem) as position,
+        format('{} with {} ({} on {}): {}', {{ quoted('candidate') }}, {{ quoted('baseline') }}, metric, dataset, problems) as subject,
+        '. ' || remedy || '.' || pointer as advice,
+        row_number() over (partition by waived order by comparison, problems) as position,
         count(*) over (partition by waived) as messages
-    from {{ ref('_problems') }}
+    from grouped
     join {{ ref('_comparisons') }} using (comparison)
-    left join examples using (comparison, kind)
     where must_be_sound or waived
 )
 

@@ -1,11 +1,15 @@
 /*
 help = "The delta on every dataset and metric that two arms share, with Holm's adjustment across them."
 */
-with problems as (
-    select comparison, string_agg(problem || '. ' || remedy || '.', ' ' order by problem) as problem
+with by_remedy as (
+    select comparison, string_agg(problem, '; ' order by problem) || '. ' || remedy || '.' as problem
     from {{ ref('_problems', using={'_requested': '_all_shared'}, by=none) }}
     where not waived
-    group by comparison
+    group by comparison, remedy
+),
+
+problems as (
+    select comparison, string_agg(problem, ' ' order by problem) as problem from by_remedy group by comparison
 )
 
 select

@@ -57,6 +57,20 @@ def test_several_metrics_show_the_overview(cli):
     assert "3 improved" in cli("compare", "a", "b", "--metric", "em").stdout
 
 
+def test_an_overview_with_nothing_sound_is_a_refusal(cli):
+    for metric in ("em", "f1"):
+        stored({"a": [1, 0], "b": [1]}, metric=metric)
+    assert "(f1 on default): 1 case missing from 'b' (c000001)" in cli("compare", "a", "b", status=2).stderr
+    assert "missing from" in cli("run", "overview", "a", "b").stdout
+
+
+def test_a_metric_that_one_arm_lacks_is_reported(cli, caplog):
+    stored({"a": [1, 0]}, metric="f1")
+    stored({"a": [1, 0], "b": [1, 1]}, metric="em")
+    assert "1 improved" in cli("compare", "a", "b").stdout
+    assert "Only 'a' has f1 on default" in caplog.text
+
+
 def test_stored_costs_that_fall_short_are_reported_but_given_ones_are_refused(cli):
     database = stored({"a": [1, 0], "b": [0, 0]}, slice=["x", "y"])
     Path("costs.csv").write_text("slice,cost\nx,5\n")
