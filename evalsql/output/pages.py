@@ -66,9 +66,11 @@ def render(template: Path, sections: Mapping[str, Section], origin: Origin | Non
         "chart": queries.chart,
     }
     rows = {name: section.rows for name, section in sections.items()}
+    # A query may be called `number` or `chart`. It is then only in `sections`.
+    by_name = {name: found for name, found in rows.items() if name not in jinja.globals}
     with blamed_on(used):
         try:
-            return jinja.get_template(used.name).render({**rows, "sections": rows, **context}) + "\n"
+            return jinja.get_template(used.name).render({**by_name, "sections": rows, "status": None, **context}) + "\n"
         except (jinja2.TemplateRuntimeError, ArithmeticError, LookupError, TypeError, ValueError) as error:
             raise QueryFileError(used, f"Jinja cannot render this: {error}") from None
 

@@ -41,12 +41,16 @@ class Origin:
         named = query.builtin or query.path in self.catalog.own_files.get(query.name, ())
         words = ["evalsql", "run", query.name if named else _shareable(query.path)]
         for parameter in self.catalog.parameters(step).values():
-            given = self.given.get(parameter.name)
-            is_source = parameter.type == "table" or (parameter.takes_arm and given is not self.values.get(parameter.name))
-            words += _flag(parameter, _shareable(given, parameter.name) if is_source and given is not None else given)
+            words += _flag(parameter, self._as_typed(parameter))
         for folder in () if query.builtin else self.catalog.folders:
             words += [] if folder == Path("queries") else ["--queries", _shareable(folder)]
         return shlex.join([*words, *_data_flags(self.location)])
+
+    def _as_typed(self, parameter: Parameter) -> Any:
+        given = self.given.get(parameter.name)
+        became_an_arm = parameter.takes_arm and given is not self.values.get(parameter.name)
+        is_source = given is not None and (became_an_arm or parameter.type == "table")
+        return _shareable(given, parameter.name) if is_source else given
 
 
 def _flag(parameter: Parameter, value: Any) -> list[str]:

@@ -108,6 +108,16 @@ def test_a_report_needs_only_a_list_of_queries(visit, cli):
     assert "weekly.test" not in cli("report", "--help").stdout
 
 
+def test_a_query_may_share_a_name_with_what_pages_use(cli):
+    stored(binary(1, 1, 1, 1))
+    for name in ("number", "status"):
+        write(f"queries/{name}.sql", "select 0.25::double as share")
+    write("queries/reports/brief.toml", 'queries = ["number", "status"]')
+    page = cli("report", "brief", "--format", "html").stdout
+    assert re.findall("<h2>(.*)</h2>", page) == ["number", "status"]
+    assert page.count("<dd>0.25</dd>") == 2
+
+
 def test_a_report_can_have_a_template(visit, cli):
     stored(binary(5, 2, 3, 1))
     write("team/reports/brief.toml", 'queries = ["delta", "histogram"]')
