@@ -33,6 +33,7 @@ SETTINGS = {
 }
 QUIET = {"spark.ui.enabled": "false", "spark.ui.showConsoleProgress": "false", "spark.log.level": "OFF"}
 LOOPBACK = {"spark.driver.host": "127.0.0.1", "spark.driver.bindAddress": "127.0.0.1"}
+URLS = "Give --spark a URL such as local[2], spark://HOST:7077 or sc://HOST:15002"
 CONNECT_RETRIES = 3
 LONGEST_REASON = 600
 
@@ -95,10 +96,7 @@ def reach(spark: Any) -> Iterator[Cluster]:
                 f"Spark is incomplete: {error} Install it with `pip install 'evalsql[spark]'`."
             ) from None
         except _failures() as error:
-            raise EvalsqlError(
-                f"Cannot reach Spark: {_reason(error)} Give --spark a URL such as local[2], spark://HOST:7077 or "
-                "sc://HOST:15002, and check that it is running."
-            ) from None
+            raise EvalsqlError(f"Cannot reach Spark: {_reason(error)} {URLS}, and check that it runs.") from None
         try:
             yield cluster
         finally:
@@ -136,7 +134,13 @@ def _start(master: str, cleanup: ExitStack) -> Any:
                 f"This process already runs Spark on {running.master}. Pass its SparkSession as `spark`."
             )
         return SparkSession.builder.getOrCreate()
-    settings = QUIET | (LOOPBACK if master.startswith("local") else {})
+    settings = QUIET
+    if master.startswith("local"):
+        settings = QUIET | LOOPBACK
+        # The workers of a local cluster read this instead.
+        if "SPARK_LOCAL_IP" not in os.environ:
+            os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
+            cleanup.callback(os.environ.pop, "SPARK_LOCAL_IP")
     with _java_log():
         session = SparkSession.builder.master(master).appName("evalsql").config(map=settings).getOrCreate()
     cleanup.callback(session.stop)
@@ -156,10 +160,10 @@ def _java_log() -> Iterator[None]:
             yield
         except PySparkRuntimeError:
             log.seek(0)
-            said = " ".join(log.read(LONGEST_REASON).decode(errors="replace").split())
-            raise EvalsqlError(
-                f"Spark did not start. It needs Java 17 or later, and a valid URL. It said: {said}"
-            ) from None
+            said = re.findall(r"(?:Exception|Error|error)\w*: (.*)", log.read().decode(errors="replace")) or [
+                "no reason"
+            ]
+            raise EvalsqlError(f"Spark did not start: {said[-1]}. It needs Java 17 or later. {URLS}.") from None
         finally:
             os.dup2(stderr, 2)
             os.close(stderr)

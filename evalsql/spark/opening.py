@@ -35,9 +35,7 @@ def open_engine(
     if location.spark is None:
         raise EvalsqlError("--table needs --spark, to say which Spark holds it, as in --spark sc://HOST:15002.")
     if not sources and (with_stored or not sides):
-        raise EvalsqlError(
-            "Spark does not scan the database's results. Give it --from Parquet files, or --table, or leave --spark out."
-        )
+        raise EvalsqlError("Spark does not scan the database's results. Give it --from Parquet files, or --table.")
     refuse_unreadable([*sources, *sides], location.reading)
     with (
         reach(location.spark) as cluster,
@@ -76,7 +74,7 @@ class SparkScanner(Scanner):
         return incoming
 
     def _shown(self, table: Table, frame: Any) -> Table:
-        """Give Spark the table's rows, and DuckDB its columns. Reading those in DuckDB fails, rather than find no rows."""
+        """Give Spark the table's rows, and DuckDB its columns. A read in DuckDB fails, rather than find no rows."""
         table.relation, table.files = temporary_name("scanned"), []
         self.cluster.define(table.relation, frame)
         columns = "".join(

@@ -39,6 +39,8 @@ def refuse_unreadable(given: Sequence[Any], options: ReadOptions) -> None:
             raise EvalsqlError(f"A {type(source.frame).__name__} is not a Spark DataFrame. {INSTEAD}")
         if format_of(source) != "parquet":
             raise EvalsqlError(f"{source.name} is not Parquet. {INSTEAD}")
+        if source.file.name.startswith(("_", ".")):
+            raise EvalsqlError(f"Spark would skip {source.name}, for the first character of its name. Rename it.")
         if may_be_harness(options) and (harness := harnesses.find(source.file)):
             raise EvalsqlError(
                 f"{source.name} was written by {harness.name}, whose reader does not run on Spark. "
@@ -53,8 +55,8 @@ def read(staging: Staging, spark: Any, given: Sequence[Any], vocabulary: Vocabul
         paths = [str(origin.source.file.absolute()) for origin in table.origins]
         frame = _parquet(spark).parquet(*("file://" + re.sub(r"[\\*?\[\]{}]", r"\\\g<0>", path) for path in paths))
         found = {_path(url): url for url in frame.inputFiles()}
-        if hidden := [path for path in paths if Path(path) not in found]:
-            raise EvalsqlError(f"Spark skips names that start with _ or a dot, so rename {listing(hidden)}.")
+        if lost := [path for path in paths if Path(path) not in found]:
+            raise EvalsqlError(f"Spark does not see {listing(lost)}. Rename it, or check that Spark has the same disk.")
         yield table, _placed(spark, frame, [found[Path(path)] for path in paths])
     for item in filter(_is_remote, given):
         if is_url(item):
@@ -98,7 +100,7 @@ def _path(url: str) -> Path:
 
 
 def _placed(spark: Any, frame: Any, urls: Sequence[str]) -> Any:
-    """The frame with the file and position of each row, where it has files, and with plainly named and typed columns."""
+    """The frame with each row's file and position, if it has files, and with plainly named and typed columns."""
     place = ["_metadata.file_path", "_metadata.row_index"] if urls else ["''", "0L"]
     names = [f"c{number}" for number in range(len(frame.columns))]
     frame = frame.selectExpr(*place, "*").toDF("_file", "_row", *names)

@@ -124,8 +124,14 @@ def _enclosed(node: exp.Expr) -> exp.Expr:
 
 def _as_text(node: exp.Expr) -> exp.Expr:
     """Make the cast explicit, so that a number is written as DuckDB writes it."""
-    is_text = node.is_string or isinstance(node, (*_JOINS_TEXT, exp.Chr))
-    return node if is_text else exp.Cast(this=node, to=exp.DataType.build("varchar", dialect="duckdb"))
+    return node if _is_text(node) else exp.Cast(this=node, to=exp.DataType.build("varchar", dialect="duckdb"))
+
+
+def _is_text(node: exp.Expr) -> bool:
+    """False if unsure, which only makes the SQL longer."""
+    if isinstance(node := node.unnest(), exp.Case):
+        return any(_is_text(branch.args["true"]) for branch in node.args["ifs"])
+    return node.is_string or isinstance(node, (*_JOINS_TEXT, exp.Chr, exp.Replace))
 
 
 def _spread(clause: exp.Filter | exp.Window) -> exp.Expr:

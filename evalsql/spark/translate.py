@@ -54,8 +54,9 @@ def to_spark(sql: str, columns: Mapping[str, Sequence[str]], prefix: str, *, bui
             tree = qualify(tree, schema=dict(schema), dialect="duckdb", validate_qualify_columns=False)
         tree = respelled(_prefixed(tree, prefix), builtin)
         for select in reversed(list(tree.find_all(exp.Select))):
-            if select.args.get("qualify"):
-                _qualify_as_where(select)
+            order = select.args.get("order")
+            if select.args.get("qualify") or (order and order.find(exp.AggFunc, exp.Window)):
+                _split_in_two(select)
         return tree.sql("spark", unsupported_level=ErrorLevel.RAISE, comments=False)
 
 
@@ -126,10 +127,13 @@ def _prefixed(tree: exp.Expr, prefix: str) -> exp.Expr:
     return tree
 
 
-def _qualify_as_where(select: exp.Select) -> None:
-    """sqlglot's own rewrite applies DISTINCT and LIMIT before the filter, and loses the order."""
+def _split_in_two(select: exp.Select) -> None:
+    """Compute the QUALIFY condition and the sort keys in a subquery, and filter and sort outside it.
+
+    sqlglot's own rewrite of QUALIFY applies DISTINCT and LIMIT before the filter, and loses the order.
+    """
     after = {clause: select.args.pop(clause, None) for clause in ("with_", "distinct", "order", "limit", "offset")}
-    condition = select.args.pop("qualify").this
+    condition = select.args.pop("qualify").this if select.args.get("qualify") else exp.true()
     inner, names = select.copy(), select.named_selects
     shown = {column.unalias(): column.alias_or_name for column in select.selects}
     inner.select(condition.as_("_kept"), copy=False)

@@ -1,6 +1,10 @@
 import os
+from contextlib import ExitStack
 
 import pytest
+from spark.lake import write
+
+import evalsql
 
 # The data is tiny, so the time goes on planning and compiling.
 SETTINGS = {
@@ -27,3 +31,17 @@ def spark(tmp_path_factory):
     session = SparkSession.builder.master("local[2]").config(map=settings).getOrCreate()
     yield session
     session.stop()
+
+
+@pytest.fixture(scope="session")
+def lake(tmp_path_factory):
+    return write(tmp_path_factory.mktemp("lake"))
+
+
+@pytest.fixture(scope="session")
+def sessions(lake, spark):
+    """The lake, open on Spark and on DuckDB. Sharing these spares Spark from checking the rows for every query."""
+    with ExitStack() as stack:
+        yield [
+            stack.enter_context(evalsql.connect(**lake, spark=each).session()) for each in (spark.newSession(), None)
+        ]

@@ -3,7 +3,9 @@
 import sys
 from pathlib import Path
 
+import pyarrow
 import pytest
+from pyarrow import parquet
 
 import evalsql
 from evalsql import EvalsqlError
@@ -114,11 +116,15 @@ def test_without_java_the_error_says_how_to_get_it(monkeypatch, tmp_path, variab
         ({"table": "results"}, "--table needs --spark"),
         ({"spark": "local[2]"}, "--from Parquet files, or --table"),
         ({"spark": "local[2]", "source": "results.csv"}, "results.csv is not Parquet"),
+        ({"spark": "local[2]", "source": "runs"}, "Spark would skip runs/_old.parquet"),
+        ({"spark": "local[2]", "source": pyarrow.table({"score": [1]})}, "not a Spark DataFrame"),
         ({"spark": "local[2]", "table": "results", "reader": "inspect"}, "--reader"),
     ],
 )
 def test_mistakes_are_caught_before_spark_starts(options, message):
     Path("results.csv").write_text("case_id,score\n1,1\n")
+    Path("runs").mkdir()
+    parquet.write_table(pyarrow.table({"case_id": ["a"], "score": [1]}), "runs/_old.parquet")
     with pytest.raises(EvalsqlError, match=message):
         evalsql.connect(**options).sql("select 1")
 

@@ -1,0 +1,107 @@
+"""Each built-in query and report, on Spark and on DuckDB, over the same awkward results."""
+
+import pytest
+from spark.lake import BASE, KEY, NEW
+
+import evalsql
+from benchmarks.agreement import differences
+from evalsql.query.catalog import Catalog
+from evalsql.query.compiler import Compiler
+from evalsql.query.parameters import resolve
+from evalsql.reports.definition import find_report, report_files
+from evalsql.spark.translate import scans
+
+
+def outcome(session, name, given):
+    """A query's columns, their types and its rows, or its refusal."""
+    catalog = Catalog()
+    step = catalog.root(name)
+    session.values = resolve(catalog.parameters(step), given)
+    try:
+        answer = session.answer(step)
+        return {"columns": answer.columns, "rows": answer.records()}
+    except evalsql.EvalsqlError as refusal:
+        return {"refusal": str(refusal)}
+
+
+PAIR = {"baseline": BASE, "candidate": NEW}
+EXACT, GRADED = PAIR | {"metric": "exact"}, PAIR | {"metric": "graded"}
+HOLEY = {"candidate": "holey", "match": "id"}
+SWEEP = {"baseline": BASE, "sweep": "k", "metric": "graded"}
+ANSWERED = [
+    *((name, EXACT) for name in ["delta", "discordance", "cost_weighted", "histogram", "pairs", "reading"]),
+    *((name, EXACT) for name in ["transitions", "review_queue", "not_checked"]),
+    *((name, GRADED) for name in ["delta", "histogram", "pairs", "cost_weighted"]),
+    *((name, GRADED | {"null_arm": "rerun"}) for name in ["churn_floor", "reading", "discordance", "review_queue"]),
+    ("gate", EXACT | {"min_cases": 10, "max_regressions": 0, "no_slice_regression": True}),
+    ("power", EXACT | {"effect": 0.05}),
+    ("classification", {"arm": NEW, "metric": "chance"}),
+    ("contract", EXACT),
+    ("churn_floor", EXACT | {"null_arm": "rerun"}),
+    ("delta", GRADED | {"method": "bootstrap"}),
+    ("delta", GRADED | {"reduce": "median", "slice": "naïve 'q' 100%"}),
+    ("delta", GRADED | {"reduce": "max", "cluster": KEY}),
+    ("delta", PAIR | {"metric": "tokens_out"}),
+    ("discordance", EXACT | {"by": "rate"}),
+    ("delta", EXACT | HOLEY | {"missing": "drop"}),
+    ("pairs", GRADED | HOLEY | {"missing": "zero"}),
+    ("overview", PAIR),
+    ("pairing", PAIR | {"candidate": "holey"}),
+    ("summary", {}),
+    ("flaky", {"arm": NEW}),
+    *((name, SWEEP) for name in ["sweep", "surface", "cheapest", "knobs"]),
+]
+REPORTS = {
+    "compare": EXACT | {"null_arm": "rerun"},
+    "sweep": SWEEP | {"metric": "exact", "null_arm": "rerun"},
+    "burn": {},
+}
+REFUSED = [
+    ("delta", EXACT | {"candidate": "holey"}, "input changed"),
+    ("discordance", EXACT | {"by": "rates"}, "Did you mean 'rate'"),
+    ("delta", PAIR, "more than one"),
+]
+
+
+def named(case):
+    return (
+        case if isinstance(case, str) else ",".join(f"{key}={value}" for key, value in case.items() if key not in PAIR)
+    )
+
+
+@pytest.mark.spark
+@pytest.mark.parametrize(("name", "given"), ANSWERED, ids=named)
+def test_a_query_gives_the_same_rows(sessions, name, given):
+    on_spark, on_duckdb = (outcome(session, name, given) for session in sessions)
+    assert on_duckdb.get("rows"), on_duckdb
+    assert differences(on_spark, on_duckdb) == []
+
+
+@pytest.mark.spark
+@pytest.mark.parametrize(("name", "given", "cause"), REFUSED, ids=named)
+def test_a_query_gives_the_same_refusal(sessions, name, given, cause):
+    on_spark, on_duckdb = (outcome(session, name, given) for session in sessions)
+    assert cause in on_duckdb["refusal"]
+    assert on_spark == on_duckdb
+
+
+@pytest.mark.spark
+@pytest.mark.parametrize(("name", "given"), REPORTS.items(), ids=named)
+def test_a_report_gives_the_same_rows_and_text(lake, spark, name, given):
+    on_spark, on_duckdb = (evalsql.connect(**lake, spark=each).report(name, **given) for each in (spark, None))
+    assert differences(*({**each.sections, **each.page_sections} for each in (on_spark, on_duckdb))) == []
+    assert on_spark.render("markdown") == on_duckdb.render("markdown")
+    assert "</html>" in on_spark.render("html")
+
+
+def test_every_query_that_scans_and_every_report_is_compared():
+    catalog = Catalog()
+    assert set(report_files(catalog)) == set(REPORTS)
+    compared = {name for name, _ in ANSWERED} | {
+        query for name in REPORTS for query in find_report(catalog, name).steps
+    }
+    for name in set(catalog.names()) - compared:
+        step = catalog.root(name)
+        values = {name: "x" for name, parameter in catalog.parameters(step).items() if parameter.required}
+        pipeline = Compiler(catalog).relation(step, values).pipeline()
+        assert not any(scans(each.sql) for each in pipeline), f"Add {name} to ANSWERED."
