@@ -73,7 +73,7 @@ class Binder:
 
 
 def _fault(relation: Relation, statement: str, error: duckdb.Error) -> Exception:
-    path, message = relation.query.path, brief(error)
+    path, message = relation.query.path, " ".join(brief(error).split())
     if write := next((node for node in _nodes(relation.sql) if isinstance(node, WRITES)), None):
         problem = f"A query is one SELECT and cannot write, and this holds {write.key.upper()}."
         return QueryFileError(path, problem, _line_of(relation.sql, write.key))
