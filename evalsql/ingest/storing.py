@@ -15,20 +15,21 @@ from evalsql.ingest.progress import status_line
 from evalsql.ingest.recount import recount
 from evalsql.ingest.series import Incoming
 from evalsql.ingest.statements import statement
+from evalsql.ingest.tuning import ROW_GROUP, tune_for_text
 from evalsql.readers.options import ReadOptions
 from evalsql.readers.parts import note_reading, read_parts
 from evalsql.readers.sources import Source
 from evalsql.readers.staging import Staging, create_table
 from evalsql.text import counted, note
 
-# DuckDB skips rows in blocks of this many, so order within one is of no use.
-ROW_GROUP = 122_880
 SOURCE_TYPES = {**dict.fromkeys(("path", "digest", "reader", "arm"), "varchar"), "row_count": "bigint"}
 
 
 def store_results(database: Path, sources: Sequence[Any], options: ReadOptions, *, replace: bool) -> Ingested:
     contract = descriptions.checked_contract(options.contract)
     with store.in_memory() as connection, status_line() as say, Staging(connection, say) as staging:
+        # Each file is read a few times from end to end, so a cache of it would only take memory.
+        connection.execute("set enable_external_file_cache = false")
         parts = read_parts(staging, sources, options)
         say("Checking rows")
         groups = summarise(staging.fetch, parts)
@@ -38,7 +39,7 @@ def store_results(database: Path, sources: Sequence[Any], options: ReadOptions, 
             note(f"The recount agrees with {agreed:,} of the harness's own totals.")
         digests = {source: digest(source) for source in {group.origin.source for group in groups}}
         say(f"Storing {counted(sum(group.tally.row_count for group in groups), 'row')}")
-        with store.writing(database, connection):
+        with store.writing(database, connection, row_group=tune_for_text(staging, groups)):
             if options.arm is None:
                 naming.tell_runs_apart(groups, connection)
             return _write(Incoming(connection, groups), contract, digests, replace=replace)

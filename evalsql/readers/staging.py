@@ -16,11 +16,14 @@ from duckdb import DuckDBPyConnection
 from evalsql.errors import EvalsqlError
 from evalsql.readers import plain
 from evalsql.readers.table import Origin, Table
+from evalsql.sqltext import literal
 from evalsql.text import counted
 
 # Rows from Python reach DuckDB as JSON text of about this size, which needs no Arrow and bounds memory.
 BATCH_CHARACTERS = 4 << 20
 BATCH_ROWS = 5_000
+# Past this much, they move on to a temporary Parquet file.
+HELD_CHARACTERS = 48 << 20
 # DuckDB's own readers take a few milliseconds to start, which Python beats on files smaller than this.
 SMALL_FILE_BYTES = 64 << 10
 
@@ -110,10 +113,10 @@ class Loader:
         self.staging = staging
         self.table = table
         self.name = temporary_name("staged")
-        table.relation = f"(select rowid as _row, * from {self.name})"
         types = {column.sql: "json" if column.is_json else str(column.type) for column in table.columns}
-        definitions = "".join(f", {name} {type_}" for name, type_ in types.items())
-        staging.connection.execute(f"create temp table {self.name} (_origin integer{definitions})")
+        self._definitions = "".join(f", {name} {type_}" for name, type_ in types.items())
+        self._spilled_rows = 0
+        self._start_table()
         self._shape = to_json([{"origin": "integer", "rows": [types if keyed else [next(iter(types.values()))]]}])
         self._cells = "cells.*" if keyed else ", ".join(f"cells[{n + 1}]" for n in range(len(types)))
         self._pending: list[str] = []
@@ -142,7 +145,27 @@ class Loader:
                 "from (select batch, unnest(batch.rows) as cells from (select unnest(from_json(?, ?)) as batch))",
                 [f"[{','.join(self._pending)}]", self._shape],
             )
+        self._held_size += self._pending_size
         self._pending, self._pending_size = [], 0
+        if self._held_size > HELD_CHARACTERS:
+            self._spill()
+
+    def _start_table(self) -> None:
+        self.staging.connection.execute(
+            f"create or replace temp table {self.name} (_origin integer{self._definitions})"
+        )
+        self._held, self._held_size = f"select rowid + {self._spilled_rows} as _row, * from {self.name}", 0
+        files = ", ".join(map(literal, self.table.files))
+        spilled = f"from read_parquet([{files}], hive_partitioning = false, can_have_nan = true) union all "
+        self.table.relation = f"({spilled if files else ''}{self._held})"
+
+    def _spill(self) -> None:
+        self.table.files.append(str(self.staging.scratch()))
+        options = "format parquet, compression uncompressed, dictionary_size_limit 0"
+        self._spilled_rows += self.staging.fetch(f"copy ({self._held}) to {literal(self.table.files[-1])} ({options})")[
+            0
+        ][0]
+        self._start_table()
 
     def _batches(self, origin: Origin, rows: Iterator[Any]) -> Iterator[str]:
         size, done = 16, 0

@@ -45,12 +45,11 @@ class Wait:
         time.sleep(random.uniform(0.01, 0.06))
 
 
-def attach(connection: DuckDBPyConnection, path: Path, wait: Wait, *, read_only: bool) -> bool:
+def attach(connection: DuckDBPyConnection, path: Path, wait: Wait, options: str) -> bool:
     """Attach the file as `store` once it is free. False if there is no such file, or it was removed meanwhile."""
-    mode = "read_only" if read_only else "read_write"
     while identity := _identity(path):
         try:
-            connection.execute(f"attach {literal(str(path.resolve()))} as store (type duckdb, {mode})")
+            connection.execute(f"attach {literal(str(path.resolve()))} as store (type duckdb, {options})")
         except duckdb.Error as error:
             if HELD.search(str(error)):
                 wait.pause(_holder(str(error)))

@@ -83,16 +83,19 @@ def attached(connection: DuckDBPyConnection, path: Path) -> Iterator[bool]:
 
 
 @contextmanager
-def writing(path: Path, connection: DuckDBPyConnection | None = None) -> Iterator[DuckDBPyConnection]:
+def writing(
+    path: Path, connection: DuckDBPyConnection | None = None, *, row_group: int | None = None
+) -> Iterator[DuckDBPyConnection]:
     """One transaction on the database, which is created or migrated first.
 
     Pass an `in_memory` connection to bring along temporary tables that were prepared without holding the file.
+    `row_group` is how many rows DuckDB gathers in memory before it writes them.
     """
     with ExitStack() as cleanup, _explaining_damage(path):
         connection = connection or cleanup.enter_context(in_memory())
         try:
             is_first = not path.exists()
-            missing = _attach_for_writing(connection, path)
+            missing = _attach_for_writing(connection, path, row_group)
             cleanup.callback(_detach, connection)
             is_first = is_first and missing == schema.migrations()
             try:
@@ -124,23 +127,24 @@ def _limit_memory(connection: DuckDBPyConnection) -> None:
 
 def _attach_read_only(connection: DuckDBPyConnection, path: Path, wait: Wait) -> bool:
     try:
-        return attach(connection, path, wait, read_only=True)
+        return attach(connection, path, wait, "read_only")
     except OSError as error:
         raise EvalsqlError(f"Cannot open {path}: {error.strerror}. Name another database with --db.") from None
 
 
-def _attach_for_writing(connection: DuckDBPyConnection, path: Path) -> list[Path]:
+def _attach_for_writing(connection: DuckDBPyConnection, path: Path, row_group: int | None) -> list[Path]:
     """Take the file, and give the migrations that it lacks."""
     wait = Wait(path)
     while True:
-        if not attach(connection, path, wait, read_only=True):
+        if not attach(connection, path, wait, "read_only"):
             _create(connection, path.resolve())
             continue
         # Opening for writing may checkpoint the file, so whose it is gets settled read-only.
         schema.pending(connection, path)
         connection.execute("detach store")
-        if attach(connection, path, wait, read_only=False):
-            connection.execute("use store")
+        if attach(connection, path, wait, f"read_write, row_group_size {row_group}" if row_group else "read_write"):
+            # Merging row groups would make a small write rewrite an earlier one's long outputs.
+            connection.execute("use store; set max_vacuum_tasks = 0")
             return schema.pending(connection, path)
 
 

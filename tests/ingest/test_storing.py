@@ -2,11 +2,14 @@
 
 import hashlib
 import json
+import math
 
 import duckdb
 import pytest
 
 from evalsql import EvalsqlError
+from evalsql.ingest import tuning
+from evalsql.readers import staging
 
 EVERYTHING = "select arm, metric, case_id, repeat, score from results order by all"
 FIRST = "id,score,slice,level\na,1,s,3\nb,0,s,\n"
@@ -157,3 +160,21 @@ def test_knobs_keep_their_types_and_merge(first, write, put, stored):
         put(write("change.csv", "arm,chunk\nv1,256\n"), into="arms")
     put("change.csv", into="arms", replace=True)
     assert stored("select config ->> 'chunk', sweep from arms where arm = 'v1'") == [("256", "s")]
+
+
+def test_much_text_goes_through_disk_unchanged(first, write, read, put, stored, monkeypatch):
+    for module, name in [(staging, "BATCH_CHARACTERS"), (staging, "HELD_CHARACTERS"), (tuning, "MUCH_TEXT_BYTES")]:
+        monkeypatch.setattr(module, name, 100_000)
+    monkeypatch.setattr(tuning, "ROW_GROUP_BYTES", 1)
+    rows = [(f"{n:04}", 1.0, f"text {n} " * 5) for n in range(5_000)]
+    # The lone surrogate sends the file to Python's reader.
+    lines = [
+        json.dumps({"id": id_, "score": score, "output": text, "x": [math.nan, "\ud800"]}) for id_, score, text in rows
+    ]
+    put(write("short.csv", "id,score\n" + "".join(f"{n},1\n" for n in range(3_000))))
+    put(write("long.jsonl", "\n".join(lines)))
+    assert stored("select case_id, score, output from results where arm = 'long' order by 1") == rows
+    assert stored("select count(*) from results") == [(8_002,)]
+    assert read("long.jsonl", columns="case_id, score, output") == rows
+    with pytest.raises(EvalsqlError, match=r"line 4001 and at long\.jsonl, line 5001"):
+        read(write("long.jsonl", "\n".join([*lines, lines[4_000]])))

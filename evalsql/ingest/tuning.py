@@ -1,0 +1,36 @@
+"""Keeps memory flat when results hold a great deal of text, which DuckDB's defaults would buffer whole."""
+
+import os
+from collections.abc import Sequence
+
+from evalsql.ingest.groups import Group
+from evalsql.readers.staging import Staging
+
+# DuckDB writes, and queries skip, rows in groups of this many. It works on vectors of the smaller number.
+ROW_GROUP = 122_880
+VECTOR = 2_048
+ROW_GROUP_BYTES = 32 << 20
+MUCH_TEXT_BYTES = 128 << 20
+BASE_MEMORY = 384 << 20
+MEMORY_PER_ROW = 100
+# Past this, DuckDB's own limit is as good.
+MOST_MEMORY = 4 << 30
+WIDTHS = """
+    select coalesce(sum(width), 0), coalesce(max(width), 0)
+    from (select coalesce(strlen(input), 0) + coalesce(strlen(output), 0) as width from ({rows}))
+"""
+
+
+def tune_for_text(staging: Staging, groups: Sequence[Group]) -> int:
+    """Limit the connection's memory if that is safe and of use, and give the rows to write at a time."""
+    parts = {group.part for group in groups if group.tally.inputs or group.tally.outputs}
+    widths = [staging.fetch(WIDTHS.format(rows=part.select))[0] for part in parts]
+    total = sum(total for total, _ in widths)
+    if total < MUCH_TEXT_BYTES:
+        return ROW_GROUP
+    rows = sum(group.tally.row_count for group in groups)
+    widest_vector = min(total, VECTOR * max(widest for _, widest in widths))
+    memory = BASE_MEMORY + MEMORY_PER_ROW * rows + 4 * widest_vector
+    if memory < MOST_MEMORY and not os.environ.get("EVALSQL_MEMORY_LIMIT"):
+        staging.fetch(f"set threads = 2; set write_buffer_row_group_count = 1; set memory_limit = '{memory}B'")
+    return min(ROW_GROUP, VECTOR * max(1, ROW_GROUP_BYTES * rows // total // VECTOR))
