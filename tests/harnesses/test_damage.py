@@ -99,6 +99,19 @@ def test_a_cut_archive_is_still_known_as_inspects():
         read(path)
 
 
+@pytest.mark.parametrize("kept", [0, 30])
+@pytest.mark.parametrize(
+    ("name", "pattern"),
+    [("lm-eval", "samples_*"), ("lighteval", "details_*"), ("helm", "per_instance*"), ("inspect", "*.eval")],
+)
+def test_a_log_cut_before_its_signs_is_not_passed_over_in_a_folder(name, pattern, kept, cli, fixtures):
+    path = next(Path(shutil.copytree(fixtures / "harnesses" / name, "runs")).rglob(pattern))
+    path.write_bytes(path.read_bytes()[:kept])
+    output = cli("ingest", "runs", status=2).output
+    assert path.name in output
+    assert "cut short" in output
+
+
 def test_nesting_past_the_limit():
     path = lm_run("a", [lm_sample(0, acc=1)])
     path.write_bytes(path.read_bytes() + b'{"doc": ' + b"[" * 100_000)

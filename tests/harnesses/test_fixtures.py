@@ -52,6 +52,16 @@ def test_saved_copies_of_text_logs_read_alike(name, fixtures):
         assert stored(copy) == expected, copy
 
 
+@pytest.mark.parametrize(
+    ("name", "pattern"),
+    [("lm-eval", "results_*"), ("lighteval", "results_*"), ("helm", "stats.json"), ("every-eval-ever", "units.json")],
+)
+def test_a_file_of_totals_stands_for_its_run(name, pattern, fixtures):
+    folder = fixtures / "harnesses" / name / "old"
+    (totals,) = folder.rglob(pattern)
+    assert stored(totals) == stored(folder)
+
+
 def test_the_script_makes_the_fixtures(fixtures):
     runpy.run_path(str(fixtures / "harnesses/make.py"))["main"](Path("made"))
     for folder in Path("made").iterdir():

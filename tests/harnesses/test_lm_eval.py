@@ -18,8 +18,9 @@ def test_numpy_values_logged_as_text_are_scores():
     assert scores(run) == {"strict": [0], "overlap": [0.25]}
 
 
-def test_nan_is_unscored():
-    assert scores(read(lm_run("a", [lm_sample(0, acc=math.nan), lm_sample(1, acc=1)]))) == {"acc": [None, 1]}
+def test_nan_and_stray_text_are_unscored():
+    samples = [lm_sample(case, acc=value) for case, value in enumerate([math.nan, 1, "n/a", [1]])]
+    assert scores(read(lm_run("a", samples))) == {"acc": [None, 1, None, None]}
 
 
 def test_perplexity_is_a_log_likelihood_and_higher_is_better():

@@ -1,5 +1,6 @@
 """Reads the JSON and Parquet that harnesses write, and words what goes wrong with the file and the place."""
 
+import glob
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -75,6 +76,8 @@ def records(path: Path) -> Iterator[tuple[str, Any]]:
     """Each row of JSON Lines or of one JSON array, with its place. An indented object is a single record."""
     with opened(path) as file:
         head = file.read(1024).lstrip()
+    if not head:
+        raise damaged(path, "", "it is empty")
     if head.startswith(b"["):
         yield from numbered(load(path), "record")
     elif re.match(rb"\{\s*\n", head):
@@ -103,6 +106,11 @@ def parquet_records(path: Path) -> Iterator[tuple[str, Any]]:
 def plain_name(path: Path) -> str:
     """The file's name without the extensions that say how it is stored."""
     return re.sub(r"(?i)(\.(jsonl?|ndjson|parquet|tsv|txt|eval))?(\.gz|\.zst)?$", "", path.name)
+
+
+def time_in_name(path: Path) -> str:
+    """What follows the last underscore, ready for a glob: the time that ties a results file to its samples."""
+    return glob.escape(plain_name(path).rpartition("_")[2])
 
 
 def existing(*paths: Path) -> Path | None:

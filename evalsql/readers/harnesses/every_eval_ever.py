@@ -20,7 +20,9 @@ def read(path: Path) -> list[Run]:
     for place, sample in records(path):
         with at(path, place):
             if "model_info" in sample:
-                raise NoScores(f"{path} holds only totals. Give the _samples.jsonl file that goes with it.", quiet=True)
+                samples = existing(path.with_name(f"{plain_name(path)}_samples.jsonl"))
+                message = f"{path} holds only totals. Put its _samples.jsonl file beside it."
+                raise NoScores(message, quiet=True, instead=[samples] if samples else [])
             case = _case(sample)
             task = names[sample["evaluation_name"]] = case.fields["task"]
             tasks[str(sample["model_id"]), str(sample["evaluation_id"]), task].append(case)

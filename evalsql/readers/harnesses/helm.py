@@ -29,9 +29,8 @@ Key = tuple[str, str, int]
 
 def read(path: Path) -> list[Run]:
     if is_helm_companion(path):
-        raise NoScores(
-            f"{path} holds no per-case scores. Give its folder, or HELM's per_instance_stats.json.", quiet=True
-        )
+        message = f"{path} holds no per-case scores. Give the folders of HELM's runs."
+        raise NoScores(message, quiet=True, instead=sorted(path.parent.glob("per_instance_stats.json*")))
     spec_path = existing(path.with_name("run_spec.json"))
     spec = load(spec_path) if spec_path else {}
     with at(spec_path or path):

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from evalsql.readers.harnesses import fields, settings
-from evalsql.readers.harnesses.documents import at, existing, load_shared, parquet_records, plain_name
+from evalsql.readers.harnesses.documents import at, existing, load_shared, parquet_records, plain_name, time_in_name
 from evalsql.readers.harnesses.fields import Case
 from evalsql.readers.run import NoScores, Run, Total
 
@@ -26,10 +26,8 @@ _LITERAL_COLUMNS = (
 
 def read(path: Path) -> list[Run]:
     with path.open("rb") as file:
-        if file.read(4) != b"PAR1":
-            raise NoScores(
-                f"{path} holds only lighteval's totals. Give the details folder from --save-details.", quiet=True
-            )
+        if file.read(4) != b"PAR1" and path.suffix != ".parquet":
+            raise _only_totals(path)
     named = _DETAILS_NAME.fullmatch(plain_name(path))
     label, time = named.groups() if named else (None, None)
     cases = []
@@ -43,6 +41,16 @@ def read(path: Path) -> list[Run]:
     results = load_shared(results_path) if results_path else {}
     with at(results_path or path):
         return [_run(cases, arm, time, label, results)]
+
+
+def _only_totals(path: Path) -> NoScores:
+    folder, time = path.absolute().parent, time_in_name(path)
+    root = next((parent for parent in folder.parents if parent.name == "results"), None)
+    if root and root.with_name("details").is_dir():
+        folder = root.with_name("details") / folder.relative_to(root)
+    details = [*folder.glob(f"{time}/details_*.parquet"), *folder.glob(f"details_*_{time}.parquet")]
+    message = f"{path} holds only lighteval's totals. Give the details folder that --save-details writes."
+    return NoScores(message, quiet=True, instead=sorted(details))
 
 
 def _model_and_results(path: Path, time: str | None) -> tuple[str, Path | None]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from evalsql.readers.harnesses import fields, settings
-from evalsql.readers.harnesses.documents import at, fault, records
+from evalsql.readers.harnesses.documents import at, fault, plain_name, records, time_in_name
 from evalsql.readers.harnesses.lm_eval_results import describe
 from evalsql.readers.harnesses.signs import is_lm_eval_results
 from evalsql.readers.run import NoScores, Row, Run, Total
@@ -32,13 +32,16 @@ def read(path: Path) -> list[Run]:
     for place, first in islice(records(path), 1):
         with at(path, place):
             if is_lm_eval_results(first):
-                message = (
-                    f"{path} holds only lm-eval's totals. Give its folder, or the samples files from --log_samples."
-                )
-                raise NoScores(message, quiet=True)
+                raise _only_totals(path)
             if isinstance(first.get("arguments"), list) and isinstance(first["arguments"][0], str):
                 raise NoScores(f"{path} is from an lm-eval older than 0.4.0. Rerun a later one with --log_samples.")
     return [_Samples(path).run]
+
+
+def _only_totals(path: Path) -> NoScores:
+    pattern = "*.jsonl*" if plain_name(path) == "results" else f"samples_*_{time_in_name(path)}.*"
+    message = f"{path} holds only lm-eval's totals, with no samples beside it. Rerun with --log_samples."
+    return NoScores(message, quiet=True, instead=sorted(path.parent.glob(pattern)))
 
 
 class _Samples:
@@ -65,16 +68,19 @@ class _Samples:
         for metric in sample.get("metrics") or [key for key in sample if key not in _NOT_METRICS]:
             value = sample[metric]
             # NumPy's numbers and booleans are logged as text, but so are a task's own remarks.
-            if isinstance(value, str) and (value in ("True", "False") or f"{metric},{filter_name}" in self.task.totals):
+            if isinstance(value, str) and (value in ("True", "False") or self._is_metric(metric, filter_name)):
                 value = fields.spelled_number(value)
-            if isinstance(value, _CONTENT) or metric == "bypass":
+            name = self.names.get((metric, filter_name))
+            if not name and (isinstance(value, _CONTENT) or metric == "bypass"):
                 self.skipped.add(metric)
                 continue
-            name = self.names.get((metric, filter_name)) or self._declare(metric, filter_name)
-            row = fields.row(shared, name, fields.number(value))
+            row = fields.row(shared, name or self._declare(metric, filter_name), fields.number(value))
             if metric in chosen:
                 row["output"] = chosen[metric]
             yield row
+
+    def _is_metric(self, key: str, filter_name: str) -> bool:
+        return (key, filter_name) in self.names or f"{key},{filter_name}" in self.task.totals
 
     def _shared_fields(self, sample: dict[str, Any]) -> dict[str, Any]:
         doc, target = sample["doc"], sample.get("target")

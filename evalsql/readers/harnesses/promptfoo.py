@@ -67,7 +67,7 @@ def _open(path: Path) -> tuple[dict[str, Any], dict[str, Any], Iterator[tuple[st
     if "results" not in first:
         return {}, {}, chain([(place, first)], placed)
     summary = first["results"] if isinstance(first["results"], dict) else first
-    if summary["version"] != 3:
+    if str(summary["version"]) != "3":
         raise NoScores(f"{path} is in promptfoo's format {summary['version']}, and only 3 is read. {_EXPORT}")
     return first, summary, numbered(summary["results"], "result")
 
@@ -141,14 +141,16 @@ def _named(metric: str) -> str:
 def _identify(arms: dict[int, list[_Result]]) -> None:
     """A case is its variables. Each repeat has a position of its own, so repeats are counted, in test order."""
     variants = defaultdict(set)
-    for result in chain(*arms.values()):
-        variants[result.case.fields["input"]].add(result.variant)
+    for index, results in arms.items():
+        for result in results:
+            variants[index, result.case.fields["input"]].add(result.variant)
+    ambiguous = {variables for (_, variables), kinds in variants.items() if len(kinds) > 1}
     for results in arms.values():
         repeats: Counter[str] = Counter()
         for result in sorted(results, key=lambda result: result.position):
             variables = result.case.fields["input"]
             case_id = fields.digest(variables)[: fields.SHORT_DIGEST]
-            if len(variants[variables]) > 1:
+            if variables in ambiguous:
                 case_id += f"-{fields.digest(result.variant)[:6]}"
             result.case.fields |= {"case_id": case_id, "repeat": repeats[case_id]}
             repeats[case_id] += 1

@@ -29,6 +29,13 @@ _PARQUET_COLUMNS = [
     ("inspect-samples", {"sample_id", "eval_id", "id", "epoch"}),
     ("inspect-samples", {"eval_id", "task_id", "task_name", "model"}),
 ]
+# A log too damaged to show its signs must be refused, not passed over as a stray file in the run's folder.
+_FILE_NAMES = [
+    ("lm-eval", r"samples_.+_\d{4}-\d\d-\d\dT[\d.-]+\.jsonl"),
+    ("lighteval", r"details_.+_\d{4}-\d\d-\d\dT[\d.-]+\.parquet"),
+    ("inspect", r"\d{4}-\d\d-\d\dT[\d+-]+_.+_[A-Za-z0-9]+\.eval$|\d{4}-\d\d-\d\dT[\d+-]+_.+_[A-Za-z0-9]{22}\.json"),
+    ("helm", r"per_instance_stats\.json"),
+]
 _INSPECT_MEMBERS = (b"_journal/", b"header.json", b"samples/", b"summaries.json")
 _HELM_MARKS = ("per_instance_stats", "run_specs")
 _HELM_COMPANIONS = {
@@ -43,6 +50,10 @@ _PROMPTFOO_CELL = rb',Status,Score\b|(?:^|[,\n])"?\[(?:PASS|FAIL|ERROR)\]'
 
 def recognise(path: Path) -> str | None:
     """The name of the harness that wrote the file."""
+    return _by_content(path) or next((name for name, pattern in _FILE_NAMES if re.match(pattern, path.name)), None)
+
+
+def _by_content(path: Path) -> str | None:
     try:
         if is_helm_companion(path):
             return "helm"
