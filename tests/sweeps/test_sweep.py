@@ -64,6 +64,22 @@ def test_an_arm_with_a_missing_case_is_named_and_refused(query):
         database.run(query, baseline="base")
 
 
+@pytest.mark.parametrize("missing", ["drop", "zero"])
+def test_many_arms_with_different_cases_are_each_paired_with_the_baseline(missing):
+    rng = numpy.random.default_rng(5)
+    arms = {
+        arm: {f"q{case}": rng.uniform() for case in range(12) if rng.uniform() > 0.2} for arm in ["base", *"uvwxyz"]
+    }
+    arms["alike"] = dict.fromkeys(arms["base"], 0.5)
+    base = arms.pop("base")
+    found = by_arm(stored(arms | {"base": base}), missing=missing)
+    for arm, scores in arms.items():
+        either, both = scores.keys() | base.keys(), scores.keys() & base.keys()
+        deltas = [scores.get(case, 0) - base.get(case, 0) for case in (both if missing == "drop" else either)]
+        assert pick(found[arm], "cases delta") == pytest.approx((len(deltas), numpy.mean(deltas)))
+        assert found[arm]["dropped"] + found[arm]["zeroed"] == len(either - both)
+
+
 def test_an_arm_cannot_climb_by_dropping_hard_cases():
     arms = {"base": [0.8, 0.9, 0.1, 0.1], "flaky": [0.8, 0.8, None, None], "sound": [0.9, 0.9, 0.2, 0.2]}
     found = by_arm(stored(arms), missing="drop")
