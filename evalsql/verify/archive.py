@@ -17,6 +17,8 @@ Document = dict[str, Any]
 Fault = tuple[str, str]
 NOT_MEASURED = "not measured"
 FORMATS = ("yaml", "json")
+# A report is a page. A larger file is something else, such as the results it was made from.
+MOST_BYTES = 10_000_000
 ONLY_DATA = (
     "Only YAML and JSON reports can be verified: Markdown and HTML are for reading. Write one with -o FILE.yaml."
 )
@@ -58,7 +60,7 @@ def _in_folder(folder: Path) -> list[tuple[Path, Document]]:
 
 def _read(path: Path) -> Document | None:
     kind = EXTENSIONS.get(path.suffix.lower())
-    if kind not in FORMATS:
+    if kind not in FORMATS or path.stat().st_size > MOST_BYTES:
         return None
     try:
         document = parse(path.read_bytes(), kind)

@@ -9,7 +9,8 @@ materialize = true
 with totals as (
     select
         comparison, sum(cases)::double as draws, sqrt(fsum(position_squares)) as unit,
-        min(delta_min) as lowest, max(delta_max) as highest, min(smallest_move) as smallest_move
+        -- Within one bin, steps are too small to matter.
+        if(count(*) > 1, min(smallest_move), null) as smallest_move
     from {{ ref('_bootstrap_bins') }}
     group by comparison
 ),
@@ -92,7 +93,7 @@ limits as (
             -- Where every move is one size, as with binary scores, the mean takes only multiples of the step.
             when greatest(-lowest, highest) - smallest_move <= {{ tolerance('smallest_move') }} then round(blurred / step) * step + 0
             -- Zero is often a value of its own, and the blur must not make an interval exclude it.
-            when abs(blurred) < least(step / 2, 3 * blur * deviation) then 0
+            when abs(blurred) < step / 2 and abs(blurred) < 3 * blur * deviation then 0
             else blurred
         end as bound
     from quantiles

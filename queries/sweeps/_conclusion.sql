@@ -50,8 +50,8 @@ clauses as (
             when null_check.gain <> 0 then '; but the baseline differs significantly from its own rerun, so runs vary by more than these intervals allow'
             when surface.p_value is null then ''
             when verdict = 'structured' then '; the arms do differ from one another'
-            when verdict = 'flat' then '; the arms differ no more than noise, and a gap of ' || effect || ' would have shown'
-            when verdict = 'blind' then '; the arms differ no more than noise, but a gap of ' || effect || ' could have been missed'
+            when verdict = 'flat' then '; the arms are not shown to differ, and a gap of ' || effect || ' would have shown'
+            when verdict = 'blind' then '; the arms are not shown to differ, but a gap of ' || effect || ' could have been missed'
             else '; whether the arms are alike or the cases too few to tell them apart is undetermined'
         end as context
     from {{ ref('_outcome') }} as outcome, {{ ref('surface') }} as surface, ranges

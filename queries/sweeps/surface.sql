@@ -48,13 +48,13 @@ select
     p_value, mde, verdict, kept_share as epsilon, {{ effect }} as effect,
     case
         when verdict = 'structured' then 'The arms differ by more than noise.'
-        when verdict = 'flat' then 'The arms differ no more than noise, and a gap worth finding would have shown.'
-        when verdict = 'blind' then 'The arms differ no more than noise, but a gap worth finding could have been missed.'
+        when verdict = 'flat' then 'The arms are not shown to differ, and a gap worth finding would have shown.'
+        when verdict = 'blind' then 'The arms are not shown to differ, but a gap worth finding could have been missed.'
         when arms < 2 then 'One arm has no spread.'
         when cases < 2 then 'Fewer than two cases have a score in every arm.'
         when noise is null then 'The test takes cases as independent, so it is not made with --cluster.'
         when mde is null then 'The differences between arms do not vary, so they say nothing about what could have been seen.'
-        when {{ effect }} is null then 'The arms differ no more than noise. Give --effect to tell a flat surface from an eval too small to see.'
-        else 'The arms differ no more than noise, and the gap worth finding is at the edge of what these cases can resolve.'
+        when {{ effect }} is null then 'The arms are not shown to differ. Give --effect to tell a flat surface from an eval too small to see.'
+        else 'The arms are not shown to differ, and the gap worth finding is at the edge of what these cases can resolve.'
     end as reason
 from tested

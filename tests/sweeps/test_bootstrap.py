@@ -73,8 +73,11 @@ def test_zero_stays_inside_when_enough_resamples_hold_only_ties():
 def test_many_cases_approach_the_normal_interval():
     differences = numpy.random.default_rng(1).uniform(-0.4, 0.5, 20_000)
     expected = stats.norm.interval(0.95, differences.mean(), stats.sem(differences))
-    found = row(from_differences(differences), "delta", method="bootstrap")
-    assert pick(found, "ci_low ci_high") == pytest.approx(expected, abs=0.01 * stats.sem(differences))
+    found = pick(row(from_differences(differences), "delta", method="bootstrap"), "ci_low ci_high")
+    assert found == pytest.approx(expected, abs=0.01 * stats.sem(differences))
+    # An arm with an outlier brings back the scan that these differences alone let the bootstrap skip.
+    scanned = by_arm(stored({"outlier": [1] + [0] * 19_999}), baseline="a", method="bootstrap")
+    assert pick(scanned["b"], "ci_low ci_high") == pytest.approx(found, rel=1e-9)
 
 
 def test_equal_differences_get_the_range_bound_and_not_a_point():
