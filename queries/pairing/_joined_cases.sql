@@ -37,8 +37,9 @@ where list_contains({{ known.aligned_baselines }}, baseline.measure_key)
 
 {% if not known.all_aligned %}
 select
-    coalesce(candidate.comparison, baseline.comparison) as comparison,
-    coalesce(candidate.largest, baseline.largest) as largest,
+    {% for column in ['comparison', 'largest'] %}
+    coalesce(candidate.{{ column }}{{ '' if known.many_others else ', baseline.' ~ column }}) as {{ column }},
+    {% endfor %}
     coalesce(candidate.case_id, baseline.case_id) as case_id,
     coalesce(candidate.slice, baseline.slice) as slice,
     baseline.slice as baseline_slice,
@@ -50,6 +51,22 @@ select
         when baseline.slice <> candidate.slice then 'slice differs'
     end as mismatch,
     {{ both_sides }}
+{% if known.many_others %}
+-- A full join would hold the baseline in memory once for each candidate. Here it is held once, and the candidates'
+-- cases, with a blank row for each that they lack, stream past it.
+from (
+    select comparison, largest, case_key as wanted_key, scores.*
+    from scores
+    join {{ ref('_comparisons') }} as comparisons on measure_key = candidate_key and not aligned
+    where list_contains({{ known.other_candidates }}, measure_key)
+    union all
+    select comparison, largest, wanted_key, blank.*
+    from {{ ref('_lacking_cases') }} as lacking
+    left join (select * from scores where false) as blank on true
+) as candidate
+left join (select * from scores where list_contains({{ known.other_baselines }}, measure_key)) as baseline
+    on baseline.case_key = wanted_key
+{% else %}
 from
 {% for side, keys in [('baseline', known.other_baselines), ('candidate', known.other_candidates)] %}
     {{ 'full join' if loop.last else '' }} (
@@ -62,4 +79,5 @@ from
     ) as {{ side }}
 {% endfor %}
     on baseline.comparison = candidate.comparison and baseline.case_key = candidate.case_key
+{% endif %}
 {% endif %}
