@@ -2,6 +2,7 @@
 
 import re
 from html import escape
+from itertools import cycle, pairwise
 
 from markupsafe import Markup
 
@@ -16,24 +17,33 @@ def visible(text: str) -> str:
     return _HIDDEN.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
-def differences(before: str | None, after: str | None) -> tuple[str | None, str | None]:
-    """Both texts as HTML, with what only the first has in <del> and only the second in <ins>. None has no marks."""
+def differences(before: str | None, after: str | None, *, cut: bool = False) -> tuple[str | None, str | None]:
+    """Both texts as HTML, with what only the first has in <del> and only the second in <ins>. None has no marks.
+
+    Texts that were `cut` short end at different words, which is no difference between them.
+    """
     from rapidfuzz.distance import Indel
 
     if before is None or after is None:
         return before, after
     old, new = _TOKEN.findall(visible(before)), _TOKEN.findall(visible(after))
     edits = Indel.opcodes(old, new).as_list()
+    if cut:
+        # The last word may be a part of one, and a space stands before it.
+        edits = [edit for edit in edits if edit[1] < len(old) - 2 and edit[3] < len(new) - 2] or edits
     removed = [(start, end) for edit, start, end, _, _ in edits if edit == "delete"]
     added = [(start, end) for edit, _, _, start, end in edits if edit == "insert"]
     return _marked(old, removed, "del"), _marked(new, added, "ins")
 
 
 def _marked(tokens: list[str], spans: list[tuple[int, int]], tag: str) -> Markup:
-    pieces, done = [], 0
+    # Pieces between these edges are plain and marked in turn.
+    edges = [0]
     for start, end in spans:
-        pieces += [escape("".join(tokens[done:start])), f"<{tag}>{escape(''.join(tokens[start:end]))}</{tag}>"]
-        done = end
-    html = "".join([*pieces, escape("".join(tokens[done:]))])
-    # Changed words that only a space divides read better as one mark.
-    return Markup(re.sub(f"</{tag}>( ?)<{tag}>", r"\1", html))
+        # Changed words that only a space divides read better as one mark.
+        if len(edges) > 1 and tokens[edges[-1] : start] in ([], [" "]):
+            edges[-1] = end
+        else:
+            edges += [start, end]
+    pieces = (escape("".join(tokens[start:end])) for start, end in pairwise([*edges, len(tokens)]))
+    return Markup("".join(f"<{tag}>{text}</{tag}>" if odd else text for text, odd in zip(pieces, cycle([False, True]))))

@@ -149,11 +149,11 @@ def test_a_long_queue_is_shared_out_and_the_command_exports_the_rest(visit, cli)
 
 
 def test_long_outputs_are_shown_from_where_they_part(visit):
-    shared = "the same words " * 2000
-    stored({"a": [1, 1]}, output=[shared + "yes" + " then more" * 900, "short"])
-    stored({"b": [0, 1]}, output=[shared + "no" + " then more" * 900, "short"]).compare("a", "b").save("page.html")
+    shared, rest = "the same words " * 2000, "".join(f" word{number:04}" for number in range(1000))
+    stored({"a": [1, 1]}, output=[shared + "yes" + rest, "short"])
+    stored({"b": [0, 1]}, output=[shared + "not at all" + rest, "short"]).compare("a", "b").save("page.html")
     page = visit("page.html")
-    assert (shown(page, "del")[0], shown(page, "ins")[0]) == ("yes", "no")
+    assert [mark.strip() for mark in shown(page, ":is(del, ins)")] == ["yes", "not at all"]
     skipped, cut = (int("".join(filter(str.isdigit, note))) for note in shown(page, ".cut")[:2])
     assert skipped + len(page.locator(".outputs .text").first.text_content()) + cut == len(shared) + 3 + 9000
 

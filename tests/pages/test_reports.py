@@ -168,3 +168,11 @@ def test_a_broken_template_is_named(cli, template, message):
 )
 def test_differences(before, after, marked):
     assert differences(before, after) == marked
+
+
+def test_where_two_texts_were_cut_is_no_difference():
+    before, after = "yes" + " one two three four five six", "not at all" + " one two three four five six"
+    for length in range(20, len(before)):
+        marked = differences(before[:length], after[:length], cut=True)
+        assert [re.findall("<(?:del|ins)>(.*?) ?<", text) for text in marked] == [["yes"], ["not at all"]]
+    assert differences("so a b c", "so x y z", cut=True)[0].startswith("so <del>a b")
