@@ -175,4 +175,4 @@ def test_where_two_texts_were_cut_is_no_difference():
     for length in range(20, len(before)):
         marked = differences(before[:length], after[:length], cut=True)
         assert [re.findall("<(?:del|ins)>(.*?) ?<", text) for text in marked] == [["yes"], ["not at all"]]
-    assert differences("so a b c", "so x y z", cut=True)[0].startswith("so <del>a b")
+    assert differences("so a b c d e f", "so u v w x y z", cut=True)[0].startswith("so <del>a b c d")
