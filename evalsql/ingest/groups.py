@@ -77,7 +77,7 @@ def summarise(fetch: Fetch, parts: Sequence[Part]) -> list[Group]:
         if any(group.tally.bad_rows for group in found):
             raise _bad_value(fetch, part)
         if part.table.is_typed:
-            _refuse_total_row(fetch, part)
+            _refuse_total_row(fetch, part, found)
         groups += sorted(found, key=lambda group: group.origin_index)
     origins = [origin for part in parts for origin in part.table.origins]
     filled = {group.origin.source for group in groups}
@@ -113,7 +113,7 @@ def refuse_first(fetch: Fetch, table: Table, checks: Sequence[normalise.Check]) 
             others = (
                 f" There {'is' if count == 2 else 'are'} {counted(count - 1, 'more row')} like it." if count > 1 else ""
             )
-            rule = values.ambiguity(value or "") or check.rule
+            rule = (check.is_of_spelling and values.ambiguity(value or "")) or check.rule
             raise EvalsqlError(
                 f"{locate(fetch, table, origin, row)}: {check.field}{column} is {shown(value)}.{others} {rule}"
             )
@@ -129,11 +129,13 @@ def _group(part: Part, row: tuple[Any, ...]) -> Group:
     return Group(part, index, Names(arm, dataset, metric), names, task, Tally(*tally))
 
 
-def _refuse_total_row(fetch: Fetch, part: Part) -> None:
+def _refuse_total_row(fetch: Fetch, part: Part, groups: Sequence[Group]) -> None:
     """A spreadsheet's closing Total or Average row would otherwise count as a case."""
-    case_id = values.text(part.layout.fields["case_id"])
-    is_suspect = f"length({case_id}) < 20 and {values.one_of(f'lower(trim({case_id}))', TOTAL_WORDS)}"
-    if not fetch(f"select 1 from {part.table.relation} where {is_suspect} limit 1"):
+    last_rows = ", ".join(map(str, {-1, *(group.tally.last_row for group in groups)}))
+    last_ids = (
+        f"select {values.text(part.layout.fields['case_id'])} from {part.table.relation} where _row in ({last_rows})"
+    )
+    if not any(case_id.strip().lower() in TOTAL_WORDS for (case_id,) in fetch(last_ids)):
         return
     words = ", ".join(map(literal, TOTAL_WORDS))
     for origin, row, name in fetch(statement("total_rows", rows=f"({part.select})", words=words)):

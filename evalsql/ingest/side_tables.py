@@ -1,7 +1,6 @@
 """Stores what describes results from outside: slice costs, slice labels, and arms' configuration."""
 
 import json
-import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -12,15 +11,16 @@ from evalsql import store
 from evalsql.errors import EvalsqlError, listing
 from evalsql.ingest import descriptions, storing
 from evalsql.ingest.groups import locate, refuse_first, shown
+from evalsql.ingest.knobs import flattened, knobs_json
 from evalsql.ingest.outcome import Ingested
 from evalsql.readers import values
 from evalsql.readers.fields import Vocabulary, checked_map
 from evalsql.readers.layout import match_fields
 from evalsql.readers.normalise import Check
 from evalsql.readers.options import ReadOptions
-from evalsql.readers.small_tables import canonical_texts, read_small
+from evalsql.readers.small_tables import read_small
 from evalsql.readers.staging import Staging
-from evalsql.readers.table import Column, Table
+from evalsql.readers.table import Table
 from evalsql.sqltext import literal
 from evalsql.text import note
 
@@ -31,7 +31,6 @@ FIELDS = {
     "arms": (("arm",), ("sweep", "cost_per_1k", "latency_ms", "note"), ("arm",)),
 }
 NUMBERS = ("cost", "cost_per_1k", "latency_ms")
-JSON_NUMBER = re.compile(r"-?(0|[1-9]\d{0,17})(\.\d+)?([eE][-+]?\d{1,2})?")
 
 
 def store_side_table(
@@ -85,10 +84,9 @@ def _select(
         if name in NUMBERS:
             columns[name] = values.number(column, spellings.get(column, values.Spelling.PLAIN))
             fails = f"not coalesce(isfinite({columns[name]}) and {columns[name]} >= 0, {name != 'cost'})"
-            checks.append(Check(name, column, fails, "It must be a number, zero or more."))
+            checks.append(Check(name, column, fails, "It must be a number, zero or more.", is_of_spelling=True))
             continue
-        text = values.text(column)
-        columns[name] = f"nullif({values.trimmed(text) if table.is_typed and name != 'case_id' else text}, '')"
+        columns[name] = f"nullif({values.text(column) if name == 'case_id' else values.label(table, column)}, '')"
         # A cost with no slice prices the cases that have none.
         if name in vocabulary.required and into != "slice_costs":
             checks.append(Check(name, column, f"{columns[name]} is null", "Fill it in, or remove the row."))
@@ -98,16 +96,8 @@ def _select(
     listed = [f"cast({sql} as {'double' if name in NUMBERS else 'varchar'}) as {name}" for name, sql in columns.items()]
     if into == "arms":
         knobs = [column for column in table.columns if column.name and column not in fields.values()]
-        listed += [f"{_knobs(staging, table, knobs)} as knobs", f"{table.is_typed} as is_typed"]
+        listed.append(f"{knobs_json(staging, table, knobs)} as knobs")
     return f"select {number} as _part, _origin, _row, {', '.join(listed)} from {table.relation}"
-
-
-def _knobs(staging: Staging, table: Table, columns: Sequence[Column]) -> str:
-    if len({column.name for column in columns}) < len(columns):
-        raise EvalsqlError(f"{table.name} has two columns with one name. Rename one of them.")
-    texts = canonical_texts(staging, table, columns) if table.is_typed else {}
-    sqls = [texts.get(each) or (values.number(each) if each.type.id == "float" else each.sql) for each in columns]
-    return f"json_object({', '.join(f'{literal(each.name)}, {sql}' for each, sql in zip(columns, sqls, strict=True))})"
 
 
 def _refuse_duplicates(staging: Staging, tables: Sequence[Table], key: Sequence[str]) -> None:
@@ -170,7 +160,7 @@ def _write_arms(connection: DuckDBPyConnection, replace: bool) -> tuple[int, int
         row = json.loads(text)
         old = stored.get(row["arm"], {})
         fields = {name: row[name] for name in ("arm", *FIELDS["arms"][1]) if row[name] is not None}
-        knobs = _flat({name: _typed(value) if row["is_typed"] else value for name, value in row["knobs"].items()})
+        knobs = flattened(row["knobs"])
         for before, after in ((old, fields), (old.get("config") or {}, knobs)):
             for name, value in after.items():
                 if not replace and before.get(name) not in (None, value):
@@ -180,23 +170,6 @@ def _write_arms(connection: DuckDBPyConnection, replace: bool) -> tuple[int, int
             changed[row["arm"]] = new
     descriptions.save_arms(connection, list(changed.values()))
     return len(changed), 0
-
-
-def _typed(text: str | None) -> Any:
-    """512 is a number and true a boolean, but 007 is a name."""
-    if text is not None and text.lower() in ("true", "false"):
-        return text.lower() == "true"
-    return json.loads(text) if text is not None and JSON_NUMBER.fullmatch(text) else text
-
-
-def _flat(knobs: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat: dict[str, Any] = {}
-    for name, value in knobs.items():
-        if isinstance(value, dict):
-            flat |= _flat(value, "" if name == "config" and not prefix else f"{prefix}{name}.")
-        elif value is not None and value == value:
-            flat[prefix + name] = value
-    return flat
 
 
 WRITERS: dict[str, Callable[[DuckDBPyConnection, bool], tuple[int, int]]] = {

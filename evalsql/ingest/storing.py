@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from duckdb import DuckDBPyConnection
+
 from evalsql import store
 from evalsql.errors import EvalsqlError
 from evalsql.ingest import descriptions, naming, series
@@ -36,13 +38,18 @@ def store_results(database: Path, sources: Sequence[Any], options: ReadOptions, 
         note_reading(parts)
         naming.name_as_told(groups, options)
         if agreed := recount(staging.fetch, parts):
-            note(f"The recount agrees with {agreed:,} of the harness's own totals.")
+            note(f"The recount agrees with {counted(agreed, 'total')} that the harness reported.")
         digests = {source: digest(source) for source in {group.origin.source for group in groups}}
         say(f"Storing {counted(sum(group.tally.row_count for group in groups), 'row')}")
         with store.writing(database, connection, row_group=tune_for_text(staging, groups)):
             if options.arm is None:
                 naming.tell_runs_apart(groups, connection)
-            return _write(Incoming(connection, groups), contract, digests, replace=replace)
+            incoming = Incoming(connection, groups)
+            added, dropped = _write_rows(incoming, replace=replace)
+            descriptions.record_contracts(incoming, contract)
+            descriptions.record_arms(incoming, overwrite=replace)
+            record_sources(connection, _source_rows(added, digests))
+    return _outcome(added, dropped)
 
 
 def digest(source: Source) -> str | None:
@@ -57,47 +64,50 @@ def source_row(source: Source, **columns: Any) -> dict[str, Any]:
     return {"path": str(source.file.resolve()) if is_file else source.name, **columns}
 
 
-def record_sources(connection: Any, rows: list[dict[str, Any]]) -> None:
+def record_sources(connection: DuckDBPyConnection, rows: list[dict[str, Any]]) -> None:
     create_table(connection, "_new_sources", SOURCE_TYPES, rows)
     connection.execute(
         "insert into sources by name select *, make_timestamp(epoch_us(now())) as ingested_at from _new_sources"
     )
 
 
-def _write(
-    incoming: Incoming, contract: Mapping[str, str], digests: Mapping[Source, str | None], *, replace: bool
-) -> Ingested:
+def _write_rows(incoming: Incoming, *, replace: bool) -> tuple[dict[Group, int], dict[int, int]]:
+    """Gives the rows added from each group, and those dropped from each series."""
     repeated = incoming.check()
-    extended = incoming.stored_keys & set(incoming.names)
-    dropped = dict(incoming.fetch(statement("drop_replaced"))) if replace and extended else {}
-    extended -= {
-        key for key, rows in incoming.fetch("select series_key, row_count from _series") if dropped.get(key) == rows
-    }
+    is_replacing = replace and not incoming.stored_keys.isdisjoint(incoming.names)
+    dropped = dict(incoming.fetch(statement("drop_replaced"))) if is_replacing else {}
+    stored = incoming.fetch("select series_key, row_count from _series")
+    extended = {key for key, rows in stored if key in incoming.names and rows > dropped.get(key, 0)}
     unchanged = _overlap(incoming) if extended else Counter()
     added = _added(incoming, unchanged)
     if any(added.values()):
         _insert(incoming, has_overlap=bool(unchanged))
         _record_series(incoming, extended, repeated)
-    descriptions.record_contracts(incoming, contract)
-    descriptions.record_arms(incoming, overwrite=replace)
-    by_source: Counter[tuple[Source, str, str]] = Counter()
+    return added, dropped
+
+
+def _source_rows(added: Mapping[Group, int], digests: Mapping[Source, str | None]) -> list[dict[str, Any]]:
+    counts: Counter[tuple[Source, str, str]] = Counter()
+    for group, rows in added.items():
+        counts[group.origin.source, group.origin.reader, group.names.arm] += rows
+    return [
+        source_row(source, digest=digests[source], reader=reader, arm=arm, row_count=rows)
+        for (source, reader, arm), rows in counts.items()
+        if rows
+    ]
+
+
+def _outcome(added: Mapping[Group, int], dropped: Mapping[int, int]) -> Ingested:
     arms: dict[str, ArmCounts] = defaultdict(ArmCounts)
     for group, rows in added.items():
-        by_source[group.origin.source, group.origin.reader, group.names.arm] += rows
         counts = arms[group.names.arm]
         counts.added += rows
         counts.unchanged += group.tally.row_count - rows
         counts.unscored += group.tally.unscored
-        counts.dropped += dropped.pop(group.series_key, 0)
         counts.metrics.add(group.names.metric)
-    record_sources(
-        incoming.connection,
-        [
-            source_row(source, digest=digests[source], reader=reader, arm=arm, row_count=rows)
-            for (source, reader, arm), rows in (+by_source).items()
-        ],
-    )
-    return Ingested(sum(added.values()), sum(counts.dropped for counts in arms.values()), dict(arms))
+    for key, arm in {group.series_key: group.names.arm for group in added}.items():
+        arms[arm].dropped += dropped.get(key, 0)
+    return Ingested(sum(added.values()), sum(dropped.values()), dict(arms))
 
 
 def _overlap(incoming: Incoming) -> Counter[tuple[int, int, int]]:
@@ -118,6 +128,7 @@ def _overlap(incoming: Incoming) -> Counter[tuple[int, int, int]]:
 
 
 def _added(incoming: Incoming, unchanged: Counter[tuple[int, int, int]]) -> dict[Group, int]:
+    """The new rows of each group. Tasks that share an origin and a series are only ever reported together."""
     numbers = {part: number for number, part in enumerate(incoming.parts)}
     left, added = unchanged.copy(), {}
     for group in incoming.groups:
@@ -143,7 +154,9 @@ def _is_scattered(incoming: Incoming) -> bool:
     """Whether some series' rows lie among many others, so that a query on it would have to read those too."""
     spans = sum(group.tally.last_row - group.tally.first_row + 1 for group in incoming.groups)
     rows = sum(group.tally.row_count for group in incoming.groups)
-    return rows > ROW_GROUP and (spans > 2 * rows or len(incoming.groups) > 8 * len(incoming.names) > 16)
+    # A file for each shard or task, with every arm in it, scatters the series too.
+    is_in_pieces = len(incoming.names) > 2 and len(incoming.groups) > 8 * len(incoming.names)
+    return rows > ROW_GROUP and (spans > 2 * rows or is_in_pieces)
 
 
 def _record_series(incoming: Incoming, extended: set[int], repeated: set[int]) -> None:

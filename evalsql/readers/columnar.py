@@ -102,9 +102,9 @@ def frame_table(staging: Staging, source: Source) -> Table:
     if not arrow.num_columns:
         raise EvalsqlError("The data frame has no columns. Give one with a row for each case.")
     name = temporary_name("frame")
-    rows = staging.connection.from_arrow(arrow.rename_columns([f"c{n}" for n in range(arrow.num_columns)]))
-    rows.create_view(f"{name}_view")
-    staging.connection.execute(f"create temp table {name} as from {name}_view; drop view {name}_view")
+    staging.connection.register(f"{name}_view", arrow.rename_columns([f"c{n}" for n in range(arrow.num_columns)]))
+    staging.connection.execute(f"create temp table {name} as from {name}_view").unregister(f"{name}_view")
+    rows = staging.connection.table(name)
     columns = [Column(*column) for column in zip(arrow.column_names, rows.columns, rows.types, strict=True)]
     return Table(f"(select 0 as _origin, rowid as _row, * from {name})", columns, [Origin(source, "frame")])
 

@@ -21,6 +21,8 @@ class Check:
     column: Column
     fails: str
     rule: str
+    # It fails on text that could not be read as one number.
+    is_of_spelling: bool = False
 
 
 def normalising_select(table: Table, layout: Layout) -> str:
@@ -36,13 +38,13 @@ def checks(table: Table, layout: Layout, scores: Sequence[Score]) -> list[Check]
     found = []
     for name in ("case_id", "arm", "metric"):
         if column := layout.fields.get(name):
-            blank = f"coalesce({_label(table, column)}, '') = ''"
+            blank = f"coalesce({values.label(table, column)}, '') = ''"
             found.append(Check(name, column, blank, f"Every row needs its {name}: fill it in, or remove the row."))
     for score in scores:
         rule = (
             "A score is a finite number, true or false, PASS or FAIL, or C or I. Leave it empty for an unscored case."
         )
-        found.append(Check("score", score.column, _not_finite(_score(layout, score)), rule))
+        found.append(Check("score", score.column, _not_finite(_score(layout, score)), rule, is_of_spelling=True))
         if score.column in layout.percentages:
             unsigned = f"abs({_score(layout, score)}) > 1 and not contains({values.text(score.column)}, '%')"
             found.append(
@@ -55,13 +57,13 @@ def checks(table: Table, layout: Layout, scores: Sequence[Score]) -> list[Check]
             fails = f"not ({_fits(number, name)})" if is_whole else _not_finite(number)
             kind = "whole" if is_whole else "finite"
             rule = f"It must be a {kind} number. If the column is something else, switch it off with --map {name}="
-            found.append(Check(name, column, fails, rule))
+            found.append(Check(name, column, fails, rule, is_of_spelling=True))
     return found
 
 
 def _select(table: Table, layout: Layout, score: Score | None) -> str:
     def label(name: str) -> str:
-        return _label(table, layout.fields[name]) if name in layout.fields else NO_TEXT
+        return values.label(table, layout.fields[name]) if name in layout.fields else NO_TEXT
 
     def text(name: str) -> str:
         if name not in layout.fields:
@@ -99,10 +101,6 @@ def _select(table: Table, layout: Layout, score: Score | None) -> str:
     }
     listed = ",\n".join(f"{sql} as {name}" for name, sql in columns.items())
     return f"select _origin, _row,\n{listed}\nfrom {table.relation}"
-
-
-def _label(table: Table, column: Column) -> str:
-    return values.trimmed(values.text(column)) if table.is_typed else values.text(column)
 
 
 def _score(layout: Layout, score: Score) -> str:

@@ -11,7 +11,7 @@ from evalsql.readers.fields import Vocabulary
 from evalsql.readers.layout import Layout, lay_out
 from evalsql.readers.normalise import normalising_select
 from evalsql.readers.options import ReadOptions
-from evalsql.readers.run import NoScores
+from evalsql.readers.run import Harness, NoScores
 from evalsql.readers.runs import load_run, run_layout
 from evalsql.readers.sources import TABLE_SUFFIX, Source, expand, nothing_in
 from evalsql.readers.staging import Staging
@@ -90,29 +90,41 @@ def _load_runs(staging: Staging, sources: list[Source], options: ReadOptions, pa
     others = []
     harness_folders = set()
     for source in sources:
-        harness = harnesses.find(source.path, options.reader) if source.path and may_be_harness(options) else None
-        if harness and options.reader and not source.is_named and not harnesses.find(source.file) and len(sources) > 1:
-            passed_over(source, NoScores(f"{source.name} was not written by {options.reader}."))
-        elif harness:
+        if harness := _harness(source, options):
             harness_folders.add(source.file.parent)
             try:
                 runs = harness.read(source.file)
             except NoScores as reason:
-                if source.is_named and reason.instead:
-                    known = {each.file.resolve() for each in sources if each.path}
-                    sources += expand([path for path in reason.instead if path.resolve() not in known], staging.scratch)
-                else:
-                    passed_over(source, reason)
-                continue
+                runs = []
+                sources += _stand_ins(staging, source, reason, sources, passed_over)
             for run in runs:
                 load_run(staging, source, harness.name, run)
-        elif source.is_named or TABLE_SUFFIX.search(source.name):
+        elif source.is_named or (TABLE_SUFFIX.search(source.name) and options.reader not in harnesses.NAMES):
             others.append(source)
     # What lies beside a harness's logs is its settings and totals.
     beside = [each for each in others if not each.is_named and each.file.parent in harness_folders]
     for source in beside:
         passed_over(source, NoScores(f"{source.name} is not one of the harness's files. To read it, name it."))
     return [source for source in others if source not in passed_over.reasons]
+
+
+def _harness(source: Source, options: ReadOptions) -> Harness | None:
+    if source.path is None or not may_be_harness(options):
+        return None
+    # --reader is forced only on files that the user named: a folder holds the harness's settings and logs too.
+    found = harnesses.find(source.path, options.reader if source.is_named else None)
+    return found if found and options.reader in (None, found.name) else None
+
+
+def _stand_ins(
+    staging: Staging, source: Source, reason: NoScores, sources: Sequence[Source], passed_over: PassedOver
+) -> list[Source]:
+    """The files to read in place of one that has no scores itself."""
+    if not (source.is_named and reason.instead):
+        passed_over(source, reason)
+        return []
+    known = {each.file.resolve() for each in sources if each.path}
+    return expand([path for path in reason.instead if path.resolve() not in known], staging.scratch)
 
 
 def may_be_harness(options: ReadOptions) -> bool:

@@ -44,15 +44,13 @@ def canonical_texts(staging: Staging, table: Table, columns: Sequence[Column]) -
     spellings = values.spellings(staging.fetch, table, columns)
     texts = {}
     for column in columns:
-        text = f"nullif({values.trimmed(values.text(column)) if table.is_typed else values.text(column)}, '')"
-        if (
-            column in spellings
-            and spellings[column] is not values.Spelling.PLAIN
-            and not ANY_TABLE.is_text(column.name)
-        ):
-            number = values.number(column, spellings[column])
-            # Digits alone stay as they are: 007 may be a name.
-            is_number = f"isfinite({number}) and not regexp_matches({text}, '^[-+]?[0-9]+$')"
-            text = f"case when {is_number} then regexp_replace(cast({number} as varchar), '[.]0$', '') else {text} end"
+        text = f"nullif({values.label(table, column)}, '')"
+        spelling = spellings.get(column, values.Spelling.PLAIN)
+        if spelling is not values.Spelling.PLAIN and not ANY_TABLE.is_text(column.name):
+            number = values.number(column, spelling)
+            # What a cast reads rightly stays as it is: 007 and 1.10 may be names.
+            is_respelled = f"isfinite({number}) and {number} is distinct from try_cast({text} as double)"
+            canonical = f"regexp_replace(cast({number} as varchar), '[.]0$', '')"
+            text = f"case when {is_respelled} then {canonical} else {text} end"
         texts[column] = text
     return texts

@@ -47,8 +47,9 @@ def text(column: Column) -> str:
     return column.sql if column.type.id == "varchar" else f"cast({column.sql} as varchar)"
 
 
-def trimmed(sql: str) -> str:
-    return f"trim({sql}, {literal(' ' + chr(9) + chr(0xA0))})"
+def label(table: Table, column: Column) -> str:
+    """A name, without the spaces that stray around one that is typed."""
+    return f"trim({text(column)})" if table.is_typed else text(column)
 
 
 def one_of(sql: str, words: Sequence[str]) -> str:
@@ -70,7 +71,7 @@ def number(
     word = _word(written)
     cases = [f"when {written} is null then null"]
     if spelling is not Spelling.COMMA and not is_count:
-        cases.append(f"when {_castable(written)} then cast({written} as double)")
+        cases.append(f"when {castable(written)} then cast({written} as double)")
     if is_score:
         cases += [f"when {one_of(word, RIGHT)} then 1", f"when {one_of(word, WRONG)} then 0"]
     cases.append(f"when {one_of(word, ABSENT)} then null")
@@ -90,7 +91,7 @@ def spellings(fetch: Fetch, table: Table, columns: Sequence[Column]) -> dict[Col
     texts = [column for column in dict.fromkeys(columns) if is_spelled(column)]
     if not texts:
         return {}
-    odd = [f"{text(each)} <> '' and not ({_castable(text(each))})" for each in texts]
+    odd = [f"{text(each)} <> '' and not ({castable(text(each))})" for each in texts]
     counts = fetch(f"select {', '.join(f'count(*) filter (where {test})' for test in odd)} from {table.relation}")[0]
     if not any(counts) and not table.has_semicolons:
         return dict.fromkeys(texts, Spelling.PLAIN)
@@ -143,13 +144,13 @@ def _digits(bare: str, in_doubt: dict[str, str]) -> str:
     return f"case {' '.join(cases)} when not contains({bare}, '_') then {bare} end"
 
 
-def _castable(written: str) -> str:
+def castable(written: str) -> str:
     """DuckDB's cast takes 1_0 for ten."""
     return f"try_cast({written} as double) is not null and not contains({written}, '_')"
 
 
 def _word(written: str) -> str:
-    return f"lower({trimmed(written)})"
+    return f"lower(trim({written}))"
 
 
 def _bare(written: str) -> str:

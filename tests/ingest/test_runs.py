@@ -62,7 +62,7 @@ def test_the_recount_reduces_repeats_per_case_first(log, put, caplog):
         {"metric": "acc", "mean": 0.75, "over_rows": True},
     ]
     put(log("a.log", scores=[[1, 1, 1], [0]], totals=totals))
-    assert "agrees with 2 of" in caplog.text
+    assert "agrees with 2 totals" in caplog.text
     assert "but the harness" not in caplog.text
 
 

@@ -162,6 +162,20 @@ def test_knobs_keep_their_types_and_merge(first, write, put, stored):
     assert stored("select config ->> 'chunk', sweep from arms where arm = 'v1'") == [("256", "s")]
 
 
+@pytest.mark.parametrize(
+    ("cells", "knobs"),
+    [
+        (["gpt-4", "1.10"], '["gpt-4","1.10"]'),
+        (["1.1", "1.10"], '["1.1","1.10"]'),
+        (["0.50", "1"], "[0.5,1]"),
+        (['"1,2"', "3"], '["1,2","3"]'),
+    ],
+)
+def test_a_knob_is_typed_by_its_whole_column(cells, knobs, write, put, stored):
+    put(write("arms.csv", f"arm,knob\na,{cells[0]}\nb,{cells[1]}\n"), into="arms")
+    assert stored("select to_json(list(config -> 'knob' order by arm)) from arms") == [(knobs,)]
+
+
 def test_much_text_goes_through_disk_unchanged(first, write, read, put, stored, monkeypatch):
     for module, name in [(staging, "BATCH_CHARACTERS"), (staging, "HELD_CHARACTERS"), (tuning, "MUCH_TEXT_BYTES")]:
         monkeypatch.setattr(module, name, 100_000)

@@ -1,0 +1,48 @@
+"""Arms' configuration knobs, which keep their types even when they come from a file of text cells."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from evalsql.errors import EvalsqlError
+from evalsql.readers import values
+from evalsql.readers.small_tables import canonical_texts
+from evalsql.readers.staging import Staging
+from evalsql.readers.table import Column, Table
+from evalsql.sqltext import literal
+
+# A column is of numbers only if none is written like a name (007), and no two spellings are one number (1.1, 1.10).
+KINDS = """
+    select
+        bool_and(lower(cell) in ('true', 'false')),
+        bool_and(regexp_full_match(cell, '-?(0|[1-9][0-9]{{0,17}})([.][0-9]+)?([eE][-+]?[0-9]{{1,2}})?'))
+            and count(distinct regexp_replace(cell, '[.]0$', '')) = count(distinct try_cast(cell as double))
+    from (select {cell} as cell from {rows})
+"""
+
+
+def knobs_json(staging: Staging, table: Table, columns: Sequence[Column]) -> str:
+    """SQL for a row's knobs as one object."""
+    if len({column.name for column in columns}) < len(columns):
+        raise EvalsqlError(f"{table.name} has two columns with one name. Rename one of them.")
+    return f"json_object({', '.join(f'{literal(each.name)}, {_value(staging, table, each)}' for each in columns)})"
+
+
+def flattened(knobs: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Nested knobs under dotted names, and those in a `config` object under their own. Null and NaN are unset."""
+    flat: dict[str, Any] = {}
+    for name, value in knobs.items():
+        if isinstance(value, dict):
+            flat |= flattened(value, "" if name == "config" and not prefix else f"{prefix}{name}.")
+        elif value is not None and value == value:
+            flat[prefix + name] = value
+    return flat
+
+
+def _value(staging: Staging, table: Table, column: Column) -> str:
+    if not table.is_typed:
+        return values.number(column) if column.type.id == "float" else column.sql
+    # Only semicolons between cells say that 1,2 is a number and not a list.
+    plain = f"nullif({values.label(table, column)}, '')"
+    cell = canonical_texts(staging, table, [column])[column] if table.has_semicolons else plain
+    [(is_boolean, is_number)] = staging.fetch(KINDS.format(cell=cell, rows=table.relation))
+    return f"cast(lower({cell}) as json)" if is_boolean or is_number else cell
