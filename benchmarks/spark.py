@@ -7,6 +7,7 @@ import json
 import os
 import sys
 import tempfile
+from importlib.util import find_spec
 from pathlib import Path
 
 from benchmarks.agreement import differences
@@ -24,11 +25,19 @@ def compared(path, *engine):
     return json.loads(report.read_text()), timing.seconds
 
 
+def configure(folder):
+    """The workers write under SPARK_HOME, so they get a temporary one."""
+    installed = Path(find_spec("pyspark").origin).parent
+    for name in ("bin", "jars", "python"):
+        Path(folder, name).symlink_to(installed / name)
+    Path(folder, "spark-defaults.conf").write_text(SETTINGS)
+    os.environ |= {"SPARK_HOME": folder, "SPARK_CONF_DIR": folder, "SPARK_SCALA_VERSION": "2.13"}
+
+
 def main(rows=10_000_000):
     print("| `compare --from` Parquet | DuckDB | Spark, two executors | Answers |\n|---|---:|---:|---|")
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "spark-defaults.conf").write_text(SETTINGS)
-        os.environ |= {"SPARK_CONF_DIR": folder, "SPARK_WORKER_DIR": folder, "SPARK_SCALA_VERSION": "2.13"}
+        configure(folder)
         # The small run shows what it costs to start.
         for shape in (Shape(500, graded=True), Shape(int(rows) // 2, graded=True)):
             path = shape.write(Path(folder))

@@ -54,7 +54,7 @@ def test_a_query_on_pairs_binds_its_values_and_reads_a_given_table(lake, spark):
         */
         select case_id, delta * weight::double as weighted, {{ candidate }} as arm
         from {{ ref('pairs') }} join {{ weights }} using (slice)
-        where not list_contains({{ skipped }}, case_id)
+        where case_id not in {{ skipped }}
         order by abs(weighted) desc, case_id
         limit {{ top }}""")
     given = {"baseline": BASE, "candidate": NEW, "metric": "exact", "weights": "weights.csv", "skipped": ["7", "x'y"]}
