@@ -35,7 +35,8 @@ select
         when coalesce(better_on, worse_on) is not null then 'localized'
         when differing = 0 then 'inert'
         when floor is null then 'undetermined'
-        when floor_p_value >= alpha then 'noise'
+        -- On graded scores the two tests above already use up most of a 10% allowance for false findings.
+        when floor_p_value >= if(is_binary, alpha, alpha / 5) then 'noise'
         else 'churn'
     end as verdict
 from {{ deltas }} as deltas

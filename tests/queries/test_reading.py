@@ -96,3 +96,12 @@ def test_a_faulty_rerun_is_refused(null_arm, message):
     stored({"other": [1, 0]}, metric="f1")
     with pytest.raises(EvalsqlError, match=message):
         row(stored({"a": [1, 0], "b": [0, 0], "short": [1]}), "reading", null_arm=null_arm)
+
+
+@pytest.mark.parametrize(("low", "high", "verdict"), [(0, 1, "churn"), (0.25, 0.75, "noise")])
+def test_graded_movers_must_clear_the_floor_at_a_stricter_level(low, high, verdict):
+    arms = with_rerun(binary(200, 12, 12, 276))
+    database = stored({arm: [high if score else low for score in scores] for arm, scores in arms.items()})
+    found = row(database, "reading", null_arm="rerun")
+    assert 0.01 < stats.binomtest(24, 35, alternative="greater").pvalue < 0.05
+    assert pick(found, "discordant floor verdict") == (24, 11, verdict)
