@@ -160,10 +160,9 @@ def _java_log() -> Iterator[None]:
             yield
         except PySparkRuntimeError:
             log.seek(0)
-            said = re.findall(r"(?:Exception|Error|error)\w*: (.*)", log.read().decode(errors="replace")) or [
-                "no reason"
-            ]
-            raise EvalsqlError(f"Spark did not start: {said[-1]}. It needs Java 17 or later. {URLS}.") from None
+            reasons = re.findall(r"(?:Exception|Error|error)\w*(: .*)", log.read().decode(errors="replace"))
+            reason = reasons[-1] if reasons else ""
+            raise EvalsqlError(f"Spark did not start{reason}. It needs Java 17 or later. {URLS}.") from None
         finally:
             os.dup2(stderr, 2)
             os.close(stderr)

@@ -46,7 +46,7 @@ def table() -> dict[str, Any]:
 def _spellings(builtin: bool) -> dict[type, list[Spelling]]:
     listed = table()
     spellings = [Spelling(sqlglot.parse_one(pattern, "duckdb")) for pattern in listed["same"]]
-    for section in [listed["readers"], listed] if builtin else [listed]:
+    for section in [listed["builtin"], listed] if builtin else [listed]:
         for dialect in ("duckdb", "spark"):
             spellings += [
                 Spelling(sqlglot.parse_one(pattern, "duckdb"), _template(text, dialect), dialect == "spark")

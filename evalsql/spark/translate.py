@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 
 import sqlglot
 from sqlglot import exp
@@ -31,11 +32,12 @@ def scans(sql: str, reads: Sequence[Relation] = ()) -> bool:
         return True
 
 
-def tables(sql: str) -> set[str]:
+@lru_cache
+def tables(sql: str) -> frozenset[str]:
     """The tables and steps that a statement reads."""
     with _explained():
         found = _outside_tables(sqlglot.parse_one(sql, "duckdb"))
-        return {table.name.lower() for table in found if not table.find_ancestor(exp.Describe)}
+        return frozenset(table.name.lower() for table in found if not table.find_ancestor(exp.Describe))
 
 
 def to_spark(sql: str, columns: Mapping[str, Sequence[str]], prefix: str, *, builtin: bool = True) -> str:
@@ -62,14 +64,21 @@ def to_spark(sql: str, columns: Mapping[str, Sequence[str]], prefix: str, *, bui
 
 def untranslatable(relation: Relation) -> list[str]:
     """Why this query, or a step beneath it, cannot run on Spark. Empty if it can, or reads no per-case rows."""
-    problems = []
-    for step in relation.pipeline():
-        if scans(step.sql, step.reads):
-            try:
-                to_spark(step.sql, {}, "", builtin=step.query.builtin)
-            except EvalsqlError as error:
-                problems.append(str(error) if step is relation else f"In {step.query.name}: {error}")
+    problems = (
+        problem if step is relation else f"In {step.query.name}: {problem}"
+        for step in relation.pipeline()
+        if scans(step.sql, step.reads) and (problem := _problem(step.sql, step.query.builtin))
+    )
     return list(dict.fromkeys(problems))
+
+
+@lru_cache
+def _problem(sql: str, builtin: bool) -> str | None:
+    try:
+        to_spark(sql, {}, "", builtin=builtin)
+    except EvalsqlError as error:
+        return str(error)
+    return None
 
 
 @contextmanager

@@ -29,6 +29,8 @@ SLICES = ["refunds", "Refunds", "naïve 'q' 100%", "😀", None]
 KEY = 'doc."id" [it\'s]'
 # Arm to how much better it is than the baseline.
 ARMS = {BASE: 0, NEW: 0.15, "rerun": 0, "other": -0.1, "holey": 0.05}
+# Each lacks a different case. So many unlike arms are paired in another way than a few.
+GAPPY = [f"gappy{number}" for number in range(5)]
 
 
 def results():
@@ -48,6 +50,9 @@ def results():
             row["output"] = draw.choice(["yes", "yes", "Yes", "yes ", '=1+1\t"x"', None])
             luck = None if holey and number % 25 == 1 else ease + edge + draw.gauss(0, 0.2)
             yield row | {"metric": "exact", "score": luck and float(luck > 0.5)}
+            if arm == "other":
+                present = (gappy for gappy in GAPPY if gappy != f"gappy{number}")
+                yield from (row | {"arm": gappy, "metric": "exact", "score": draw.randrange(2)} for gappy in present)
             yield row | {"metric": "chance", "score": luck and min(1.0, abs(luck))}
             for repeat in range(3):
                 score = luck and round(10 * ease + 3 * edge + draw.gauss(0, 0.4), 1)

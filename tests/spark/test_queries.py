@@ -1,7 +1,7 @@
 """Each built-in query and report, on Spark and on DuckDB, over the same awkward results."""
 
 import pytest
-from spark.lake import BASE, KEY, NEW
+from spark.lake import BASE, GAPPY, KEY, NEW
 
 import evalsql
 from benchmarks.agreement import differences
@@ -9,7 +9,7 @@ from evalsql.query.catalog import Catalog
 from evalsql.query.compiler import Compiler
 from evalsql.query.parameters import resolve
 from evalsql.reports.definition import find_report, report_files
-from evalsql.spark.translate import scans
+from evalsql.spark.translate import scans, untranslatable
 
 
 def outcome(session, name, given):
@@ -50,6 +50,7 @@ ANSWERED = [
     ("summary", {}),
     ("flaky", {"arm": NEW}),
     *((name, SWEEP) for name in ["sweep", "surface", "cheapest", "knobs"]),
+    *(("sweep", {"baseline": BASE, "arms": GAPPY, "metric": "exact", "missing": each}) for each in ("drop", "zero")),
 ]
 REPORTS = {
     "compare": EXACT | {"null_arm": "rerun"},
@@ -92,6 +93,16 @@ def test_a_report_gives_the_same_rows_and_text(lake, spark, name, given):
     assert differences(*({**each.sections, **each.page_sections} for each in (on_spark, on_duckdb))) == []
     assert on_spark.render("markdown") == on_duckdb.render("markdown")
     assert "</html>" in on_spark.render("html")
+
+
+def test_the_branches_that_this_data_chooses_translate(lake):
+    """This needs no Spark. `check --spark` sees only the branches that are taken with no data."""
+    catalog = Catalog()
+    with evalsql.connect(**lake).session() as session:
+        compiler = Compiler(catalog, session.engine)
+        steps = [(catalog.root(name), given) for name, given in ANSWERED]
+        relations = [compiler.relation(step, resolve(catalog.parameters(step), given)) for step, given in steps]
+    assert [problem for relation in relations for problem in untranslatable(relation)] == []
 
 
 def test_every_query_that_scans_and_every_report_is_compared():
