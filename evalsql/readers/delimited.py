@@ -21,6 +21,7 @@ from evalsql.readers.run import NoScores
 from evalsql.readers.sources import Source
 from evalsql.readers.staging import SMALL_FILE_BYTES, Loader, Staging
 from evalsql.readers.table import Origin
+from evalsql.text import note
 
 DELIMITERS = ",\t;|"
 ENCODINGS = ["utf_8", "cp1252"]
@@ -48,6 +49,8 @@ def load(staging: Staging, source: Source, vocabulary: Vocabulary) -> None:
     csv.field_size_limit(limits.FIELD_BYTES)
     dialect = _dialect(source, vocabulary)
     vocabulary.check(source, dialect.header.names)
+    if dialect.encoding == "cp1252":
+        note(f"{source.name} is not UTF-8, so it was read as Windows-1252.")
     loader = grid.loader(staging, source, dialect.header, has_semicolons=dialect.delimiter == ";")
     origin = Origin(source, "csv", lambda row: f"line {next(islice(_body(source, dialect), row, None))[0]}")
     if not _load_with_duckdb(loader, origin, dialect):

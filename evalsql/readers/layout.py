@@ -1,7 +1,7 @@
 """Settles where each field of a result is in a table: by --map, by --score, or by the columns' names."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from evalsql.errors import EvalsqlError, listing, unknown
@@ -30,14 +30,17 @@ class Layout:
     scores: list[Score]
     # The columns that go to `meta`.
     others: list[Column]
+    # The fields that the user mapped.
+    mapped: Collection[str] = ()
     spellings: dict[Column, Spelling] = field(default_factory=dict)
     # Score columns, of one metric each, in which some value has a percent sign.
     percentages: list[Column] = field(default_factory=list)
 
     def renamed(self) -> dict[str, str]:
-        """Field to column, where a column was taken for a field of another name."""
+        """Field to column, where a column was taken unasked for a field of another name."""
         taken = [*self.fields.items(), *(("score", score.column) for score in self.scores if score.metric is None)]
-        return {name: column.name for name, column in taken if squashed(column.name) != squashed(name)}
+        guessed = {name: column.name for name, column in taken if name not in self.mapped}
+        return {name: column for name, column in guessed.items() if squashed(column) != squashed(name)}
 
 
 def lay_out(fetch: Fetch, table: Table, vocabulary: Vocabulary, *, is_wide: bool) -> Layout:
@@ -60,7 +63,7 @@ def lay_out(fetch: Fetch, table: Table, vocabulary: Vocabulary, *, is_wide: bool
     spellings = values.spellings(fetch, table, numbers)
     spelled = [each.column for each in scores if spellings.get(each.column, Spelling.PLAIN) is not Spelling.PLAIN]
     percentages = [each for each in spelled if "metric" not in fields and values.has_percent(fetch, table, each)]
-    return Layout(fields, scores, others, spellings, percentages)
+    return Layout(fields, scores, others, vocabulary.mapped, spellings, percentages)
 
 
 def match_fields(fetch: Fetch, table: Table, vocabulary: Vocabulary) -> dict[str, Column]:

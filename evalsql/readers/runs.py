@@ -29,4 +29,4 @@ def run_layout(fetch: values.Fetch, table: Table, mapped: Mapping[str, str]) -> 
     fields = {column.name: column for column in table.columns}
     meta = fields.pop("meta")
     fields |= {snake_case(name): reach(fetch, table, path) for name, path in mapped.items()}
-    return Layout(fields, [Score(fields.pop("score"), nan_is_unscored=True)], [meta])
+    return Layout(fields, [Score(fields.pop("score"), nan_is_unscored=True)], [meta], mapped)

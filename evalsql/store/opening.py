@@ -40,9 +40,9 @@ def in_memory() -> Iterator[DuckDBPyConnection]:
             f"There is not enough memory ({str(error).splitlines()[0]}). Raise EVALSQL_MEMORY_LIMIT, or free some "
             "space in the temporary folder."
         ) from None
-    except (RuntimeError, duckdb.InterruptException) as error:
-        # DuckDB reports Ctrl-C as an error of its own.
-        if isinstance(error.__cause__ or error.__context__, KeyboardInterrupt):
+    except RuntimeError as error:
+        # This is how DuckDB reports Ctrl-C.
+        if str(error) == "Query interrupted":
             raise KeyboardInterrupt from None
         raise
     finally:

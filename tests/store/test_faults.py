@@ -1,8 +1,10 @@
 """Real processes that are killed, interrupted, out of disk or racing leave the old state or the new, whole."""
 
+import os
 import resource
 import shutil
 import signal
+import threading
 from pathlib import Path
 
 import duckdb
@@ -87,6 +89,13 @@ def test_a_stopped_write_is_all_or_nothing(name, during, number, big, start, cli
     assert "Traceback" not in errors
     assert state() in {"commit": (OLD, new), "detach": (new,)}.get(during, (OLD,))
     cli("ingest", "old.csv", "--arm", "afterwards")
+
+
+def test_ctrl_c_within_a_statement_is_ctrl_c(database):
+    threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt), store.writing(database) as connection:
+        connection.execute("delete from _results; select max(hash(i)) from range(99_000_000_000) t(i)").fetchall()
+    assert state() == OLD
 
 
 def test_a_killed_migration_leaves_the_old_format(database, start):
