@@ -1,8 +1,9 @@
 """The Python API. The command line calls this and adds nothing to it."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -46,15 +47,17 @@ def connect(
         **reading: How to read `source`, as for `Database.ingest`.
     """
     database = Path(path or os.environ.get("EVALSQL_DB") or DEFAULT_DATABASE).expanduser()
-    return Database(Location(database, _several(source), _read_options(reading), spark, table), _several(queries))
+    location = Location(database, _several(source), _read_options(reading), spark, table)
+    return Database(location, partial(Catalog, _several(queries)))
 
 
 class Database:
     """Results and the queries that read them. An idle handle holds no lock, so it never blocks an ingest."""
 
-    def __init__(self, location: Location, query_folders: Sequence[PathLike] = ()) -> None:
+    def __init__(self, location: Location, catalog: Callable[[], Catalog]) -> None:
         self.location = location
-        self._query_folders = [Path(folder) for folder in query_folders]
+        # Called for each use, so that an edit to a query file shows in a running notebook.
+        self.catalog = catalog
 
     def __repr__(self) -> str:
         return f"<evalsql.Database {self.path}>"
@@ -68,10 +71,6 @@ class Database:
     @property
     def path(self) -> Path:
         return self.location.database
-
-    def catalog(self) -> Catalog:
-        """The queries as they are on disk now, so that an edit shows in a running notebook."""
-        return Catalog(self._query_folders)
 
     def ingest(
         self,

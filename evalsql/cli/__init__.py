@@ -1,5 +1,6 @@
 """The command line: finds a command, and turns failures into a message and an exit status."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -76,4 +77,8 @@ def cli() -> None:
 
 
 def main() -> None:
-    cli(prog_name="evalsql")
+    try:
+        cli(prog_name="evalsql")
+    finally:
+        # Otherwise Python walks every object on its way out, which is a tenth of a small command's time.
+        gc.freeze()

@@ -14,6 +14,7 @@ from evalsql.cli.completion import stored_names
 from evalsql.cli.reading import reading_options, take_read_options
 from evalsql.database import DEFAULT_DATABASE, Database, connect
 from evalsql.output import files
+from evalsql.query.catalog import Catalog
 from evalsql.query.parameters import Parameter, read_values
 from evalsql.text import printable
 
@@ -46,9 +47,9 @@ def data_options() -> list[click.Option]:
     ]
 
 
-def take_database(values: dict[str, Any]) -> Database:
-    """Remove the data options, and --queries, from a command's values."""
-    return connect(
+def take_database(values: dict[str, Any], catalog: Catalog | None = None) -> Database:
+    """Remove the data options, and --queries, from a command's values. A catalog that is given is not read again."""
+    database = connect(
         values.pop("db"),
         source=values.pop("from"),
         queries=values.pop("queries", ()),
@@ -56,6 +57,7 @@ def take_database(values: dict[str, Any]) -> Database:
         table=values.pop("table"),
         **asdict(take_read_options(values)),
     )
+    return Database(database.location, lambda: catalog) if catalog else database
 
 
 def output_options(formats: Sequence[str]) -> list[click.Option]:

@@ -26,7 +26,7 @@ def _run(catalog: Catalog, name: str) -> click.Command:
     step = catalog.root(name)
 
     def action(values: dict[str, Any], given: dict[str, Any]) -> None:
-        database, output = options.take_database(values), options.take_output(values, formats.FORMATS)
+        database, output = options.take_database(values, catalog), options.take_output(values, formats.FORMATS)
         output.protect(database, step.query.path, values["params"], *given.values())
         with database.answer(name, given) as answer:
             emit(answer, output)

@@ -22,7 +22,8 @@ def _report(catalog: Catalog, name: str) -> click.Command:
     definition = find_report(catalog, name)
 
     def action(values: dict[str, Any], given: dict[str, Any]) -> None:
-        database = options.take_database(values)
+        # `compare` read its catalog before --queries was parsed.
+        database = options.take_database(values, None if values["queries"] else catalog)
         output = options.Output(report_format(values["format"], values["output"]), values["output"])
         output.protect(database, values["params"], *given.values())
         text = database.report(name, format=output.format, **given).render(output.format, colour=output.colour)

@@ -20,8 +20,10 @@ Value = TypeVar("Value")
 @cache
 def bytecode_cache() -> jinja2.FileSystemBytecodeCache | None:
     """Jinja's own cache, in a temporary folder that only this user can write."""
+    # What a template compiles to depends on this package's code, which can change without a new version.
+    installed = max(path.stat().st_mtime_ns for path in Path(__file__).parent.glob("*.py"))
     try:
-        return jinja2.FileSystemBytecodeCache(pattern=f"evalsql-{__version__}-%s.cache")
+        return jinja2.FileSystemBytecodeCache(pattern=f"evalsql-{__version__}-{installed}-%s.cache")
     except (OSError, RuntimeError):
         return None
 
