@@ -7,13 +7,18 @@ guards = ["_selection_guard"]
 */
 {% from 'burn.jinja' import expected_maximum %}
 {% from 'words.jinja' import counted %}
+{% set is_described = variants and cases and not (campaign or _by_campaign) %}
 with searches as (
-    {% if variants and not (campaign or _by_campaign) %}
+    {% if not is_described %}
+    select * from {{ ref('_searches', using={'_campaign_guard': '_budget_guard'}) }}
+    union all
+    {% endif %}
+    -- A search that is only described, by its flags.
     select
         null::varchar as campaign, null::bigint as variants_tried, null::double as noise_sd, null::double as dev_se,
         null::double as observed_gain, 'fraction' as scale, 0 as cases_left_out
-    {% else %}
-    select * from {{ ref('_searches') }}
+    {% if not is_described %}
+    where not exists (from _standing_entries where kind <> 'Read')
     {% endif %}
 ),
 

@@ -128,3 +128,13 @@ def test_the_report_says_what_a_young_campaign_lacks(cli):
     printed = cli("report", "burn").stdout
     assert "TOO EARLY" in printed
     assert "not measured" in printed
+
+
+def test_variants_alone_keeps_the_noise_of_the_stored_arms():
+    before, after = [0.1, 0.5, 0.9, 0.3], [0.2, 0.7, 0.8, 0.3]
+    database = stored({"a": before, "b": after}, dataset="dev")
+    for arm in "ab":
+        database.log.variant(arm=arm)
+    noise = stats.sem(numpy.subtract(after, before)) / 2**0.5
+    result = only(database, "selection_gain", variants=25)
+    assert pick(result, "variants se expected_gain") == pytest.approx((25, noise, 1.9653 * noise), rel=1e-4)
