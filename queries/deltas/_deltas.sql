@@ -4,6 +4,7 @@ Everything known about each comparison (`overall`) and, if asked, its slices. `f
 -1 for a significant loss and 0 for neither."""
 materialize = true
 */
+{% from 'magnitudes.jinja' import cannot_square, rescale %}
 {% set known = hints('_tally_hints') %}
 {% set thresholded = (threshold or null_arm) and not known.all_binary %}
 {% if thresholded %}
@@ -51,8 +52,10 @@ select
         when method <> 'newcombe' and is_sparse and not all_equal and {{ method }} <> 'auto'
             then 'Few cases differ, and this method''s interval is then too narrow; --method auto allows for that.'
         when ci_low is not null then null
+        when cases = 1 then 'There is only one case, so there is no interval.'
         when clusters = 1 then 'There is only one cluster, so there is no interval.'
         when all_equal then 'Every score is the same, so there is nothing to make an interval from.'
+        when {{ cannot_square('spread') }} then {{ rescale }}
         else 'Every cluster has the same mean difference, so there is nothing to make an interval from.'
     end as reason
 from {{ ref('_tests') }} as tests

@@ -70,7 +70,8 @@ select
         )
         {% endif %}
         {% if not only_newcombe %}
-        when clusters = 1 then null
+        -- A lone case is its own range, so the range bound would always exclude zero.
+        when clusters = 1 or (overall and cases = 1) then null
         when all_equal or is_widened then delta {{ sign }} range_bound
         when method = 't' then delta {{ sign }} t_critical * se
         {% endif %}

@@ -4,6 +4,7 @@ help = "The mean difference and its standard error, for each comparison and, if 
 [params]
 _slices = { type = "bool" }
 */
+{% from 'magnitudes.jinja' import cannot_square %}
 {% from 'statistics.jinja' import standard_error, tolerance %}
 with tallies as (
     select * replace (if(overall, null, part) as part)
@@ -68,6 +69,7 @@ select
     case
         when draws = 1 then null
         when all_equal then 0
+        when {{ cannot_square('spread') }} then null
         {% if cluster %}
         when clusters is not null then if(clustered_se > {{ tolerance('spread / cases') }}, clustered_se, null)
         {% endif %}

@@ -14,7 +14,11 @@ problems as (
 
 select
     comparisons.dataset, comparisons.metric, cases, baseline_score, candidate_score, delta, relative_delta, se,
-    ci_low, ci_high, method, p_value, p_adjusted, mde, improved, worsened, tied, dropped, zeroed, problem,
+    ci_low, ci_high, method, p_value, p_adjusted, mde, improved, worsened, tied, dropped, zeroed,
+    -- A sound pair is left out only when its threshold cannot be derived.
+    coalesce(problem, if(
+        cases is null, 'the baseline cannot be paired with --null-arm. `evalsql run churn_floor` says why.', null
+    )) as problem,
     comparisons.baseline, comparisons.candidate, comparisons.better as direction, scale, confidence, reason,
     case when p_adjusted < alpha then case finding when 1 then 'better' when -1 then 'worse' end end as finding
 from {{ ref('_comparisons', using={'_requested': '_all_shared'}) }} as comparisons

@@ -3,13 +3,18 @@ help = "Each arm's score on each dataset and metric, with its interval: Wilson's
 guards = ["_summary_guard"]
 */
 {% from 'distributions.jinja' import t_critical %}
+{% from 'magnitudes.jinja' import cannot_square, rescale %}
 {% from 'statistics.jinja' import standard_error, tolerance, wilson %}
 with means as (
     select
         *,
         score_sum / cases as score,
         highest - lowest <= {{ tolerance('greatest(abs(lowest), abs(highest))') }} as all_equal,
-        if(all_equal and cases > 1, 0, {{ standard_error('cases', 'score_sum', 'score_squares', 'highest - lowest') }}) as se
+        case
+            when all_equal then if(cases > 1, 0, null)
+            when not {{ cannot_square('highest - lowest') }}
+                then {{ standard_error('cases', 'score_sum', 'score_squares', 'highest - lowest') }}
+        end as se
     from {{ ref('_score_tallies') }}
     cross join {{ ref('_levels', power=0.8) }}
 ),
@@ -27,6 +32,7 @@ select
     unscored_repeats::bigint as unscored_repeats,
     case
         when cases = 0 then 'No case has a score.'
+        when method is null and not all_equal then {{ rescale }}
         when method is null then 'The scores do not vary, so there is no spread to make an interval from.'
     end as reason
 from margins

@@ -182,3 +182,34 @@ def test_robust03(corpus, in_place):
     expected = (0.391371, 0.457199, 61, 33, 6, 0.015161, 0.116495, 0.011412, 0.071539)
     names = "baseline_score candidate_score improved worsened tied ci_low ci_high p_value mde"
     assert pick(found, names) == approx(expected, abs=5e-7)
+
+
+@pytest.mark.parametrize("size", [1e200, 1e-200])
+def test_scores_whose_squares_do_not_fit_a_double_give_null_and_a_reason(size):
+    database = stored({"a": [size, 2 * size, 4 * size], "b": [2 * size, 5 * size, 4.5 * size]})
+    result = row(database, "delta")
+    assert result["delta"] / size == approx(1.5)
+    assert result["p_value"] is None
+    for each in (result, *database.run("summary").to_pylist()):
+        assert pick(each, "se ci_low ci_high") == (None, None, None)
+        assert "Rescale" in each["reason"]
+
+
+def test_one_graded_case_has_no_interval_and_passes_no_gate():
+    database = stored({"a": [0.2], "b": [0.7]})
+    result = row(database, "delta")
+    assert pick(result, "ci_low ci_high p_value") == (None, None, 1)
+    assert "only one case" in result["reason"]
+    assert row(database, "gate", min_lower=0)["status"] == "unknown"
+
+
+def test_overview_with_a_null_arm_still_shows_the_sound_pairs():
+    stored({"a": [0.1, 0.5, 0.9], "b": [0.2, 0.7, 0.8], "rerun": [0.1, 0.4, 0.9]}, metric="sound")
+    stored({"a": [0.1, None, 0.9], "b": [0.2, 0.7, 0.8], "rerun": [0.1, 0.4, 0.9]}, metric="errored")
+    database = stored({"a": [0.1, 0.3, 0.9], "b": [0.2, 0.7, 0.8]}, metric="not rerun")
+    errored, not_rerun, sound = rows(database, "overview", null_arm="rerun")
+    assert pick(sound, "improved worsened tied problem") == (1, 0, 2, None)
+    assert "1 case unscored in 'a'" in errored["problem"]
+    assert "--null-arm" in not_rerun["problem"]
+    with pytest.raises(EvalsqlError, match="'rerun' has no such results"):
+        row(database, "delta", metric="not rerun", null_arm="rerun")

@@ -168,3 +168,10 @@ def test_summary_of_graded_unscored_and_constant_arms():
 def test_flaky_lists_the_cases_whose_repeats_disagree():
     database = stored({"a": {"steady": [1, 1], "wild": [0, 1], "mild": [0.5, 0.75]}, "b": {"steady": [0, 1]}})
     assert database.run("flaky", arm="a").column("case_id").to_pylist() == ["wild", "mild"]
+
+
+def test_a_mistyped_slice_is_not_a_list_of_no_problems():
+    database = stored({"a": [1, 0], "b": [0, None]}, slice="billing")
+    assert row(database, "pairing", slice="billing")["problem"] == "unscored in candidate"
+    with pytest.raises(EvalsqlError, match="Did you mean 'billing'"):
+        rows(database, "pairing", slice="biling")

@@ -87,3 +87,14 @@ def test_cost_follows_the_direction():
     found = row(database, "cost_weighted", default_cost=10)
     assert pick(found, "net weighted_net total") == (2, 20, 20)
     assert found["total_ci_low"] < 20 < found["total_ci_high"]
+
+
+@pytest.mark.parametrize("dear_score", [0, 1])
+def test_with_no_movement_the_cost_interval_allows_for_a_flip_in_the_dearest_slice(dear_score):
+    scores = [1] * 20 + [dear_score] * 10
+    database = stored({"a": scores, "b": scores}, slice=["cheap"] * 20 + ["dear"] * 10)
+    Path("costs.csv").write_text("slice,cost\ncheap,19\ndear,20\n")
+    z = stats.norm.isf(0.025)
+    bound = 30 * 20 * z**2 / (30 + z**2)
+    first, _ = rows(database, "cost_weighted", costs="costs.csv")
+    assert pick(first, "total total_ci_low total_ci_high") == approx((0, -bound, bound))
