@@ -7,10 +7,13 @@ either agrees or fails; its serial and multi-file modes are never used, because 
 import csv
 import io
 import math
+import mmap
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
+from pathlib import Path
 
 import duckdb
 
@@ -129,10 +132,21 @@ def _explained(error: csv.Error) -> str:
     return 'a quoted cell in this row has text after its closing quote. Write a quote inside a cell as "".'
 
 
+def _has_loose_quote(path: Path, delimiter: str) -> bool:
+    """DuckDB lets a space follow a closing quote, and then drops the quotes from "a" "b" without a word."""
+    inside = f'[^"\n{delimiter}]'
+    pattern = f'" (?:(?<={inside}" )|(?<={inside}""" ))'
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        return re.search(pattern.encode(), content) is not None
+
+
 def _load_with_duckdb(loader: Loader, origin: Origin, dialect: Dialect) -> bool:
     path, header = origin.source.file, dialect.header
     is_tidy = header.number == 1 and header.filled > 1 and not dialect.is_padded and dialect.encoding != "cp1252"
     if not is_tidy or path.stat().st_size < SMALL_FILE_BYTES:
+        return False
+    file = loader.staging.link(path)
+    if _has_loose_quote(Path(file), dialect.delimiter):
         return False
     columns = {column.sql: "varchar" for column in loader.table.columns}
     blank = " and ".join(f"coalesce(trim({column}), '') = ''" for column in columns)
@@ -140,6 +154,6 @@ def _load_with_duckdb(loader: Loader, origin: Origin, dialect: Dialect) -> bool:
     parameters = {"columns": columns, "delimiter": dialect.delimiter, "header": header.cells}
     with suppress(duckdb.InvalidInputException, duckdb.ConversionException, duckdb.NotImplementedException):
         query = f"{READ_CSV} where not ({blank}) and not ({repeated})"
-        loader.add_query(origin, query, {**parameters, "path": loader.staging.link(path)})
+        loader.add_query(origin, query, {**parameters, "path": file})
         return True
     return False

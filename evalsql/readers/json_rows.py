@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import duckdb
@@ -156,11 +157,20 @@ def _parse(place: str, data: bytes) -> Any:
         ) from None
 
 
+def _is_closed(array: Path) -> bool:
+    """DuckDB accepts an array that was cut short just after a comma."""
+    with array.open("rb") as file:
+        file.seek(max(0, array.stat().st_size - 1024))
+        return file.read().rstrip().endswith(b"]")
+
+
 def _load_with_duckdb(staging: Staging, origin: Origin, vocabulary: Vocabulary) -> bool:
     source, layout = origin.source, _layout(origin.source)
     if layout == "document":
         return False
     file = {"path": staging.link(source.file), "layout": layout}
+    if layout == "array" and not _is_closed(Path(file["path"])):
+        return False
     with suppress(duckdb.InvalidInputException, duckdb.BinderException):
         bounds = {"nesting": limits.NESTING, "shapes": SURVEYED_SHAPES}
         shapes = staging.connection.execute(SURVEY, file | bounds).fetchall()
