@@ -21,7 +21,10 @@ def number(value: float | Decimal | None, digits: int = 4, *, signed: bool = Fal
 
 def score(value: float | None, scale: str) -> str:
     """`scale` is the column of that name: fraction, percent or own."""
-    return f"{value:.4f}" if value is not None and scale == "fraction" and not 0 < value < 1e-3 else number(value, 5)
+    if value is None or scale != "fraction" or 0 < value < 1e-3:
+        return number(value, 5)
+    # Near a perfect score, what matters is the little that is left.
+    return f"{value:.7f}" if 0.999 < value < 1 else f"{value:.4f}"
 
 
 def change(value: float | None, scale: str) -> str:

@@ -53,7 +53,8 @@ select
     trial_score as highest,
     1 as repeats,
     case when trial_score is null then 1 else 0 end as unscored,
-    input_digest, input, expected, output
+    false as label_varies,
+    input_digest, expected as expected_key, input, expected, output
 from trials
 {% else %}
 select
@@ -67,8 +68,10 @@ select
     max(trial_score) as highest,
     count({{ score if missing == 'drop' else '*' }}) as repeats,
     count(*) - count(trial_score) as unscored,
+    min({{ label(by) }}) <> max({{ label(by) }}) or min({{ label(cluster) }}) <> max({{ label(cluster) }}) as label_varies,
     -- Both ends, so that a question changed in only some repeats shows too.
     min(input_digest) || max(input_digest) as input_digest,
+    min(expected) || chr(10) || max(expected) as expected_key,
     min(input) as input,
     min(expected) as expected,
     string_agg(output, chr(10) || '---' || chr(10) order by repeat) as output

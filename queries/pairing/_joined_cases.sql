@@ -10,11 +10,12 @@ match = { type = "choice", choices = ["input", "id"], default = "input", help = 
     baseline.repeats as baseline_repeats, candidate.repeats as candidate_repeats,
     baseline.unscored as baseline_unscored, candidate.unscored as candidate_unscored,
     baseline.output as baseline_output, candidate.output as candidate_output,
-    baseline.output_hash <> candidate.output_hash as output_changed,
+    baseline.output_hash is distinct from candidate.output_hash as output_changed,
     {% for column in ['input', 'expected', 'part', 'cluster'] %}
     coalesce(candidate.{{ column }}, baseline.{{ column }}) as {{ column }},
     {% endfor %}
-    baseline.part <> candidate.part or baseline.cluster <> candidate.cluster as label_differs
+    baseline.part <> candidate.part or baseline.cluster <> candidate.cluster
+        or baseline.label_varies or candidate.label_varies as label_differs
 {% endset %}
 with scores as not materialized (
     select *, hash(output) as output_hash from {{ ref('_case_scores') }}
@@ -47,7 +48,7 @@ select
         when baseline.case_key is null then 'missing from baseline'
         when candidate.case_key is null then 'missing from candidate'
         when {{ match }} = 'input' and baseline.input_digest <> candidate.input_digest then 'input changed'
-        when {{ match }} = 'input' and baseline.expected <> candidate.expected then 'expected answer changed'
+        when {{ match }} = 'input' and baseline.expected_key <> candidate.expected_key then 'expected answer changed'
         when baseline.slice <> candidate.slice then 'slice differs'
     end as mismatch,
     {{ both_sides }}

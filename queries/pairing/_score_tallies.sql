@@ -12,6 +12,7 @@ select
     sum(unscored) as unscored_repeats,
     fsum(score) as score_sum,
     fsum(score * score) as score_squares,
+    var_samp(score) as running_variance,
     min(score) as lowest,
     max(score) as highest,
     bool_and(score in (0, 1)) as is_binary,

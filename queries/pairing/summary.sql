@@ -12,8 +12,10 @@ with means as (
         highest - lowest <= {{ tolerance('greatest(abs(lowest), abs(highest))') }} as all_equal,
         case
             when all_equal then if(cases > 1, 0, null)
-            when not {{ cannot_square('highest - lowest') }}
-                then {{ standard_error('cases', 'score_sum', 'score_squares', 'highest - lowest') }}
+            when {{ cannot_square('highest - lowest') }} then null
+            -- The sums are the same in any order of rows, but cancel when the scores share a large offset.
+            when running_variance < 1e-7 * score * score then sqrt(running_variance / cases)
+            else {{ standard_error('cases', 'score_sum', 'score_squares', 'highest - lowest') }}
         end as se
     from {{ ref('_score_tallies') }}
     cross join {{ ref('_levels', power=0.8) }}

@@ -125,3 +125,11 @@ def test_a_mistyped_rule_in_a_policy_file_is_an_error_and_flags_win(answers, cli
     )
     Path("policy.toml").write_text("max_regressions = 99\n")
     cli("run", "gate", "full", "quantized", "--params", "policy.toml", "--max-regressions", 0, status=1)
+
+
+def test_an_absent_case_counted_as_zero_has_a_changed_output():
+    database = stored({"a": {"kept": 1, "right": 1, "wrong": 0}, "b": {"kept": 1}}, output="same")
+    counts = row(database, "transitions", missing="zero")
+    assert pick(counts, "regressions both_wrong_changed outputs_changed same_output_rescored") == (1, 1, 2, 0)
+    kinds = [case["kind"] for case in rows(database, "review_queue", missing="zero")]
+    assert kinds == ["regression", "both_wrong_changed"]

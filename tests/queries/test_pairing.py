@@ -175,3 +175,26 @@ def test_a_mistyped_slice_is_not_a_list_of_no_problems():
     assert row(database, "pairing", slice="billing")["problem"] == "unscored in candidate"
     with pytest.raises(EvalsqlError, match="Did you mean 'billing'"):
         rows(database, "pairing", slice="biling")
+
+
+def test_what_changes_in_only_one_repeat_is_refused_too():
+    def repeats(arm, expected, topics):
+        return pyarrow.table(
+            {
+                "arm": [arm] * 2,
+                "id": ["q"] * 2,
+                "repeat": [0, 1],
+                "score": [1, 0],
+                "expected": expected,
+                "topic": topics,
+            }
+        )
+
+    database = connect(source=[repeats("a", ["x", "x"], ["s", "t"]), repeats("b", ["x", "z"], ["s", "t"])])
+    refused(database, "expected answer changed")
+    refused(database, "label differs", "discordance", match="id", by="topic")
+
+
+def test_summary_keeps_its_precision_on_scores_with_a_large_offset():
+    scores = [1e9 + offset for offset in (1, 5, 9, 20, 40, 33, 21)]
+    assert stored({"a": scores}).run("summary")["se"].to_pylist() == approx([stats.sem(scores)])
