@@ -17,7 +17,7 @@ from evalsql.ingest.progress import status_line
 from evalsql.ingest.recount import recount
 from evalsql.ingest.series import Incoming
 from evalsql.ingest.statements import statement
-from evalsql.ingest.tuning import ROW_GROUP, tune_for_text
+from evalsql.ingest.tuning import ROW_GROUP, sparing_memory
 from evalsql.readers.options import ReadOptions
 from evalsql.readers.parts import note_reading, read_parts
 from evalsql.readers.sources import Source
@@ -41,15 +41,19 @@ def store_results(database: Path, sources: Sequence[Any], options: ReadOptions, 
             note(f"The recount agrees with {counted(agreed, 'total')} that the harness reported.")
         digests = {source: digest(source) for source in {group.origin.source for group in groups}}
         say(f"Storing {counted(sum(group.tally.row_count for group in groups), 'row')}")
-        with store.writing(database, connection, row_group=tune_for_text(staging, groups)):
-            if options.arm is None:
-                naming.tell_runs_apart(groups, connection)
-            incoming = Incoming(connection, groups)
-            added, dropped = _write_rows(incoming, replace=replace)
-            descriptions.record_contracts(incoming, contract)
-            descriptions.record_arms(incoming, overwrite=replace)
-            record_sources(connection, _source_rows(added, digests))
-    return _outcome(added, dropped)
+
+        def write(row_group: int) -> Ingested:
+            with store.writing(database, connection, row_group=row_group):
+                if options.arm is None:
+                    naming.tell_runs_apart(groups, connection)
+                incoming = Incoming(connection, groups)
+                added, dropped = _write_rows(incoming, replace=replace)
+                descriptions.record_contracts(incoming, contract)
+                descriptions.record_arms(incoming, overwrite=replace)
+                record_sources(connection, _source_rows(added, digests))
+            return _outcome(added, dropped)
+
+        return sparing_memory(staging, groups, write)
 
 
 def digest(source: Source) -> str | None:

@@ -1,9 +1,13 @@
 """Keeps memory flat when results hold a great deal of text, which DuckDB's defaults would buffer whole."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+import duckdb
 
 from evalsql.ingest.groups import Group
+from evalsql.ingest.outcome import Ingested
 from evalsql.readers.staging import Staging
 
 # DuckDB writes, and queries skip, rows in groups of this many. It works on vectors of the smaller number.
@@ -21,16 +25,24 @@ WIDTHS = """
 """
 
 
-def tune_for_text(staging: Staging, groups: Sequence[Group]) -> int:
-    """Limit the connection's memory if that is safe and of use, and give the rows to write at a time."""
+def sparing_memory(staging: Staging, groups: Sequence[Group], write: Callable[[int], Ingested]) -> Ingested:
+    """Call `write` with how many rows to write at a time, under a memory limit where that is of use."""
     parts = {group.part for group in groups if group.tally.inputs or group.tally.outputs}
     widths = [staging.fetch(WIDTHS.format(rows=part.select))[0] for part in parts]
     total = sum(total for total, _ in widths)
     if total < MUCH_TEXT_BYTES:
-        return ROW_GROUP
+        return write(ROW_GROUP)
     rows = sum(group.tally.row_count for group in groups)
     widest_vector = min(total, VECTOR * max(widest for _, widest in widths))
     memory = BASE_MEMORY + MEMORY_PER_ROW * rows + 4 * widest_vector
-    if memory < MOST_MEMORY and not os.environ.get("EVALSQL_MEMORY_LIMIT"):
+    row_group = min(ROW_GROUP, VECTOR * max(1, ROW_GROUP_BYTES * rows // total // VECTOR))
+    # Reading Parquet takes as much memory as its writer put in one row group, so no limit would hold.
+    has_parquet = any(group.origin.reader == "parquet" for group in groups)
+    if memory < MOST_MEMORY and not has_parquet and not os.environ.get("EVALSQL_MEMORY_LIMIT"):
+        [(usual,)] = staging.fetch("select current_setting('memory_limit')")
         staging.fetch(f"set threads = 2; set write_buffer_row_group_count = 1; set memory_limit = '{memory}B'")
-    return min(ROW_GROUP, VECTOR * max(1, ROW_GROUP_BYTES * rows // total // VECTOR))
+        # The limit is an estimate, and must never be why an ingest fails.
+        with suppress(duckdb.OutOfMemoryException):
+            return write(row_group)
+        staging.fetch(f"set memory_limit = '{usual}'")
+    return write(row_group)

@@ -184,6 +184,8 @@ def _transaction(connection: DuckDBPyConnection) -> Iterator[None]:
     try:
         yield
     except BaseException:
+        # Ctrl-C only stops the wait for a statement, and a rollback would queue behind it.
+        connection.interrupt()
         # After a full disk DuckDB has rolled back already, and objects to being asked.
         with suppress(duckdb.Error):
             connection.execute("rollback")

@@ -176,6 +176,13 @@ def test_a_knob_is_typed_by_its_whole_column(cells, knobs, write, put, stored):
     assert stored("select to_json(list(config -> 'knob' order by arm)) from arms") == [(knobs,)]
 
 
+def test_a_memory_estimate_that_is_too_low_fails_no_ingest(first, write, put, stored, monkeypatch):
+    monkeypatch.setattr(tuning, "MUCH_TEXT_BYTES", 1)
+    monkeypatch.setattr(tuning, "BASE_MEMORY", 4 << 20)
+    put(write("long.csv", "id,score,output\n" + "".join(f"{n},1,text\n" for n in range(20_000))))
+    assert stored("select count(*) from results") == [(20_002,)]
+
+
 def test_much_text_goes_through_disk_unchanged(first, write, read, put, stored, monkeypatch):
     for module, name in [(staging, "BATCH_CHARACTERS"), (staging, "HELD_CHARACTERS"), (tuning, "MUCH_TEXT_BYTES")]:
         monkeypatch.setattr(module, name, 100_000)
