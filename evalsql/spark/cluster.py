@@ -18,9 +18,11 @@ from evalsql.spark.translate import to_spark
 if TYPE_CHECKING:
     import pyarrow
 
-# What the translated SQL relies on. All but the first are Spark's defaults; that one would expand ${...} in text.
 SETTINGS = {
+    # Otherwise a timestamp column from pandas makes a file unreadable, and ${...} in text is expanded.
+    "spark.sql.legacy.parquet.nanosAsLong": "true",
     "spark.sql.variable.substitute": "false",
+    # Spark's defaults, which the translated SQL relies on.
     "spark.sql.ansi.enabled": "true",
     "spark.sql.caseSensitive": "false",
     "spark.sql.parser.escapedStringLiterals": "false",
@@ -59,7 +61,10 @@ class Cluster:
         self.columns[name] = frame.columns
 
     def upload(self, name: str, rows: "pyarrow.Table") -> None:
-        self.define(name, self.session.createDataFrame(rows))
+        from pyspark.sql.pandas.types import from_arrow_schema
+
+        # Spark Connect takes an empty table only with a schema of its own kind.
+        self.define(name, self.session.createDataFrame(rows, from_arrow_schema(rows.schema)))
 
     def frame(self, sql: str, values: Mapping[str, Any] | None = None, *, builtin: bool = True) -> Any:
         """DuckDB's SQL over the views defined so far, not yet run."""

@@ -72,8 +72,8 @@ def test_a_connect_address_that_refuses_is_given_up_on(answers):
             evalsql.connect(spark=url, source=answers).run("summary")
 
 
-@pytest.fixture
-def connect_server(tmp_path):
+@pytest.fixture(scope="module")
+def connect_server(tmp_path_factory):
     import pyspark
 
     with socket.socket() as free:
@@ -86,7 +86,7 @@ def connect_server(tmp_path):
         *(word for name, value in settings.items() for word in ("--conf", f"{name}={value}")),
     ]
     environment = os.environ | {"SPARK_LOCAL_IP": "127.0.0.1", "SPARK_HOME": str(Path(pyspark.__file__).parent)}
-    with subprocess.Popen(command, env=environment) as server:
+    with subprocess.Popen(command, env=environment, cwd=tmp_path_factory.mktemp("server")) as server:
         try:
             deadline = time.monotonic() + PATIENCE_SECONDS
             while not listening(port):
@@ -108,5 +108,12 @@ def test_compare_through_spark_connect(process, lake, connect_server):
     on_spark, on_duckdb = process(*command, "--spark", connect_server), process(*command)
     assert differences(json.loads(on_spark.stdout), json.loads(on_duckdb.stdout)) == []
     assert on_spark.stderr == on_duckdb.stderr
-    failed = process("sql", "select cast(arm as double) from results", *data, "--spark", connect_server, status=2)
-    assert "CAST_INVALID_INPUT" in failed.stderr.splitlines()[-1] and len(failed.stderr) < 1000
+
+
+def test_a_folder_with_no_database_through_spark_connect(answers, connect_server):
+    parquet.write_to_dataset(parquet.read_table(answers), "lake", partition_cols=["arm"])
+    on_spark, on_duckdb = (evalsql.connect(source="lake", spark=each) for each in (connect_server, None))
+    sql = "select arm, case_id, score, output from results order by arm, case_id"
+    assert on_spark.sql(sql) == on_duckdb.sql(sql)
+    with pytest.raises(EvalsqlError, match=r"^The SQL: on Spark: \[CAST_INVALID_INPUT\][^\n]*$"):
+        on_spark.sql("select cast(case_id as double) from results")

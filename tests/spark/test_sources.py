@@ -115,6 +115,11 @@ def test_a_table_whose_collation_ignores_case_and_padding(spark):
     }
 
 
+def test_a_timestamp_in_nanoseconds_does_not_stop_the_read(spark):
+    write("timed.parquet", id=["a"], score=[1], started=pyarrow.array([1], pyarrow.timestamp("ns")))
+    assert [row["score"] for row in results(source="timed.parquet", spark=spark)] == [1]
+
+
 def test_a_spark_data_frame(spark):
     frame = spark.range(4).selectExpr("id", "id > 0 as correct")
     assert evalsql.connect(spark=spark, source=frame).run("summary")["score"].to_pylist() == [0.75]
