@@ -1,10 +1,9 @@
 """Real processes that are killed, interrupted, out of disk or racing leave the old state or the new, whole."""
 
-import os
 import resource
 import shutil
 import signal
-import threading
+import time
 from pathlib import Path
 
 import duckdb
@@ -42,6 +41,15 @@ class Watched:
 
 duckdb.connect = Watched
 cli(command)
+"""
+ENDLESS = """
+from pathlib import Path
+from evalsql import store
+
+with store.writing(Path("results.duckdb")) as connection:
+    connection.execute("delete from _results")
+    print(flush=True)
+    connection.execute("select max(hash(i)) from range(999_000_000_000) t(i)").fetchall()
 """
 STATE = """
     select
@@ -91,10 +99,12 @@ def test_a_stopped_write_is_all_or_nothing(name, during, number, big, start, cli
     cli("ingest", "old.csv", "--arm", "afterwards")
 
 
-def test_ctrl_c_within_a_statement_is_ctrl_c(database):
-    threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT]).start()
-    with pytest.raises(KeyboardInterrupt), store.writing(database) as connection:
-        connection.execute("delete from _results; select max(hash(i)) from range(99_000_000_000) t(i)").fetchall()
+def test_ctrl_c_within_a_statement_is_ctrl_c(database, start):
+    child = start("-c", ENDLESS)
+    child.stdout.readline()
+    time.sleep(0.3)
+    child.send_signal(signal.SIGINT)
+    assert child.wait(30) == -signal.SIGINT
     assert state() == OLD
 
 
