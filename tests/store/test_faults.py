@@ -42,14 +42,16 @@ class Watched:
 duckdb.connect = Watched
 cli(command)
 """
-ENDLESS = """
+# DuckDB may notice Ctrl-C at once or only when the statement ends, so this one is short.
+BUSY = """
 from pathlib import Path
 from evalsql import store
 
 with store.writing(Path("results.duckdb")) as connection:
     connection.execute("delete from _results")
     print(flush=True)
-    connection.execute("select max(hash(i)) from range(999_000_000_000) t(i)").fetchall()
+    connection.execute("select max(md5(i::text)) from range(10_000_000) t(i)").fetchall()
+    input()
 """
 STATE = """
     select
@@ -100,7 +102,7 @@ def test_a_stopped_write_is_all_or_nothing(name, during, number, big, start, cli
 
 
 def test_ctrl_c_within_a_statement_is_ctrl_c(database, start):
-    child = start("-c", ENDLESS)
+    child = start("-c", BUSY)
     child.stdout.readline()
     time.sleep(0.3)
     child.send_signal(signal.SIGINT)
