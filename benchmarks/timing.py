@@ -1,6 +1,6 @@
 """Timing whole processes."""
 
-import os
+import compileall
 import statistics
 import subprocess
 import sys
@@ -8,10 +8,22 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+import evalsql
+
+# pip compiled the rivals when it installed them. An editable install may never have been.
+compileall.compile_dir(Path(evalsql.__file__).parent, quiet=1)
+
 EVALSQL = [str(Path(sys.executable).with_name("evalsql"))]
 # Runs stop after this long, so that slow rivals get fewer of them.
 PATIENCE_SECONDS = 20
 MOST_RUNS = 9
+# A child's peak memory starts from its parent's, so each command gets a small parent of its own.
+LAUNCHER = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+status = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
+print(status, time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 @dataclass(frozen=True)
@@ -24,15 +36,13 @@ class Timing:
 
 
 def once(command):
-    started = time.perf_counter()
-    process = subprocess.Popen([str(part) for part in command], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
-    complaint = process.stderr.read().decode()
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
+    command = [str(part) for part in command]
+    run = subprocess.run([sys.executable, "-c", LAUNCHER, *command], capture_output=True, text=True, check=True)
+    status, seconds, peak = map(float, run.stdout.split())
     # A check that lacks the evidence to decide has still done all its work.
-    if process.returncode not in (0, 3):
-        sys.exit(f"{' '.join(map(str, command))} exited with {process.returncode}:\n{complaint}")
-    return Timing(time.perf_counter() - started, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+    if status not in (0, 3):
+        sys.exit(f"{' '.join(command)} exited with {status:.0f}:\n{run.stderr}")
+    return Timing(seconds, peak / (2**20 if sys.platform == "darwin" else 2**10))
 
 
 def in_turn(*commands, before=lambda: None, most_runs=MOST_RUNS):

@@ -5,7 +5,7 @@ guards = ["_null_guard"]
 */
 {% from 'words.jinja' import listed, quoted, slice_name %}
 with scores as (
-    select bool_and(is_binary) as is_binary, count(distinct [part]) as slices
+    select bool_and(is_binary) as is_binary, count(part) = 0 or (count(part) = count(*) and min(part) = max(part)) as one_slice
     from {{ ref('_sound_tallies') }}
     where paired
 ),

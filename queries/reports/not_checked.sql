@@ -7,7 +7,7 @@ cross join lateral (
     values
         (1, 'noise floor', {{ null_arm }} is null,
             'no rerun of the baseline was named', '--null-arm RERUN'),
-        (2, 'slices', slices = 1 and {{ slice }} is null and {{ by }} is null,
+        (2, 'slices', one_slice and {{ slice }} is null and {{ by }} is null,
             'the cases are all in one slice', 'evalsql ingest LABELS.csv --into slices'),
         (3, 'cost', not can_weigh,
             if(has_costs, 'no cost is stored for ' || unpriced, 'no slice costs are stored'),
