@@ -126,7 +126,6 @@ def _csv_text(text: str) -> str:
 def _write_parquet(answer: Answer, out: BinaryIO) -> None:
     from pyarrow import parquet
 
-    batches = answer.batches()
-    with parquet.ParquetWriter(out, next(batches).schema) as writer:
+    with answer.batches() as batches, parquet.ParquetWriter(out, batches.schema) as writer:
         for batch in batches:
             writer.write_batch(batch)

@@ -13,6 +13,7 @@ ROWS_MEASURED = 2000
 _COLOURS = {"good": "green", "bad": "red", "open": "yellow"}
 # Underscores inside a word, as in most ids, mean nothing to Markdown.
 _MARKDOWN_SIGNS = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])|^[#+-](?= )|:(?=//)|(?<=www)\.")
+_MAYBE_MARKDOWN = re.compile(r"[^A-Za-z0-9 .,/+-]|www")
 _MENTIONS = re.compile(r"(?<!\w)[@#](?=\w)")
 
 
@@ -31,14 +32,18 @@ class Terminal:
 
     def table(self, header: Sequence[str], rows: Iterable[Sequence[str]], numeric: Sequence[bool]) -> Iterator[str]:
         """Lines of aligned columns. Without a header, the first column labels the rows."""
-        cells = ([self.text(cell) for cell in row] for row in chain([header] if header else [], rows))
+        cells = map(self._cells, chain([header] if header else [], rows))
         measured = list(islice(cells, ROWS_MEASURED))
         widths = [max(map(width, column)) for column in zip(*measured, strict=True)]
+        aligned = "  ".join(f"%{size if right else -size}s" for size, right in zip(widths, numeric, strict=False))
         for number, row in enumerate(chain(measured, cells)):
-            line = "  ".join(map(_padded, row, widths, numeric)).rstrip()
-            yield line
+            line = aligned % tuple(row)
+            yield (line if line.isascii() else "  ".join(map(_padded, row, widths, numeric))).rstrip()
             if header and number == 0:
                 yield "  ".join("-" * size for size in widths)
+
+    def _cells(self, row: Sequence[str]) -> Sequence[str]:
+        return row if "".join(row).isprintable() else [one_line(cell) for cell in row]
 
 
 class Markdown:
@@ -60,7 +65,9 @@ class Markdown:
         yield from map(self._row, rows)
 
     def _row(self, cells: Sequence[str]) -> str:
-        return "| " + " | ".join(map(self.text, cells)) + " |"
+        # One look at the whole row spares most rows the escaping of each cell.
+        is_plain = not _MAYBE_MARKDOWN.search(" ".join(cells))
+        return "| " + " | ".join(cells if is_plain else map(self.text, cells)) + " |"
 
 
 Medium = Terminal | Markdown

@@ -23,7 +23,9 @@ def plain_table(medium: Medium, columns: Sequence[str], rows: Iterable[Sequence[
         lines = list(medium.table(columns, [only := next(cells)], numeric))
         fits = max(map(len, lines)) <= shutil.get_terminal_size((120, 24)).columns
         return iter(lines) if fits else medium.table([], zip(columns, only, strict=True), [False, False])
-    return medium.table(columns, (list(map(_cut, row)) for row in cells), numeric)
+    return medium.table(
+        columns, (row if max(map(len, row)) <= LONGEST_CELL else list(map(_cut, row)) for row in cells), numeric
+    )
 
 
 def _is_number(value: object) -> bool:
@@ -31,6 +33,8 @@ def _is_number(value: object) -> bool:
 
 
 def _cell(value: object) -> str:
+    if isinstance(value, str):
+        return value
     if isinstance(value, float):
         return f"{value + 0:.6g}" if not 1e5 <= abs(value) < 1e15 else f"{value:.1f}"
     if isinstance(value, bool):

@@ -1,6 +1,7 @@
 """A query's rows, not yet fetched. They can be read only while their session is open."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +16,7 @@ from evalsql.sqltext import identifier
 if TYPE_CHECKING:
     import pyarrow
 
+ROWS_PER_BATCH = 122_880
 # Worst first: a failure outranks a lack of evidence.
 EXIT_STATUS = {"fail": 1, "unknown": 3, "pass": 0}
 
@@ -37,28 +39,23 @@ class Answer:
     def records(self) -> list[dict[str, Any]]:
         return [dict(zip(self.columns, row, strict=True)) for row in self.stream()]
 
-    def batches(self) -> Iterator["pyarrow.RecordBatch"]:
-        """Arrow batches; always at least one, to carry the schema."""
-        import pyarrow
+    @contextmanager
+    def batches(self) -> Iterator["pyarrow.RecordBatchReader"]:
+        """The rows as Arrow batches, computed as the block reads them."""
+        with explained(self._subject):
+            yield self._for_arrow().to_arrow_reader(ROWS_PER_BATCH)
 
+    def to_arrow(self) -> "pyarrow.Table":
+        with explained(self._subject):
+            return self._for_arrow().to_arrow_table()
+
+    def _for_arrow(self) -> duckdb.DuckDBPyRelation:
         # DuckDB sums integers as 128-bit ones, which Arrow would hand over as decimals.
         columns = [
             f"{identifier(name)}::bigint as {identifier(name)}" if kind == "HUGEINT" else identifier(name)
             for name, kind in self.columns.items()
         ]
-        with explained(self._subject):
-            reader = self._relation.project(", ".join(columns)).to_arrow_reader(122_880)
-            yield pyarrow.RecordBatch.from_pylist([], reader.schema)
-            try:
-                yield from reader
-            except (OSError, pyarrow.ArrowException) as error:
-                raise EvalsqlError(f"{self._subject}: {error}") from None
-
-    def to_arrow(self) -> "pyarrow.Table":
-        import pyarrow
-
-        schema_only, *batches = self.batches()
-        return pyarrow.Table.from_batches(batches, schema_only.schema)
+        return self._relation.project(", ".join(columns))
 
     @cached_property
     def status(self) -> str:
