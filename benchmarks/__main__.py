@@ -3,9 +3,9 @@
 import runpy
 import sys
 
-PARTS = ("races", "survey", "pages", "ledger", "coverage", "selection", "spark")
+PARTS = ("races", "survey", "grid", "pages", "ledger", "coverage", "selection", "spark")
 # The survey takes longest, and Spark needs its extra and Java.
-DEFAULT = ("races", "pages", "ledger", "coverage", "selection")
+DEFAULT = ("races", "grid", "pages", "ledger", "coverage", "selection")
 
 parts = sys.argv[1:] or DEFAULT
 if set(parts) - set(PARTS):
