@@ -86,7 +86,7 @@ def open_session(
         values = {**values, **dict(zip(sides, side_arms, strict=True))}
         for name, value in values.items():
             if parameters[name].type == "table" and value is not None:
-                engine.table(name, value)
+                engine.load_table(parameters[name], value)
         engine.confine(files)
         engine.check_names(parameters, values)
         yield Session(engine, Origin(location, catalog, given, values))

@@ -7,7 +7,7 @@ from typing import Any
 
 import duckdb
 
-from evalsql.errors import EvalsqlError, spelling_hint, unknown
+from evalsql.errors import EvalsqlError, listing, spelling_hint, unknown
 from evalsql.query.bindings import Placeholders
 from evalsql.query.parameters import Parameter
 from evalsql.query.relations import Relation
@@ -67,13 +67,22 @@ class Engine:
     def known_names(self, kind: str) -> set[str]:
         return {name for (name,) in self.ad_hoc(f"select distinct name from ({KNOWN_NAMES[kind]})").fetchall()}
 
-    def table(self, name: str, source: Any) -> str:
-        """The temporary table that holds a table parameter's file. The first call must come before `confine`."""
-        if id(source) not in self._tables:
-            from evalsql.readers import read_table
+    def load_table(self, parameter: Parameter, source: Any) -> None:
+        """Read a table parameter's file into a temporary table. This must come before `confine`."""
+        from evalsql.readers import read_table
 
-            self._tables[id(source)] = f"given_{name}"
-            read_table(self.connection, source, self._tables[id(source)])
+        name = self._tables[id(source)] = f"given_{parameter.name}"
+        read_table(self.connection, source, name)
+        columns = self.connection.table(name).columns
+        if lacking := [column for column in parameter.columns if column not in columns]:
+            raise EvalsqlError(
+                f"The table given to {parameter.flag} has no column {listing(lacking)}; "
+                f"its columns are {listing(columns)}. Correct its header."
+            )
+
+    def table(self, name: str, source: Any) -> str:
+        if id(source) not in self._tables:
+            raise EvalsqlError(f"A table such as {name} comes from the user; ref() cannot name a file.")
         return self._tables[id(source)]
 
     def materialize(self, relation: Relation) -> None:

@@ -36,6 +36,8 @@ class Parameter:
     min: float | None = None
     max: float | None = None
     choices: tuple[str, ...] = ()
+    # Those that a table must have.
+    columns: tuple[str, ...] = ()
     # What the value must be the name of, so that a slip is an error rather than an empty table.
     names: str = ""
 
@@ -56,7 +58,8 @@ class Parameter:
             "default": False if type_name == "bool" else None,
             "names": kind if kind in NAME_KINDS and type_name == "text" else "",
         }
-        settings: dict[str, Any] = {**implied, **declared, "choices": tuple(declared.get("choices", ()))}
+        settings: dict[str, Any] = implied | declared
+        settings |= {key: tuple(map(str, declared.get(key, ()))) for key in ("choices", "columns")}
         parameter = cls(name, **settings)
         return replace(parameter, default=parameter.convert(parameter.default))
 
@@ -142,7 +145,7 @@ class Parameter:
 
 def _check_declaration(name: str, declared: dict[str, Any]) -> None:
     keys = [field.name for field in fields(Parameter) if field.name != "name"]
-    types: dict[str, Any] = {"required": bool, "min": int | float, "max": int | float, "choices": list}
+    types: dict[str, Any] = {"required": bool, "min": int | float, "max": int | float, "choices": list, "columns": list}
     for key, value in declared.items():
         if key not in keys:
             raise unknown(f"key of parameter {name} called", key, keys)

@@ -1,5 +1,6 @@
 /*
 help = "The cases to read, with both outputs: regressions first, then improvements, then answers that changed but scored the same."
+guards = ["_pair_options"]
 
 [params]
 kind = { type = "choice", choices = ["regression", "improvement", "both_wrong_changed", "both_right_changed"], required = false, help = "Only this kind." }

@@ -1,6 +1,6 @@
 /*
 help = "For binary scores: changed outputs, changed correctness and net gain, as three separate counts."
-guards = ["_binary_guard"]
+guards = ["_binary_guard", "_pair_options"]
 */
 with cells as (
     select

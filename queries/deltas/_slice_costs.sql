@@ -3,7 +3,7 @@ help = "The cost of an error in each slice of the comparison; null where none is
 materialize = true
 
 [params]
-costs = { type = "table", required = false, help = "A file with the columns slice and cost, in place of the stored costs." }
+costs = { type = "table", columns = ["slice", "cost"], required = false, help = "A file with the columns slice and cost, in place of the stored costs." }
 default_cost = { type = "float", required = false, min = 0, help = "The cost of a slice that has none." }
 */
 with listed as (

@@ -1,5 +1,6 @@
 /*
 help = "What moves when nothing changed: the baseline against --null-arm, a rerun of it."
+guards = ["_pair_options"]
 
 [params]
 candidate = { required = false, help = "Used only to infer the dataset and metric." }

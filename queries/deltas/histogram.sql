@@ -1,5 +1,6 @@
 /*
 help = "How the per-case deltas are spread. Ties have a bin of their own; any other bin includes its end farther from zero."
+guards = ["_pair_options"]
 */
 {% set counts = ref('_bins', by=none, cluster=none) %}
 with every_bin as (

@@ -1,6 +1,6 @@
 /*
 help = "The cases that stand in the way of a comparison, and why. It never refuses."
-guards = ["_slice_guard"]
+guards = ["_slice_guard", "_pair_options"]
 */
 select case_id, problem, slice, dataset, metric
 from {{ ref('_case_pairs', using={'_requested': '_all_shared'}, by=none, cluster=none) }} as pairs

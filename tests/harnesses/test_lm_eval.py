@@ -23,6 +23,12 @@ def test_nan_and_stray_text_are_unscored():
     assert scores(read(lm_run("a", samples))) == {"acc": [None, 1, None, None]}
 
 
+def test_stray_text_before_the_first_score_is_unscored_too():
+    run = read(lm_run("a", [lm_sample(0, acc="n/a"), lm_sample(1, acc=1)]))
+    assert scores(run) == {"acc": [None, 1]}
+    assert not any("Skipped" in note for note in run.notes)
+
+
 def test_perplexity_is_a_log_likelihood_and_higher_is_better():
     entry = {"metric": "perplexity", "aggregation": "perplexity", "higher_is_better": False}
     samples = [lm_sample(0, perplexity=-1.0), lm_sample(1, perplexity=-3.0)]

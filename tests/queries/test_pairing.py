@@ -26,6 +26,14 @@ def test_every_pair_query_refuses_a_missing_case(query):
     refused(database, r"1 case missing from 'b' \(q2\).*--missing drop", query)
 
 
+@pytest.mark.parametrize("query", ["pairing", "histogram", "transitions", "review_queue", "churn_floor"])
+def test_one_set_of_options_serves_the_two_arm_queries(query):
+    database = stored({"a": [1, 0], "b": [1, 1], "rerun": [1, 0]})
+    assert rows(database, query, null_arm="rerun", confidence=0.9, method="t") == rows(
+        database, query, null_arm="rerun"
+    )
+
+
 def test_an_unanswered_query_never_raises_the_score(caplog):
     database = stored({"a": {"q1": 0.5, "q2": 0.1}, "b": {"q1": 0.5}})
     assert pick(row(database, "delta", missing="drop"), "cases delta dropped") == (1, 0, 1)

@@ -82,6 +82,12 @@ def test_a_faulty_cost_is_refused_even_with_a_default(tickets, lines):
         rows(tickets, "cost_weighted", costs="costs.csv", default_cost=1, **TICKETS)
 
 
+def test_a_cost_file_without_its_columns_is_refused_by_name(tickets):
+    Path("costs.csv").write_text("slice,minutes\nother,1\n")
+    with pytest.raises(EvalsqlError, match="--costs has no column 'cost'; its columns are 'slice', 'minutes'"):
+        rows(tickets, "cost_weighted", costs="costs.csv", **TICKETS)
+
+
 def test_cost_follows_the_direction():
     database = stored(binary(5, 3, 1, 5), contract={"direction": "lower"})
     found = row(database, "cost_weighted", default_cost=10)

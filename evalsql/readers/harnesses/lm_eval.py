@@ -52,7 +52,8 @@ class _Samples:
         self.occurrences: Counter[str] = Counter()
         # The stored name of each (metric, filter).
         self.names: dict[tuple[str, str], str] = {}
-        self.skipped: set[str] = set()
+        # The doc ids of each (metric, filter) that has held no number yet.
+        self.skipped: dict[tuple[str, str], list[Any]] = {}
         if self.task.filters is None:
             self.run.notes.append(f"No results file goes with {path}, so its settings and totals are unknown.")
 
@@ -60,7 +61,7 @@ class _Samples:
         for place, sample in records(self.path):
             with at(self.path, place):
                 yield from self._sample_rows(sample, place)
-        self.run.notes += fields.skipped_note(self.task.name, self.skipped)
+        self.run.notes += fields.skipped_note(self.task.name, {metric for metric, _ in self.skipped})
 
     def _sample_rows(self, sample: dict[str, Any], place: str) -> Iterator[Row]:
         shared, chosen = self._shared_fields(sample), self._chosen_options(sample)
@@ -72,9 +73,14 @@ class _Samples:
                 value = fields.spelled_number(value)
             name = self.names.get((metric, filter_name))
             if not name and (isinstance(value, _CONTENT) or metric == "bypass"):
-                self.skipped.add(metric)
+                self.skipped.setdefault((metric, filter_name), []).append(sample["doc_id"])
                 continue
-            row = fields.row(shared, name or self._declare(metric, filter_name), fields.number(value))
+            if not name:
+                name = self._declare(metric, filter_name)
+                # It is a metric after all, so the cases before this one were unscored.
+                for doc_id in self.skipped.pop((metric, filter_name), ()):
+                    yield fields.row(fields.identity(self.task.name, doc_id), name, None)
+            row = fields.row(shared, name, fields.number(value))
             if metric in chosen:
                 row["output"] = chosen[metric]
             yield row
