@@ -1,6 +1,10 @@
 """Small sets of results, written the way a test thinks about them."""
 
+import csv
+import json
+
 import pyarrow
+from pyarrow import parquet
 
 import evalsql
 
@@ -48,3 +52,18 @@ def row(database, query, **parameters):
 
 def pick(record, names):
     return tuple(record[name] for name in names.split())
+
+
+def save(path, records):
+    """Write the records in the format of the path's extension."""
+    path.parent.mkdir(exist_ok=True)
+    if path.suffix == ".parquet":
+        parquet.write_table(pyarrow.Table.from_pylist(records), path)
+    elif path.suffix == ".jsonl":
+        path.write_text("".join(json.dumps(record) + "\n" for record in records))
+    else:
+        with path.open("w", newline="", encoding="utf-8") as out:
+            writer = csv.DictWriter(out, list(records[0]))
+            writer.writeheader()
+            writer.writerows(records)
+    return path

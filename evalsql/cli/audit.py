@@ -1,5 +1,6 @@
 """audit."""
 
+from functools import partial
 from typing import Any
 
 import click
@@ -16,8 +17,8 @@ HELP = """Check that two numbers measure the same thing: accept (exit 0), reject
 Give two arms, two files of results, or two metric documents, each a .json or .yaml path or a git REV:path."""
 
 
-def _action(values: dict[str, Any], given: dict[str, Any]) -> None:
-    database, output = options.take_database(values), options.take_output(values, FORMATS)
+def _action(catalog: Catalog, values: dict[str, Any], given: dict[str, Any]) -> None:
+    database, output = options.take_database(values, catalog), options.take_output(values, FORMATS)
     output.protect(database, values["params"], *given.values())
     with audit(database, given.pop("baseline", None), given.pop("candidate", None), given) as answer:
         emit(answer, output)
@@ -26,7 +27,9 @@ def _action(values: dict[str, Any], given: dict[str, Any]) -> None:
 def _command() -> click.Command:
     catalog = Catalog()
     shared = [*options.data_options(), *options.output_options(FORMATS)]
-    return ParameterCommand("audit", HELP, catalog.parameters(contract_step(catalog)), shared, _action)
+    return ParameterCommand(
+        "audit", HELP, catalog.parameters(contract_step(catalog)), shared, partial(_action, catalog)
+    )
 
 
 audit_command = _command()

@@ -53,14 +53,14 @@ def mount(
     sides: Sequence[Any],
     options: ReadOptions,
     *,
-    with_stored: bool | None = None,
+    with_stored: bool = False,
     scanner: Callable[[DuckDBPyConnection], Scanner] = Scanner,
 ) -> Iterator[Mounted]:
     """An in-memory store whose results are `sources`, and one more arm for each of `sides`.
 
-    With no sources, `with_stored` keeps the database's results too. By default it does so for a lone side.
+    With no sources, `with_stored` keeps the database's results too.
     """
-    with_stored = not sources and (len(sides) == 1 if with_stored is None else with_stored)
+    with_stored = with_stored and not sources
     contract = descriptions.checked_contract(options.contract)
     with store.empty() as connection, scanner(connection) as staging:
         with status_line() as staging.progress:

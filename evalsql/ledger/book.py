@@ -11,6 +11,7 @@ from duckdb import DuckDBPyConnection
 from evalsql import store
 from evalsql.ledger.campaign import Campaign, Entry
 from evalsql.ledger.fields import DEFAULT_CAMPAIGN
+from evalsql.store.records import records
 
 _OUTLINES = """
 select entry, subject, withdrawn, kind, number, variant_id, parent, kept, dev_score
@@ -52,19 +53,13 @@ class Book:
 
     def _outlines(self, campaign: str) -> list[Entry]:
         """Each subject's latest entry, in the few columns that the rules need: all of them take five times as long."""
-        return rows(self.connection, _OUTLINES, campaign)
+        return records(self.connection, _OUTLINES, [campaign])
 
     def _whole(self, entry: Entry) -> Entry:
         if entry["entry"] > self._stored:
             return entry
-        (stored,) = rows(self.connection, _WHOLE, entry["entry"])
+        (stored,) = records(self.connection, _WHOLE, [entry["entry"]])
         return {name: value for name, value in stored.items() if value is not None}
-
-
-def rows(connection: DuckDBPyConnection, sql: str, value: object) -> list[dict[str, Any]]:
-    result = connection.execute(sql, [value])
-    names = [column[0] for column in result.description]
-    return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
 
 
 @contextmanager

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 from evalsql import store
 from evalsql.errors import EvalsqlError, listing, unknown
-from evalsql.ledger.book import appending, rows
+from evalsql.ledger.book import appending
 from evalsql.ledger.campaign import DEV, HOLDOUT
 from evalsql.ledger.fields import CHECKPOINT, DEFAULT_CAMPAIGN, FIELDS_OF, READ, VARIANT, read_fields, read_record
 from evalsql.ledger.receipts import Logged
+from evalsql.store.records import records
 from evalsql.text import counted, note
 
 if TYPE_CHECKING:
@@ -90,7 +91,7 @@ class Ledger:
 
     def _settings(self, campaign: str) -> dict[str, Any]:
         with store.reading(self._database.path) as connection:
-            return next(iter(rows(connection, "from _campaigns where campaign = ?", campaign)), {})
+            return next(iter(records(connection, "from _campaigns where campaign = ?", [campaign])), {})
 
     def _arm_score(self, arm: str, dataset: str, metric: str | None, missing: str) -> dict[str, Any]:
         row, *others = self._run("_arm_score", arm=arm, dataset=dataset, metric=metric)

@@ -6,6 +6,7 @@ from typing import Any
 
 from jinja2 import TemplateRuntimeError
 
+from evalsql import sqltext
 from evalsql.text import one_line
 
 _NULLS = {"int": "bigint", "float": "double", "list": "varchar[]"} | dict.fromkeys(
@@ -72,17 +73,15 @@ class Placeholders:
 
 def literal(_name: str, value: Any) -> str:
     """Writes a value as quoted SQL, for a statement that is shown rather than run."""
-    from sqlglot import exp
-
     if isinstance(value, tuple | list):
         return f"[{', '.join(literal(_name, item) for item in value)}]"
-    if isinstance(value, str) and (one_line(value) != value or "*/" in value or "/*" in value):
-        return _spelled_out(value)
-    text = exp.convert(value).sql("duckdb")
     if isinstance(value, float):
-        return f"cast({text} as double)"
-    # After a minus sign, a bare negative number would start a comment.
-    return f"({text})" if text.startswith("-") else text
+        return f"cast({value!r} as double)"
+    if isinstance(value, int):
+        # After a minus sign, a bare negative number would start a comment.
+        return f"({value})" if value < 0 else str(value).upper()
+    text = str(value)
+    return _spelled_out(text) if one_line(text) != text or "*/" in text or "/*" in text else sqltext.literal(text)
 
 
 def _spelled_out(text: str) -> str:
@@ -90,5 +89,5 @@ def _spelled_out(text: str) -> str:
     pieces = []
     for is_plain, letters in groupby(text, lambda letter: letter != "*" and one_line(letter) == letter):
         run = "".join(letters)
-        pieces += [literal("", run)] if is_plain else [f"chr({ord(letter)})" for letter in run]
+        pieces += [sqltext.literal(run)] if is_plain else [f"chr({ord(letter)})" for letter in run]
     return f"({' || '.join(pieces)})"

@@ -12,6 +12,7 @@ from evalsql.query.bindings import Placeholders
 from evalsql.query.parameters import Parameter
 from evalsql.query.relations import Relation
 from evalsql.query.statements import brief
+from evalsql.store.records import records
 from evalsql.text import note
 
 # Where each kind of name is listed. Tokens, latency and cost can be named wherever a metric can.
@@ -125,9 +126,7 @@ class Engine:
 
     def _execute(self, relation: Relation, sql: str) -> list[dict[str, Any]]:
         with explained(relation.query.path):
-            result = self.connection.execute(sql, self._values_for(relation, sql))
-            columns = [column[0] for column in result.description]
-            return [dict(zip(columns, row, strict=True)) for row in result.fetchall()]
+            return records(self.connection, sql, self._values_for(relation, sql))
 
     def _values_for(self, relation: Relation, sql: str) -> dict[str, Any]:
         """DuckDB refuses a value that the statement does not use."""

@@ -21,7 +21,7 @@ with chosen as (
         -- A handful of differences among many ties understates the spread, and the interval with it.
         rose + fell < 10 and cases - rose - fell >= 20 as is_sparse,
         -- The scores' range, times Wilson's bound on the share of cases that could differ when none is seen to.
-        nullif(if(is_binary, 1, highest - lowest), 0) * z * z / (draws + z * z) as range_bound
+        nullif(if(is_binary, 1, highest - lowest), 0) * {{ wilson('0', 'draws', 'z', 1) }} as range_bound
     from {{ ref('_moments') }}
     cross join {{ ref('_levels') }}
 )

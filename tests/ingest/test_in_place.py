@@ -1,7 +1,5 @@
 """--from and the sides of `compare`."""
 
-import csv
-import json
 import random
 import subprocess
 import sys
@@ -10,6 +8,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from builders import save
 
 import evalsql
 from evalsql import EvalsqlError
@@ -82,17 +81,6 @@ def test_small_tables_need_no_pyarrow(write):
     subprocess.run(
         [sys.executable, "-c", script, "compare", write("a.csv", TABLE), "b.parquet"], check=True, capture_output=True
     )
-
-
-def save(path, rows):
-    path.parent.mkdir(exist_ok=True)
-    if path.suffix == ".parquet":
-        pq.write_table(pa.Table.from_pylist(rows), path)
-    elif path.suffix == ".jsonl":
-        path.write_text("".join(json.dumps(row) + "\n" for row in rows))
-    else:
-        with path.open("w", newline="", encoding="utf-8") as file:
-            csv.writer(file).writerows([rows[0], *(row.values() for row in rows)])
 
 
 @pytest.mark.parametrize("seed", range(3))

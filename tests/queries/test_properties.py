@@ -1,14 +1,11 @@
 """What must hold for any results, tried on seeded random ones."""
 
-import csv
-import json
 import random
 from pathlib import Path
 
 import pyarrow
 import pytest
-from builders import pick, row, rows
-from pyarrow import parquet
+from builders import pick, row, rows, save
 from pytest import approx
 
 from evalsql import connect
@@ -39,19 +36,6 @@ def results(seed):
     ]
 
 
-def write(path, records):
-    if path.suffix == ".parquet":
-        parquet.write_table(pyarrow.Table.from_pylist(records), path)
-    elif path.suffix == ".jsonl":
-        path.write_text("".join(json.dumps(record) + "\n" for record in records))
-    else:
-        with path.open("w", newline="", encoding="utf-8") as out:
-            writer = csv.DictWriter(out, list(records[0]))
-            writer.writeheader()
-            writer.writerows(records)
-    return path
-
-
 def reading(database):
     report = database.compare("a", "b", default_cost=3, **LENIENT)
     return [*(record for section in report.values() for record in section), *rows(database, "pairs", **LENIENT)]
@@ -65,10 +49,10 @@ def test_order_sharding_format_and_storing_change_no_result(seed):
             name: approx(value, rel=1e-12, abs=1e-14) if isinstance(value, float) else value
             for name, value in record.items()
         }
-        for record in reading(connect(source=write(Path("all.csv"), records)))
+        for record in reading(connect(source=save(Path("all.csv"), records)))
     ]
     random.Random(seed).shuffle(records)
-    shards = [write(Path(f"part.{kind}"), records[start::3]) for start, kind in enumerate(["csv", "jsonl", "parquet"])]
+    shards = [save(Path(f"part.{kind}"), records[start::3]) for start, kind in enumerate(["csv", "jsonl", "parquet"])]
     assert reading(connect(source=shards)) == expected
     for shard in shards:
         connect().ingest(shard)

@@ -82,17 +82,10 @@ def test_stored_costs_that_fall_short_are_reported_but_given_ones_are_refused(cl
 
 def test_many_slices_fit_a_screen_and_keep_the_significant_ones(cli):
     slices = ["small"] * 14 + [f"s{position % 30}" for position in range(3000)]
-    page = cli(
-        "compare",
-        *stored_arms({"a": [1] * 14 + [0] * 1500 + [1] * 1500, "b": [0] * 14 + [1] * 1500 + [0] * 1500}, slices),
-    ).stdout
+    stored({"a": [1] * 14 + [0] * 1500 + [1] * 1500, "b": [0] * 14 + [1] * 1500 + [0] * 1500}, slice=slices)
+    page = cli("compare", "a", "b").stdout
     assert "19 more slices, 0 of them significant" in page
     assert "\nsmall " in page
-
-
-def stored_arms(arms, slices):
-    stored(arms, slice=slices)
-    return list(arms)
 
 
 def test_each_path_is_its_own_arm_whatever_it_is_called(cli):
