@@ -64,7 +64,10 @@ class Run:
     # Runs of one model that share a task and differ in run id are different arms.
     run_id: str | None = None
     dataset: str | None = None
+    # The model's settings, with its full path or id. Nothing that varies by task or is incidental to a run.
     config: dict[str, Any] = field(default_factory=dict)
+    # Task to that task's own settings.
+    task_config: dict[str, dict[str, Any]] = field(default_factory=dict)
     # Metric to contract field to value.
     contracts: dict[str, dict[str, str]] = field(default_factory=dict)
     totals: list[Total] = field(default_factory=list)
