@@ -35,7 +35,10 @@ class Catalog:
             if not folder.is_dir():
                 raise EvalsqlError(f"There is no query folder {folder}. Check the path given to --queries.")
         from_environment = [Path(entry) for entry in os.environ.get("EVALSQL_PATH", "").split(os.pathsep) if entry]
-        distinct = {folder.resolve(): folder for folder in [*given, Path("queries"), *from_environment]}
+        # In evalsql's own source tree, ./queries holds the built-ins, wherever the running copy is installed.
+        self._in_checkout = os.path.isfile("evalsql/resources.py")  # noqa: PTH113 - never raises
+        local = [] if self._in_checkout else [Path("queries")]
+        distinct = {folder.resolve(): folder for folder in [*given, *local, *from_environment]}
         self.folders = [folder for real, folder in distinct.items() if real != QUERIES.resolve() and real.is_dir()]
         self.jinja = templates.environment([QUERIES, *self.folders])
         self._queries: dict[Path, Query] = {}
@@ -51,6 +54,9 @@ class Catalog:
         """Analysts' files by name. Several under one name are an error only when that name is used."""
         builtin = QUERIES.resolve()
         distinct = {path.resolve(): path for folder in self.folders for path in files_in(folder, ".sql")}
+        if self._in_checkout:  # `evalsql new` writes here too.
+            added = (path for path in files_in(Path("queries"), ".sql") if path.stem not in self.builtin_files)
+            distinct |= {path.resolve(): path for path in added}
         by_name: dict[str, list[Path]] = {}
         for real, path in distinct.items():
             if not real.is_relative_to(builtin):
