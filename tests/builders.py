@@ -3,6 +3,7 @@
 import csv
 import json
 
+import duckdb
 import pyarrow
 from pyarrow import parquet
 
@@ -67,3 +68,12 @@ def save(path, records):
             writer.writeheader()
             writer.writerows(records)
     return path
+
+
+def structured(chance, pattern, pairs):
+    """Texts from a pattern such as conv_{:03}_turn_{:02}, in pairs that DuckDB's hash() cannot tell apart."""
+    texts = [pattern.format(first, second) for first in range(100) for second in range(20)]
+    query = "select list(text order by text)[:2] from unnest(?) as t (text) group by hash(text) having count(*) > 1"
+    with duckdb.connect() as connection:
+        alike = connection.execute(f"{query} order by all", [texts]).fetchall()
+    return [text for (pair,) in chance.sample(alike, pairs) for text in pair]

@@ -16,6 +16,14 @@ from evalsql.text import counted, note
 USAGE = ("tokens_in", "tokens_out", "latency_ms", "cost")
 SHOWN_CHARACTERS = 60
 TOTAL_WORDS = ("total", "totals", "total:", "grand total", "sum", "average", "avg", "mean", "overall")
+# Each text follows its length, and a null has none, so different rows never read alike. hash() collides on plain ids.
+ROW_DIGEST = """md5_number(concat(
+    strlen(case_id), ':', case_id, strlen(input_digest), ':', input_digest,
+    strlen(expected), ':', expected, strlen(slice), ':', slice
+))"""
+# Summed in halves, which cannot overflow.
+FINGERPRINT = f"sum(({ROW_DIGEST} >> 64)::ubigint), sum(({ROW_DIGEST} & {2**64 - 1}::uhugeint)::ubigint)"
+NO_FINGERPRINT = "cast(null as bigint) as fingerprint_high, cast(null as bigint) as fingerprint_low"
 
 
 class Names(NamedTuple):
@@ -30,10 +38,13 @@ class Tally(NamedTuple):
     row_count: int
     unscored: int
     bad_rows: int
-    fingerprint: int
+    fingerprint_high: int | None
+    fingerprint_low: int | None
     largest: float
     inputs: int
     outputs: int
+    expected_answers: int
+    graded: int
     tokens_in: int
     tokens_out: int
     latency_ms: int
@@ -68,11 +79,12 @@ class Group:
         self.names = self.names._replace(**names)
 
 
-def summarise(fetch: Fetch, parts: Sequence[Part]) -> list[Group]:
+def summarise(fetch: Fetch, parts: Sequence[Part], fingerprint: str = NO_FINGERPRINT) -> list[Group]:
     """Every part's groups, under their default names. Refuses bad values, and a call with no rows."""
     groups = []
     for part in parts:
-        summary = statement("summary", keys="_origin, arm, dataset, metric, task", rows=f"({part.select})")
+        keys = "_origin, arm, dataset, metric, task"
+        summary = statement("summary", keys=keys, fingerprint=fingerprint, rows=f"({part.select})")
         found = [_group(part, row) for row in fetch(summary)]
         if any(group.tally.bad_rows for group in found):
             raise _bad_value(fetch, part)

@@ -137,11 +137,9 @@ def _show(incoming: series.Incoming, contract: dict[str, str], with_stored: bool
     series.record_series(connection, incoming.names, incoming.tallies, repeated)
     descriptions.record_contracts(incoming, contract)
     descriptions.record_arms(incoming, overwrite=True)
-    # Numbering the ids would cost more than it saves. Their hashes join faster than their text, and as exactly where
-    # every series holds the same cases and the check found no two alike.
-    hashes_are_unique = not (with_stored or repeated) and len(series.representatives(incoming.tallies)) == 1
-    key = "hash(case_id)" if hashes_are_unique else "case_id"
+    # Numbering the ids would cost more than it saves.
     rows = [
-        f"select series_key, {key} as case_key, {series.STORED} from {each}" for each in ("_incoming", "store._results")
+        f"select series_key, case_id as case_key, {series.STORED} from {each}"
+        for each in ("_incoming", "store._results")
     ]
     connection.execute(f"drop table _results; create view _results as {' union all '.join(rows[: 1 + with_stored])}")

@@ -24,9 +24,9 @@ SERIES_TYPES = {
     "series_key": "integer",
     **dict.fromkeys(Names._fields, "varchar"),
     "row_count": "bigint",
-    "fingerprint": "hugeint",
+    "fingerprint": "varchar",
     "largest": "double",
-    **dict.fromkeys(("repeated", "has_inputs", "has_outputs"), "boolean"),
+    **dict.fromkeys(("repeated", "has_inputs", "has_outputs", "has_expected", "is_binary"), "boolean"),
     "usage": "varchar[]",
 }
 STORED = (
@@ -113,18 +113,23 @@ def within(rows: str, keys: Iterable[int]) -> str:
     return f"(select * from {rows} where series_key in ({', '.join(map(str, keys))}))"
 
 
+def fingerprint(tallies: Sequence[Tally]) -> str | None:
+    halves = [(tally.fingerprint_high, tally.fingerprint_low) for tally in tallies]
+    known = [(high << 64) + low for high, low in halves if high is not None and low is not None]
+    return str(sum(known)) if known else None
+
+
 def representatives(tallies: Mapping[int, Sequence[Tally]]) -> dict[int, list[int]]:
-    """One series for each set of cases, with all the series that hold that same set."""
+    """One series for each set of cases, with all the series that are known to hold that same set."""
     alike = defaultdict(list)
     for key, parts in tallies.items():
-        alike[sum(tally.fingerprint for tally in parts)].append(key)
+        alike[fingerprint(parts) or key].append(key)
     return {keys[0]: keys for keys in alike.values()}
 
 
 def repeated_series(fetch: Fetch, rows: str, tallies: Mapping[int, Sequence[Tally]]) -> set[int]:
-    """Hashes are quicker to count than ids, and a collision only causes a closer look."""
     alike = representatives(tallies)
-    cases = fetch(f"select series_key, count(distinct hash(case_id)) from {within(rows, alike)} group by series_key")
+    cases = fetch(f"select series_key, count(distinct case_id) from {within(rows, alike)} group by series_key")
     return {same for key, count in cases if count < sum(each.row_count for each in tallies[key]) for same in alike[key]}
 
 
@@ -149,10 +154,12 @@ def record_series(
             **names[key]._asdict(),
             "row_count": sum(tally.row_count for tally in parts),
             "repeated": key in repeated,
-            "fingerprint": str(sum(tally.fingerprint for tally in parts)),
+            "fingerprint": fingerprint(parts),
             "largest": max(tally.largest for tally in parts),
             "has_inputs": any(tally.inputs for tally in parts),
             "has_outputs": any(tally.outputs for tally in parts),
+            "has_expected": any(tally.expected_answers for tally in parts),
+            "is_binary": not any(tally.graded for tally in parts),
             "usage": [name for name in USAGE if any(getattr(tally, name) for tally in parts)],
         }
         for key, parts in tallies.items()

@@ -11,7 +11,7 @@ from duckdb import DuckDBPyConnection
 from evalsql import store
 from evalsql.errors import EvalsqlError
 from evalsql.ingest import descriptions, naming, series
-from evalsql.ingest.groups import Group, Tally, shown, summarise
+from evalsql.ingest.groups import FINGERPRINT, Group, Tally, shown, summarise
 from evalsql.ingest.outcome import ArmCounts, Ingested
 from evalsql.ingest.progress import status_line
 from evalsql.ingest.recount import recount
@@ -34,7 +34,7 @@ def store_results(database: Path, sources: Sequence[Any], options: ReadOptions, 
         connection.execute("set enable_external_file_cache = false")
         parts = read_parts(staging, sources, options)
         say("Checking rows")
-        groups = summarise(staging.fetch, parts)
+        groups = summarise(staging.fetch, parts, FINGERPRINT)
         note_reading(parts)
         naming.name_as_told(groups, options)
         if agreed := recount(staging.fetch, parts):
@@ -84,8 +84,12 @@ def _write_rows(incoming: Incoming, *, replace: bool) -> tuple[dict[Group, int],
     extended = {key for key, rows in stored if key in incoming.names and rows > dropped.get(key, 0)}
     unchanged = _overlap(incoming) if extended else Counter()
     added = _added(incoming, unchanged)
-    if any(added.values()):
-        _insert(incoming, has_overlap=bool(unchanged))
+    if new_rows := sum(added.values()):
+        if (written := _insert(incoming, has_overlap=bool(unchanged))) != new_rows:
+            raise EvalsqlError(
+                f"Counted {counted(new_rows, 'new row')} but found {written:,} to store, so nothing was stored. "
+                "If a file is still being written, let that finish. Then run the command again."
+            )
         _record_series(incoming, extended, repeated)
     return added, dropped
 
@@ -143,15 +147,17 @@ def _added(incoming: Incoming, unchanged: Counter[tuple[int, int, int]]) -> dict
     return added
 
 
-def _insert(incoming: Incoming, *, has_overlap: bool) -> None:
+def _insert(incoming: Incoming, *, has_overlap: bool) -> int:
+    """Gives how many rows were stored."""
     case_ids = f"select distinct case_id from {series.within('_incoming', series.representatives(incoming.tallies))}"
     incoming.connection.execute(statement("add_cases", case_ids=case_ids))
     new = "_incoming anti join _overlap using (series_key, case_id, repeat)" if has_overlap else "_incoming"
     order = "order by series_key" if _is_scattered(incoming) else ""
-    incoming.connection.execute(
+    [(written,)] = incoming.fetch(
         f"insert into _results by name select series_key, case_key, {series.STORED} "
         f"from {new} join _cases using (case_id) {order}"
     )
+    return int(written)
 
 
 def _is_scattered(incoming: Incoming) -> bool:
@@ -168,7 +174,7 @@ def _record_series(incoming: Incoming, extended: set[int], repeated: set[int]) -
     tallies = dict(incoming.tallies)
     if extended:
         rows = f"(select *, false as _is_bad, 0 as _row from {series.within('_results', extended)})"
-        summary = incoming.fetch(statement("summary", keys="series_key", rows=rows))
+        summary = incoming.fetch(statement("summary", keys="series_key", fingerprint=FINGERPRINT, rows=rows))
         whole = {key: [Tally(*tally)] for key, *tally in summary}
         tallies |= whole
         if now_repeated := series.repeated_series(incoming.fetch, "_results", whole):

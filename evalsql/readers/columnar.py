@@ -25,7 +25,7 @@ SCHEMAS = """
     select
         file_name,
         list(name order by column_id),
-        hash(list((type, duckdb_type, repetition_type, num_children, logical_type) order by column_id))
+        list((type, duckdb_type, repetition_type, num_children, logical_type) order by column_id)::varchar
     from parquet_schema(?)
     group by file_name
 """
@@ -69,7 +69,7 @@ def _blame_damage(
             raise _damaged(source.name, damage) from None
 
 
-def _schemas(staging: Staging, files: dict[str, Source]) -> dict[str, tuple[tuple[str, ...], int]]:
+def _schemas(staging: Staging, files: dict[str, Source]) -> dict[str, tuple[tuple[str, ...], str]]:
     try:
         rows = staging.connection.execute(SCHEMAS, [list(files)]).fetchall()
     except (duckdb.Error, UnicodeDecodeError) as error:

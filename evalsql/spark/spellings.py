@@ -76,9 +76,6 @@ def respelled(node: exp.Expr, builtin: bool) -> exp.Expr:
             return _path_as_text(node)
         case exp.JSONObject() if builtin:
             return _json_object(node)
-        # Ours only test hashes for equality. An analyst's query may depend on their values.
-        case exp.Anonymous() if builtin and node.name.lower() == "hash":
-            return _wide_hash([respelled(argument, builtin) for argument in node.expressions])
     if type(node) not in SHARED:
         raise Untranslatable(node)
     for child in list(node.iter_expressions()):
@@ -155,12 +152,6 @@ def _path_as_text(path: exp.JSONPath) -> exp.Expr:
         return exp.Literal.string(steps[0].name)
     keys = (f"['{step.this}']" if isinstance(step, exp.JSONPathKey) else f"[{step.this}]" for step in steps)
     return exp.Literal.string("$" + "".join(keys))
-
-
-def _wide_hash(arguments: list[exp.Expr]) -> exp.Expr:
-    """64 bits, like DuckDB's, in a type that can be summed. Spark's hashes skip nulls, so those are marked."""
-    marks = [_enclosed(argument.copy()).is_(exp.null()) for argument in arguments]
-    return exp.cast(exp.Anonymous(this="xxhash64", expressions=[*arguments, *marks]), "decimal(20, 0)")
 
 
 def _json_object(node: exp.JSONObject) -> exp.Expr:

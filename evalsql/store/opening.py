@@ -53,7 +53,7 @@ def in_memory() -> Iterator[DuckDBPyConnection]:
 def empty() -> Iterator[DuckDBPyConnection]:
     """An in-memory store with the whole schema and no rows."""
     with in_memory() as connection:
-        connection.execute(";\n".join(migration.read_text(encoding="utf-8") for migration in schema.migrations()))
+        schema.define(connection)
         yield connection
 
 

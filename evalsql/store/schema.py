@@ -7,6 +7,7 @@ from duckdb import DuckDBPyConnection
 
 from evalsql.errors import EvalsqlError
 from evalsql.resources import MIGRATIONS
+from evalsql.text import note
 
 LEDGER = "_evalsql_migrations"
 
@@ -34,7 +35,18 @@ def pending(connection: DuckDBPyConnection, path: Path) -> list[Path]:
     return [migration for migration in known if migration.stem not in applied]
 
 
+def define(connection: DuckDBPyConnection) -> None:
+    """Create the schema alone. Planning the statements that convert rows would double the time."""
+    script = ";\n".join(migration.read_text(encoding="utf-8") for migration in migrations())
+    for statement in connection.extract_statements(script):
+        if statement.type.name in ("CREATE", "ALTER", "DROP"):
+            connection.execute(statement)
+
+
 def apply(connection: DuckDBPyConnection, migration: Path) -> None:
-    """Run a migration and enter it in the ledger. The caller holds the transaction."""
-    connection.execute(migration.read_text(encoding="utf-8"))
+    """Run a migration, tell the user what it selects, and enter it in the ledger. The caller holds the transaction."""
+    for statement in connection.extract_statements(migration.read_text(encoding="utf-8")):
+        rows = connection.execute(statement).fetchall()
+        for (message,) in rows if statement.type == duckdb.StatementType.SELECT else ():
+            note(message)
     connection.execute(f"insert into {LEDGER} values (?, make_timestamp(epoch_us(now())))", [migration.stem])

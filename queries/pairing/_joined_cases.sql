@@ -10,7 +10,7 @@ match = { type = "choice", choices = ["input", "id"], default = "input", help = 
     baseline.repeats as baseline_repeats, candidate.repeats as candidate_repeats,
     baseline.unscored as baseline_unscored, candidate.unscored as candidate_unscored,
     baseline.output as baseline_output, candidate.output as candidate_output,
-    baseline.output_hash is distinct from candidate.output_hash as output_changed,
+    baseline.output is distinct from candidate.output as output_changed,
     {% for column in ['input', 'expected', 'part', 'cluster'] %}
     coalesce(candidate.{{ column }}, baseline.{{ column }}) as {{ column }},
     {% endfor %}
@@ -18,7 +18,7 @@ match = { type = "choice", choices = ["input", "id"], default = "input", help = 
         or baseline.label_varies or candidate.label_varies as label_differs
 {% endset %}
 with scores as not materialized (
-    select *, hash(output) as output_hash from {{ ref('_case_scores') }}
+    select * from {{ ref('_case_scores') }}
 )
 
 {% if known.aligned_candidates %}

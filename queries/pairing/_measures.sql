@@ -9,7 +9,7 @@ dataset = { required = false, help = "The dataset. Inferred if there is only one
 with measures as (
     select
         series_key as measure_key, arm, dataset, metric, [series_key] as series_keys, false as is_usage,
-        repeated, fingerprint, largest, has_inputs, has_outputs
+        row_count, repeated, fingerprint, largest, has_inputs, has_outputs
     from _series
     {% if metric %}
     where metric = {{ metric }}
@@ -19,7 +19,7 @@ with measures as (
     -- Tokens, latency and cost are columns beside the scores of every metric, and are read only when named.
     select
         min(series_key), arm, dataset, {{ metric }}, list(series_key), true,
-        true, null, 0, bool_or(has_inputs), false
+        max(row_count), true, null, 0, bool_or(has_inputs), false
     from _series
     group by arm, dataset
     having bool_or(list_contains(usage, {{ metric }})) and not bool_or(metric = {{ metric }})

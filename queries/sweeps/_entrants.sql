@@ -10,7 +10,8 @@ with entrants as (
         measures.*,
         arm is not distinct from {{ baseline }} as is_baseline,
         arm in (from {{ ref('_sweep_members') }}) as is_member,
-        count(*) over (partition by fingerprint) as arms_alike
+        -- Files read in place have no fingerprint, and are told apart by their size alone.
+        count(*) over (partition by fingerprint, row_count) as arms_alike
     from {{ ref('_measures') }} as measures
     join {{ ref('_sweep_choices') }} using (dataset, metric)
     where chosen and (is_baseline or is_member)

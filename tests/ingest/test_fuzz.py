@@ -9,6 +9,7 @@ import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from builders import structured
 
 from evalsql import EvalsqlError, store
 from evalsql.ingest.groups import summarise
@@ -18,8 +19,9 @@ from evalsql.readers.parts import read_parts
 from evalsql.readers.staging import Staging
 
 ROUNDS = 60
-RECORDS = [{"id": f"q{n}", "score": n / 4, "output": f'é "{n}",\nx', "cost": n} for n in range(4)]
-CSV = 'id,score,output,cost\nq0,0,"é ""0"",\nx",0\nq1,0.25,plain,1\nq2,PASS,"a,b",2\nq3,1,,3\n'.encode()
+IDS = structured(random.Random(0), "conv_{:03}_turn_{:02}", 2)
+RECORDS = [{"id": name, "score": n / 4, "output": f'é "{n}",\nx', "cost": n} for n, name in enumerate(IDS)]
+CSV = 'id,score,output,cost\n{},0,"é ""0"",\nx",0\n{},0.25,plain,1\n{},PASS,"a,b",2\n{},1,,3\n'.format(*IDS).encode()
 PIECES = [b'"', b",", b"\n", b"\r", b"\0", b"\xff", b"{", b"[", b"]", b"\\", b" ", b"NaN", b"1e999", b"\\ud800"]
 
 
@@ -70,3 +72,14 @@ def test_damage_gives_rows_or_a_clean_error(name, write, monkeypatch):
                 fast = rows_or_none(connection, path)
             assert fast == strict, path.read_bytes()
     assert refused
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_arms_that_differ_in_look_alike_ids_are_stored_whole(seed, put, stored, read):
+    chance = random.Random(seed)
+    ids = structured(chance, "conv_{:03}_turn_{:02}", 20)
+    pairs = list(zip(ids[::2], ids[1::2], strict=True))
+    rows = sorted((arm, chance.choice(pair)) for arm in "abc" for pair in pairs)
+    table = pa.Table.from_pylist([{"arm": arm, "id": case_id, "score": 1} for arm, case_id in rows])
+    put(table)
+    assert stored("select arm, case_id from results order by all") == read(table, columns="arm, case_id") == rows

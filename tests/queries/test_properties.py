@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pyarrow
 import pytest
-from builders import pick, row, rows, save
+from builders import pick, row, rows, save, structured
 from pytest import approx
 
 from evalsql import connect
@@ -18,7 +18,8 @@ def results(seed):
     """Two arms with awkward ids, unlabelled cases and, by seed, graded scores, repeats, errors and gaps."""
     chance = random.Random(seed)
     graded, repeats, gaps = seed % 2, 1 + 2 * (seed % 3 == 2), 0.1 * (seed >= 3)
-    ids = ["007", "7", "1e3", "1000", "é", "a,b", *(f"q{number}" for number in range(chance.randint(20, 120)))]
+    ids = ["007", "7", "1e3", "1000", "é", "a,b", *structured(chance, "conv_{:03}_turn_{:02}", chance.randint(10, 60))]
+    outputs = ["yes", 'two\nlines, "quoted"', *structured(chance, "step_{:03}_tool_{:02}", 1)]
     slices = {case_id: chance.choice(["x", "y/z", None]) for case_id in ids}
     return [
         {
@@ -27,7 +28,7 @@ def results(seed):
             "repeat": repeat,
             "slice": slices[case_id],
             "score": None if chance.random() < gaps else chance.randint(0, 10) / 10 if graded else chance.randint(0, 1),
-            "output": chance.choice(["yes", "no", 'two\nlines, "quoted"']),
+            "output": chance.choice(outputs),
         }
         for arm in "ab"
         for case_id in ids
@@ -87,3 +88,13 @@ def test_counts_reconcile(seed):
     for count in ("cases", "improved", "worsened"):
         assert sum(each[count] for each in slices) == total[count]
     assert sum(each["cases"] for each in rows(database, "histogram", **LENIENT)) == total["cases"]
+
+
+@pytest.mark.parametrize("seed", [0, 6, 12])
+def test_changed_outputs_are_those_whose_text_differs(seed):
+    records = [record | {"score": 1} for record in results(seed)]
+    before, after = ({each["case_id"]: each["output"] for each in records if each["arm"] == arm} for arm in "ab")
+    changed = sum(before[case_id] != after[case_id] for case_id in before.keys() & after.keys())
+    connect().ingest(table := pyarrow.Table.from_pylist(records))
+    for database in (connect(), connect(source=table)):
+        assert row(database, "transitions", **LENIENT)["outputs_changed"] == changed

@@ -92,7 +92,6 @@ def test_bad_rows_get_the_same_refusal(spark, columns, cause):
 
 
 def test_files_as_sides_whose_cases_differ_only_in_where_a_null_is(spark):
-    """Spark's hashes skip nulls, which would make these arms look alike, and skip the check."""
     nothing = pyarrow.array([None], pyarrow.string())
     write("old.parquet", case_id=["q"], score=[1], input_digest=["x"], expected=["y"], slice=nothing)
     write("new.parquet", case_id=["q"], score=[1], input_digest=nothing, expected=["x"], slice=["y"])

@@ -98,7 +98,6 @@ OTHERS = [
     "$json ->> '$.a.b'",
     "$json ->> '$.a[1]'",
     r"regexp_replace($text, '(a)(.)', '\2$\1', 'g')",
-    "hash($text, $text2) = hash($text2, $text)",
     "'${env:HOME} \\n' || $text",
 ]
 
