@@ -5,19 +5,10 @@ from typing import Any
 
 from evalsql.errors import EvalsqlError
 from evalsql.readers import values
-from evalsql.readers.small_tables import canonical_texts
+from evalsql.readers.small_tables import canonical_texts, type_of_cells
 from evalsql.readers.staging import Staging
 from evalsql.readers.table import Column, Table
 from evalsql.sqltext import literal
-
-# A column is of numbers only if none is written like a name (007), and no two spellings are one number (1.1, 1.10).
-KINDS = """
-    select
-        bool_and(lower(cell) in ('true', 'false')),
-        bool_and(regexp_full_match(cell, '-?(0|[1-9][0-9]{{0,17}})([.][0-9]+)?([eE][-+]?[0-9]{{1,2}})?'))
-            and count(distinct regexp_replace(cell, '[.]0$', '')) = count(distinct try_cast(cell as double))
-    from (select {cell} as cell from {rows})
-"""
 
 
 def knobs_json(staging: Staging, table: Table, columns: Sequence[Column]) -> str:
@@ -44,5 +35,4 @@ def _value(staging: Staging, table: Table, column: Column) -> str:
     # Only semicolons between cells say that 1,2 is a number and not a list.
     plain = f"nullif({values.label(table, column)}, '')"
     cell = canonical_texts(staging, table, [column])[column] if table.has_semicolons else plain
-    [(is_boolean, is_number)] = staging.fetch(KINDS.format(cell=cell, rows=table.relation))
-    return f"cast(lower({cell}) as json)" if is_boolean or is_number else cell
+    return f"cast(lower({cell}) as json)" if type_of_cells(staging, table, cell) else cell

@@ -7,7 +7,7 @@ if TYPE_CHECKING:
 
 
 def read_table(connection: "DuckDBPyConnection", source: Any, name: str) -> None:
-    """Load a small table as the temporary table `name`: all text, with snake_case headers and castable numbers."""
-    from evalsql.readers.small_tables import load_as_text
+    """Load a small table as the temporary table `name`, with snake_case headers. Ids and names are text."""
+    from evalsql.readers.small_tables import load_table
 
-    load_as_text(connection, source, name)
+    load_table(connection, source, name)

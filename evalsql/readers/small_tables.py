@@ -7,7 +7,7 @@ from duckdb import DuckDBPyConnection
 
 from evalsql.errors import EvalsqlError
 from evalsql.readers import values
-from evalsql.readers.fields import Vocabulary
+from evalsql.readers.fields import TEXT_FIELDS, Vocabulary
 from evalsql.readers.sources import TABLE_SUFFIX, expand
 from evalsql.readers.staging import Staging
 from evalsql.readers.table import Column, Table
@@ -16,6 +16,15 @@ from evalsql.sqltext import identifier
 
 # Enough to find the header of the tables that built-in queries take.
 ANY_TABLE = Vocabulary((), ("arm", "case_id", "slice", "cost"))
+# A column is of numbers only if none is written like a name (007), and no two spellings are one number (1.1, 1.10).
+TYPE_OF_CELLS = """
+    select case
+        when bool_and(lower(cell) in ('true', 'false')) then 'boolean'
+        when bool_and(regexp_full_match(cell, 'WHOLE')) then 'bigint'
+        when count(distinct regexp_replace(cell, '[.]0$', '')) <> count(distinct try_cast(cell as double)) then null
+        when bool_and(regexp_full_match(cell, 'WHOLE([.][0-9]+)?([eE](-[0-9]|[-+])?[0-9]{1,2})?')) then 'double'
+    end
+""".replace("WHOLE", "-?(0|[1-9][0-9]{0,17})")
 
 
 def read_small(staging: Staging, given: Sequence[Any], vocabulary: Vocabulary) -> list[Table]:
@@ -27,16 +36,43 @@ def read_small(staging: Staging, given: Sequence[Any], vocabulary: Vocabulary) -
     return read_tables(staging, sources, vocabulary)
 
 
-def load_as_text(connection: DuckDBPyConnection, source: Any, name: str) -> None:
+def load_table(connection: DuckDBPyConnection, source: Any, name: str) -> None:
     with Staging(connection) as staging:
         selects = []
         for table in read_small(staging, [source], ANY_TABLE):
             texts = canonical_texts(staging, table, [column for column in table.columns if column.key])
             if len({column.key for column in texts}) < len(texts) or not texts:
                 raise EvalsqlError(f"{table.name} needs a different name for each column. Correct its header.")
-            listed = ", ".join(f"{sql} as {identifier(column.key)}" for column, sql in texts.items())
-            selects.append(f"select {listed} from {table.relation}")
+            listed = (f"{_typed(staging, table, each, text)} as {identifier(each.key)}" for each, text in texts.items())
+            selects.append(f"select {', '.join(listed)} from {table.relation}")
         connection.execute(f"create or replace temp table {identifier(name)} as {' union all by name '.join(selects)}")
+
+
+def type_of_cells(staging: Staging, table: Table, cell: str) -> str | None:
+    """The SQL type that every one of these text cells spells, if there is one."""
+    [(found,)] = staging.fetch(f"{TYPE_OF_CELLS} from (select {cell} as cell from {table.relation})")
+    return str(found) if found else None
+
+
+def _typed(staging: Staging, table: Table, column: Column, text: str) -> str:
+    # These are joined with the results' text, and SQL would take '007' and 7 for equal.
+    if column.key in TEXT_FIELDS or ANY_TABLE.is_text(column.name):
+        return text
+    if column.is_json:
+        found = staging.fetch(f"select distinct json_type({column.sql}) from {table.relation} where {text} is not null")
+        kinds = {kind for (kind,) in found}
+        if "DOUBLE" in kinds and kinds <= {"DOUBLE", "BIGINT", "UBIGINT"}:
+            return f"cast({text} as double)"
+        kind = None if "VARCHAR" in kinds else type_of_cells(staging, table, text)
+        return f"cast({text} as {kind or 'varchar'})"
+    if table.is_typed:
+        # Statistics packages write NA for a gap, and .5 for 0.5.
+        is_gap = values.one_of(f"lower({text})", (*values.ABSENT, "nan"))
+        cell = f"if({is_gap}, null, regexp_replace({text}, '^(-?)[.]', '\\10.'))"
+        return f"cast({cell} as {kind})" if (kind := type_of_cells(staging, table, cell)) else text
+    if column.type.id in ("varchar", "enum"):
+        return text
+    return values.number(column) if column.type.id == "float" else column.sql
 
 
 def canonical_texts(staging: Staging, table: Table, columns: Sequence[Column]) -> dict[Column, str]:
