@@ -27,6 +27,7 @@ def cli():
     def run(*arguments, status=0, stdin=None):
         result = CliRunner().invoke(evalsql_cli, [str(item) for item in arguments], stdin, catch_exceptions=False)
         assert result.exit_code == status, result.output
+        assert "failed unexpectedly" not in result.stderr
         return result
 
     return run
@@ -41,6 +42,7 @@ def process():
         result = subprocess.run(command, capture_output=True, text=True, check=False, **options)
         assert result.returncode == status, result.stdout + result.stderr
         assert "Traceback" not in result.stderr
+        assert "failed unexpectedly" not in result.stderr
         return result
 
     return run

@@ -3,19 +3,23 @@
 import gc
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from importlib import import_module
+from typing import NoReturn
 
 import click
 
 from evalsql import __version__
 from evalsql.errors import EvalsqlError
 from evalsql.query.catalog import Catalog
-from evalsql.text import printable
+from evalsql.text import one_line, printable
 
 BAD_INPUT = 2
 # The shell's own statuses for these, so that neither reads as a failed check.
 INTERRUPTED = 130
 CLOSED_PIPE = 141
+LONGEST_CAUSE = 300
 
 # Command to module. A module is imported only when its command runs, to keep start-up short.
 COMMANDS = {
@@ -53,19 +57,39 @@ class Commands(click.Group):
             ctx.fail(f"{args[0]} is a query. Run it with `evalsql run {args[0]}`.")
         return super().resolve_command(ctx, args)
 
+    # Click would exit with 1, the status of a failed check, so failures are handled before it sees them.
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _exit_on_failure():
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> None:
-        try:
+        with _exit_on_failure():
             super().invoke(ctx)
-        except BrokenPipeError:
-            # Python would otherwise complain again when it flushes stdout on exit.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            ctx.exit(CLOSED_PIPE)
-        except (EvalsqlError, OSError) as error:
-            click.echo(f"Error: {printable(str(error))}", err=True)
-            ctx.exit(BAD_INPUT)
-        except KeyboardInterrupt:
-            click.echo("Interrupted.", err=True)
-            ctx.exit(INTERRUPTED)
+
+
+@contextmanager
+def _exit_on_failure() -> Iterator[None]:
+    try:
+        yield
+    except (click.ClickException, click.exceptions.Exit, SystemExit):
+        raise
+    except BrokenPipeError:
+        # Python would otherwise complain again when it flushes stdout on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(CLOSED_PIPE)
+    except KeyboardInterrupt:
+        _stop("Interrupted.", INTERRUPTED)
+    except (EvalsqlError, OSError) as error:
+        _stop(f"Error: {printable(str(error))}", BAD_INPUT)
+    except BaseException as error:  # A panic in a Rust library is no Exception.
+        cause = one_line(f"{type(error).__name__}: {error}")[:LONGEST_CAUSE]
+        _stop(f"Error: evalsql failed unexpectedly ({cause}). Please report this, with the command.", BAD_INPUT)
+
+
+def _stop(message: str, status: int) -> NoReturn:
+    with suppress(OSError):
+        click.echo(message, err=True)
+    sys.exit(status)
 
 
 @click.group(
@@ -78,7 +102,9 @@ def cli() -> None:
 
 def main() -> None:
     try:
-        cli(prog_name="evalsql")
+        # Click completes a command line before it parses one.
+        with _exit_on_failure():
+            cli(prog_name="evalsql")
     finally:
         # Otherwise Python walks every object on its way out, which is a tenth of a small command's time.
         gc.freeze()

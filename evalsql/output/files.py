@@ -1,9 +1,9 @@
 """Writing an output file whole or not at all, and never over an input."""
 
 import os
-import shutil
+import stat
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from glob import glob
 from pathlib import Path
 from typing import BinaryIO
@@ -63,18 +63,22 @@ def _would_replace(path: Path, found: Path) -> bool:
 @contextmanager
 def atomically(path: Path) -> Iterator[BinaryIO]:
     """Write beside the file and rename, so that a failure leaves what was there."""
-    target = path.resolve()
-    partial = target.with_name(f".{os.getpid()}.evalsql-partial")
     try:
-        if path.exists() and not path.is_file():
+        mode = None
+        with suppress(FileNotFoundError):
+            mode = path.stat().st_mode
+        if mode and not stat.S_ISREG(mode):
             with path.open("wb") as device:
                 yield device
             return
+        target = path.resolve()
+        # A name for each write, since threads and containers share process ids.
+        partial = target.with_name(f".{os.urandom(8).hex()}.evalsql-partial")
         try:
-            with partial.open("wb") as out:
+            with partial.open("xb") as out:
+                if mode:
+                    partial.chmod(stat.S_IMODE(mode))
                 yield out
-            if target.exists():
-                shutil.copymode(target, partial)
             partial.replace(target)
         finally:
             partial.unlink(missing_ok=True)

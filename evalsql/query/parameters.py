@@ -188,6 +188,8 @@ def read_values(path: Path, parameters: Mapping[str, Parameter]) -> dict[str, An
         document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
         values = relative_to(path, {name.replace("-", "_"): value for name, value in document.items()}, parameters)
         resolve(parameters, values, complete=False)
+    except RecursionError:
+        raise EvalsqlError(f"Cannot take parameters from {path}: it is nested too deeply. Flatten it.") from None
     except (OSError, ValueError, EvalsqlError) as error:
         raise EvalsqlError(f"Cannot take parameters from {path}: {error}") from None
     return values

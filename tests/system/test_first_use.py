@@ -1,10 +1,15 @@
 import os
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from threading import Barrier
 
 import pytest
+from click.testing import CliRunner
 
 from evalsql import connect
+from evalsql.cli import cli as command_line
+from evalsql.output.files import atomically
 from evalsql.resources import QUERIES
 
 
@@ -72,3 +77,50 @@ def test_the_template_cache_can_be_full(sides, process, cache_folder):
     for _ in range(2):
         result = process("compare", *sides, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (512, 512)))
         assert "2 improved, 1 worsened" in result.stdout
+
+
+@pytest.mark.parametrize("kind", [ZeroDivisionError, EOFError, MemoryError, BaseException])
+@pytest.mark.parametrize(
+    ("broken", "arguments"),
+    [
+        ("evalsql.cli.import_module", ["--help"]),
+        ("evalsql.cli.named.query_folders", ["run", "delta"]),
+        ("evalsql.cli.named.parameter_options", ["run", "delta"]),
+        ("evalsql.cli.options.connect", ["sql", "select 1"]),
+    ],
+)
+def test_an_unexpected_error_is_one_line_and_no_failed_check(monkeypatch, broken, arguments, kind):
+    def fail(*_, **__):
+        raise kind("first\nsecond")
+
+    monkeypatch.setattr(broken, fail)
+    result = CliRunner().invoke(command_line, arguments, catch_exceptions=False)
+    assert result.exit_code == 2
+    (line,) = result.stderr.splitlines()
+    assert f"{kind.__name__}: first\\nsecond" in line
+
+
+def test_an_output_that_is_a_loop_of_links_is_refused(sides, cli):
+    Path("one.json").symlink_to("two")
+    Path("two").symlink_to("one.json")
+    assert "Cannot write one.json: Too many levels" in cli("compare", *sides, "-o", "one.json", status=2).stderr
+    assert Path("one.json").is_symlink()
+
+
+def test_parameters_that_are_nested_too_deeply_are_refused(sides, cli):
+    Path("deep.toml").write_text("a = " + "[" * 5000 + "]" * 5000)
+    assert "deep.toml: it is nested too deeply" in cli("run", "gate", *sides, "--params", "deep.toml", status=2).stderr
+
+
+def test_threads_that_write_at_once_each_get_their_own_file():
+    names = ["a", "b", "c"]
+    all_open = Barrier(len(names))
+
+    def write(name):
+        with atomically(Path(name)) as out:
+            out.write(name.encode())
+            all_open.wait(60)
+
+    with ThreadPoolExecutor(len(names)) as pool:
+        list(pool.map(write, names))
+    assert {path.name: path.read_text() for path in Path().iterdir()} == {name: name for name in names}

@@ -56,8 +56,8 @@ def test_a_damaged_query_file_gives_only_clean_errors(seed):
     for source in [SOUND, *(damaged(chance) for _ in range(ROUNDS))]:
         Path("queries/mine.sql").write_text(source, encoding="utf-8")
         for command in ("run mine", "show mine", "run mine --help", "check"):
-            result = CliRunner().invoke(cli, command.split(), color=True)
-            assert isinstance(result.exception, SystemExit | None), (source, command, result.exc_info)
+            result = CliRunner().invoke(cli, command.split(), color=True, catch_exceptions=False)
+            assert "failed unexpectedly" not in result.output, (source, command, result.output)
             assert result.exit_code in ((0, 1) if command == "check" else (0, 2)), (source, command, result.output)
             assert "\x1b" not in result.output
             statuses.add(result.exit_code)
