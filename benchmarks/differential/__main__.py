@@ -12,13 +12,13 @@ from hashlib import sha256
 from pathlib import Path
 from textwrap import indent
 
-from benchmarks.differential.calls import round_of
+from benchmarks.differential.calls import worlds
 from benchmarks.differential.comparison import differences
 from benchmarks.revisions import CACHE, ROOT, importing, unpacked
 
 HERE = Path(__file__).parent
-GENERATOR = ("calls.py", "ledgers.py", "results.py", "worker.py", "world.py")
-ROUNDS = 14
+GENERATOR = ("calls.py", "corners.py", "ledgers.py", "results.py", "worker.py", "world.py")
+ROUNDS = 13
 
 
 def digest(text):
@@ -108,9 +108,8 @@ def main():
         sys.exit(f"--rounds is at least 1, and --only takes: {', '.join(sorted(names))}")
 
     counts, found, answered_with = defaultdict(Counter), defaultdict(list), defaultdict(set)
-    worlds = (each for number in range(given.rounds) for each in round_of(given.seed, number, queries))
     with ThreadPoolExecutor(1) as pool:
-        for world, drawn in worlds:
+        for world, drawn in worlds(given.seed, given.rounds, queries):
             if not (calls := {call["id"]: call for call in drawn if call["query"].split()[-1] in only}):
                 continue
             folder = home / f"seed{given.seed}" / world.name

@@ -1,14 +1,23 @@
-"""Draws the calls of one round. They depend on the seed and the round alone, so any subset gives the same ones."""
+"""Draws the calls. Each depends on the seed, its round and its query alone, so any subset gives the same ones."""
 
 import sys
 from random import Random
 
+from benchmarks.differential.corners import corners
 from benchmarks.differential.ledgers import ledger_world
 from benchmarks.differential.results import results_world
 
 PAIR_WORLDS = 3
 # The queries with the most branches are called more than once a round.
-CALLS_A_ROUND = {"delta": 3, "discordance": 3, "reading": 2, "cost_weighted": 2, "sweep": 2, "transfer": 2}
+CALLS_A_ROUND = {
+    "delta": 3,
+    "discordance": 3,
+    "reading": 2,
+    "cost_weighted": 2,
+    "sweep": 2,
+    "report compare": 2,
+    "gate": 2,
+}
 # The values of the options that do not depend on the data. Choices and switches come from each query's help.
 VALUES = {
     "confidence": [0.5, 0.8, 0.9, 0.99, 0.999999],
@@ -28,19 +37,28 @@ VALUES = {
     "pass_score": [0.5, 0.8, 1],
     "variants": [1, 2, 25, 10**6],
     "cases": [40, 500],
-    "borderline": [0, 12, 12, 45],
+    "borderline": [0, 5, 12, 12, 30, 45],
     "budget": [0, 5, 20],
 }
 NAMES = ("baseline", "candidate", "arm", "null_arm", "metric", "dataset", "slice", "by", "cluster", "confirm", "sweep")
 LISTS_OF_NAMES = ("arms", "reruns", "campaign")
 GATE_RULES = ("min_cases", "max_width", "min_lower", "min_score", "max_regressions", "no_slice_regression")
 # How often a call is left to meet a refusal that it could have got past.
-CARELESS = 0.12
+CARELESS = 0.08
 
 
-def round_of(seed, number, queries):
-    """Each world of the round with its calls. `queries` gives each query's options, as the worker found them."""
+def worlds(seed, rounds, queries):
+    """Each world with its calls. `queries` gives each query's options, as the worker found them."""
+    for world, aimed in corners(Random(seed)):
+        yield (
+            world,
+            [{"id": f"{query} {at}", "query": query, "parameters": given} for at, (query, given) in enumerate(aimed)],
+        )
+    for number in range(rounds):
+        yield from _round(seed, number, queries)
 
+
+def _round(seed, number, queries):
     def chance(*purpose):
         return Random(repr((seed, number, *purpose)))
 
@@ -85,7 +103,7 @@ def _call(random, world, query, options, turn):
     given = {name: random.choice(values(name)) for name in chosen}
     if is_careful:
         _remedy(random, world, query, options, given)
-    if random.random() < 0.05:
+    if random.random() < 0.04:
         _mistype(random, options, given)
 
     call = {"parameters": given}
@@ -134,6 +152,8 @@ def _remedy(random, world, query, options, given):
         given["method"] = "bootstrap"
     if "confirm" in given and given["confirm"] == given.get("dataset"):
         del given["dataset"]
+    if world.contract.get("direction") == "lower" and given.pop("min_score", None):
+        given["min_cases"] = 30
     if query == "report sweep" and "confidence" in given:
         given["confidence"] = 0.95
 

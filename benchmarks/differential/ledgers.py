@@ -13,9 +13,8 @@ def ledger_world(name, random):
     for campaign in campaigns:
         _add_campaign(random, world, campaign, rows, entries, logged_by_api)
     world.ingest("results.jsonl", rows or [{"arm": "unrelated", "case_id": case_id(0), "score": 1}])
-    if random.random() < 0.95:
-        world.ingest("ledger.jsonl", entries, into="log")
-        world.setup += logged_by_api
+    world.ingest("ledger.jsonl", entries, into="log")
+    world.setup += logged_by_api
     world.values["campaign"] = [[campaign] for campaign in campaigns] + [campaigns]
     return world
 

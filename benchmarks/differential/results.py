@@ -77,6 +77,8 @@ ARM_FAULTS = {
     "other contract": (lambda row: row, {}),
 }
 FAULTS = CASE_FAULTS | ARM_FAULTS
+# No option gets past these.
+HOPELESS = {"slice", "nothing scored", "other metric", "other contract"}
 FULL_CONTRACT = {"schema_version": "1", "definition": "match", "unit": "fraction", "aggregation": "mean"}
 CONTRACTS = (
     *[{}] * 5,
@@ -103,11 +105,26 @@ def results_world(name, random, turn, *, sweep=False):
     metrics = {"accuracy": scoring} | ({"f1": "graded"} if random.random() < 0.25 else {})
     slicing = random.choice([*SLICINGS, "two", "uneven"])
     has_usage = random.random() < 0.4
-    rows = _rows(random, world, effects, datasets, metrics, size, SLICINGS[slicing], has_usage)
+    repeats = random.choice(("one",) * 5 + ("equal", "equal", "by case", "by arm", "uneven"))
+    if repeats not in ("one", "equal"):
+        world.needs(None, reduce="mean")
+    rows = clean_rows(
+        random,
+        effects,
+        datasets,
+        metrics,
+        size,
+        SLICINGS[slicing],
+        repeats=repeats,
+        has_usage=has_usage,
+        has_inputs=random.random() < 0.75,
+        has_outputs=random.random() < 0.7,
+        labels=random.choice((("yes", "no"), ("yes", "no"), ("1", "0.0"), ("yes", "never"))),
+    )
 
     is_ragged = random.random() < (0.3 if sweep else 0.1)
     fault_rate = 0.08 if sweep else 0.35
-    apart = {}
+    apart, hopeless = {}, set()
     for arm in effects:
         faults = [random.choice(("missing", "missing", "unscored"))] * is_ragged
         while random.random() < (fault_rate if arm in others else fault_rate / 3) and len(faults) < 2:
@@ -116,6 +133,8 @@ def results_world(name, random, turn, *, sweep=False):
         for fault in sorted(faults, key=lambda fault: "percentages" not in fault):
             rows[arm] = _with_fault(random, rows[arm], fault, size)
             world.needs(arm, **FAULTS[fault][1])
+        if HOPELESS & {*faults}:
+            hopeless.add(arm)
         if "other contract" in faults:
             apart[arm] = rows.pop(arm)
     world.ingest("results.jsonl", [row for own in rows.values() for row in own], contract=world.contract)
@@ -128,7 +147,7 @@ def results_world(name, random, turn, *, sweep=False):
         world.ingest("labels.jsonl", labels, into="slices", dataset=random.choice((None, "dev")))
         slices.append("labelled")
     _add_costs(random, world, slices)
-    _add_documents(random, world)
+    add_documents(random, world)
     is_described = sweep and _describe_arms(random, world, ["base", *others])
     if len(metrics) > 1:
         world.needs(None, metric="accuracy")
@@ -137,7 +156,7 @@ def results_world(name, random, turn, *, sweep=False):
     scale = 1 if scoring == "offset" else world.scale
     world.values |= {
         "baseline": ["base"] * 12 + others[:1],
-        "candidate": others * 5 + ["rerun", "base"],
+        "candidate": [arm for arm in others if arm not in hopeless] * 5 + [*others, "rerun", "base"],
         "arm": ["base", *others],
         "arms": [random.sample(others, random.randint(1, len(others))) for _ in range(3)],
         "null_arm": ["rerun"] * 12 + ["rerun-2", "base", others[-1]],
@@ -165,13 +184,21 @@ def results_world(name, random, turn, *, sweep=False):
     return world
 
 
-def _rows(random, world, effects, datasets, metrics, size, slice_of, has_usage):
-    repeats = random.choice(("one",) * 5 + ("equal", "equal", "by case", "by arm", "uneven"))
-    if repeats not in ("one", "equal"):
-        world.needs(None, reduce="mean")
-    has_inputs, has_outputs = random.random() < 0.75, random.random() < 0.7
-    same_questions = random.random() < 0.15
-    labels = random.choice((("yes", "no"), ("yes", "no"), ("1", "0.0"), ("yes", "never")))
+def clean_rows(
+    random,
+    effects,
+    datasets,
+    metrics,
+    size,
+    slice_of,
+    *,
+    repeats="one",
+    has_usage=True,
+    has_inputs=True,
+    has_outputs=True,
+    labels=("yes", "no"),
+):
+    """Each arm's rows, before any fault."""
     rows = {arm: [] for arm in effects}
     for dataset in datasets:
         for number in range(size):
@@ -179,7 +206,7 @@ def _rows(random, world, effects, datasets, metrics, size, slice_of, has_usage):
             case = {"dataset": dataset, "case_id": case_id(number), "slice": slice, "whole": "all"}
             case |= {"level": f"level {number % 3}", "thread": f"t{number // 4}", "patchy": "p" if number % 2 else None}
             if has_inputs:
-                case["input"] = f"Question {number}" + ("" if same_questions else f" of {dataset}")
+                case["input"] = f"Question {number} of {dataset}"
                 case["expected"] = labels[ease + random.gauss(0, 1) < 0]
             tries = [random.gauss(0, 0.4) for _ in range(3)]
             for position, (arm, effect) in enumerate(effects.items()):
@@ -219,7 +246,7 @@ def _add_costs(random, world, slices):
         world.needs("cost_weighted", default_cost=2)
 
 
-def _add_documents(random, world):
+def add_documents(random, world):
     """Metric documents, and the DVC diffs that go with an audit."""
     for side in ("before", "after", "other"):
         contract = {
@@ -241,9 +268,9 @@ def _add_documents(random, world):
 
 
 def _describe_arms(random, world, arms):
-    if random.random() < 0.1:
+    if random.random() < 0.05:
         return False
-    unpriced = random.choice(([], [], [], [], arms[-1:], arms))
+    unpriced = random.choice([[]] * 8 + [arms[-1:], arms])
     described = [
         {
             "arm": arm,
@@ -254,7 +281,7 @@ def _describe_arms(random, world, arms):
             "rewrite": random.choice((True, False, None)),
             "prompt": random.choice(("short", "long", "it's new")),
         }
-        for position, arm in enumerate(arms + ["never-ran"] * (random.random() < 0.15))
+        for position, arm in enumerate(arms + ["never-ran"] * (random.random() < 0.08))
     ]
     world.ingest("arms.jsonl", described, into="arms")
     return True

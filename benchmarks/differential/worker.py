@@ -28,7 +28,7 @@ def options_of(command):
     for entry in re.split(r"(?m)^  --", section)[1:]:
         flag, kind = re.match(r"([a-z-]+)(?: (\S+))?", entry).groups()
         choices = [True] if kind is None else kind[1:-1].split("|") if kind.startswith("[") else []
-        options[flag.replace("-", "_")] = {"choices": choices, "required": "required]" in entry}
+        options[flag.replace("-", "_")] = {"choices": choices, "required": bool(re.search(r"required[;\]]", entry))}
     return options
 
 
