@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
+from jinja2.sandbox import SandboxedEnvironment
 
 from evalsql.output import figures
 from evalsql.output.media import Markdown, Medium
 from evalsql.output.tables import plain_table
 from evalsql.query.cache import bytecode_cache
 from evalsql.query.files import QueryFileError, blamed_on
-from evalsql.query.sandbox import Sandbox
 from evalsql.resources import QUERIES
 from evalsql.text import counted
 
@@ -46,7 +46,7 @@ def render(layout: Path, medium: Medium, context: Mapping[str, Any]) -> str:
     def escaped(_context: object, value: object) -> str:
         return value if isinstance(value, Laid) else medium.text(str(value))
 
-    jinja = Sandbox(
+    jinja = SandboxedEnvironment(
         loader=jinja2.FileSystemLoader([layout.parent, BUILTIN]),
         bytecode_cache=bytecode_cache(),
         undefined=jinja2.StrictUndefined,

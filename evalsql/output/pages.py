@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
+from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup
 
 from evalsql import __version__
@@ -18,7 +19,6 @@ from evalsql.output import charts, layouts, markup
 from evalsql.query.catalog import Step
 from evalsql.query.files import QueryFileError, blamed_on
 from evalsql.query.origin import ELSEWHERE, Origin
-from evalsql.query.sandbox import Sandbox
 from evalsql.resources import QUERIES
 
 SUFFIX = ".html.jinja"
@@ -44,7 +44,7 @@ def render(template: Path, sections: Mapping[str, Section], origin: Origin | Non
     used = template if template.exists() else SECTIONS
     queries = _Queries(template.parent, sections, origin)
     # No bytecode cache: a file of sentences is also compiled for the text layouts, which escape differently.
-    jinja = Sandbox(
+    jinja = SandboxedEnvironment(
         loader=jinja2.FileSystemLoader([used.parent, layouts.BUILTIN, PARTS]),
         undefined=jinja2.StrictUndefined,
         autoescape=True,

@@ -15,7 +15,6 @@ from evalsql.query import lines, templates
 from evalsql.query.cache import remembered
 from evalsql.query.lines import LineError
 from evalsql.query.parameters import Parameter
-from evalsql.query.sandbox import Sandbox
 
 MAX_BYTES = 1_000_000
 HEADER_KEYS = {"help": str, "params": dict, "check": bool, "guards": list, "materialize": bool, "needs_database": bool}
@@ -73,16 +72,15 @@ def blamed_on(path: Path, line: int | None = None) -> Iterator[None]:
 class QueryTemplate:
     """A query's body. Whatever goes wrong in it is reported at its file and line."""
 
-    def __init__(self, path: Path, jinja: Sandbox, code: CodeType) -> None:
-        self._path, self._jinja = path, jinja
+    def __init__(self, path: Path, jinja: jinja2.Environment, code: CodeType) -> None:
+        self._path = path
         self._template = jinja.template_class.from_code(jinja, code, jinja.make_globals(None))
         # Jinja then writes this name, with the template's lines, into tracebacks.
         self._template.filename = str(path)
 
     def render(self, values: Mapping[str, Any], **functions: Any) -> lines.Rendered:
         try:
-            with self._jinja.rendering():
-                marked = self._template.render(values, **functions)
+            marked = self._template.render(values, **functions)
         except EvalsqlError:
             raise
         except jinja2.TemplateSyntaxError as error:
@@ -114,7 +112,7 @@ def read_source(path: Path) -> str:
     return path.read_text(encoding="utf-8-sig")
 
 
-def load(path: Path, jinja: Sandbox, *, builtin: bool) -> Query:
+def load(path: Path, jinja: jinja2.Environment, *, builtin: bool) -> Query:
     with blamed_on(path):
         source = read_source(path)
         # Only analysts' files pay for tracing their lines.
@@ -188,7 +186,7 @@ def split_header(source: str) -> tuple[dict[str, Any], str]:
 
 
 def _analyse(
-    source: str, jinja: Sandbox, *, traced: bool
+    source: str, jinja: jinja2.Environment, *, traced: bool
 ) -> tuple[dict[str, Any], list[templates.Reference], list[str], CodeType]:
     header, body = split_header(source)
     template = jinja.parse(body)

@@ -10,20 +10,14 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from evalsql.query.bindings import unwrap
 from evalsql.query.cache import bytecode_cache
 from evalsql.query.lines import LineError
-from evalsql.query.sandbox import Sandbox
 
 # A reference's target, the queries it substitutes beneath it, the parameters it sets, and its line.
 Reference = tuple[str, dict[str, str], tuple[str, ...], int | None]
 
 
-class QuerySandbox(Sandbox, ImmutableSandboxedEnvironment):
-    max_steps = 100_000
-    max_size = 2_000_000
-
-
-def environment(folders: Sequence[Path]) -> QuerySandbox:
+def environment(folders: Sequence[Path]) -> ImmutableSandboxedEnvironment:
     """Templates can import macros from each folder's macros/, and reach nothing else."""
-    jinja = QuerySandbox(
+    jinja = ImmutableSandboxedEnvironment(
         loader=FileSystemLoader([folder / "macros" for folder in folders]),
         bytecode_cache=bytecode_cache(),
         undefined=StrictUndefined,

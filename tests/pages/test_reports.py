@@ -142,7 +142,7 @@ def test_a_report_can_have_a_template(visit, cli):
         ("{{ chart('intervls') }}", "Did you mean 'intervals'"),
         ("{{ sql('pairs') }}", "no query on this page called 'pairs'"),
         ("{{ chart('intervals', delta, scale=2) }}", "no chart parameter 'scale'"),
-        ("{{ 'x' * 10**10 }}", "long"),
+        ("{{ range(100001) }}", "Range too big"),
         ("{{ chart.__self__ }}", "unsafe"),
         ("{% include 'absent.html' %}", "absent.html"),
     ],
