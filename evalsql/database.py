@@ -142,7 +142,7 @@ class Database:
         """The metric contract check of two arms, or of two metric documents given as paths or git `REV:path`."""
         from evalsql.audit import audit
 
-        with audit(self, baseline, candidate, parameters) as answer:
+        with audit(self.location, self.catalog(), baseline, candidate, parameters) as answer:
             return answer.to_arrow()
 
     @property
@@ -150,7 +150,7 @@ class Database:
         """The eval-set ledger: `log.variant(...)`, `log.checkpoint(...)` and `log.read(...)`."""
         from evalsql.ledger import Ledger
 
-        return Ledger(self)
+        return Ledger(self.path, self.answer)
 
     @contextmanager
     def answer(self, query: PathLike, parameters: Mapping[str, Any]) -> Iterator[Answer]:

@@ -1,8 +1,13 @@
 """Messages for people, in which users' text stays text."""
 
 # Control and bidirectional-override characters can redraw or reorder a terminal, so they are shown as escapes.
-_UNSAFE = [*range(0x20), *range(0x7F, 0xA0), 0x2028, 0x2029, *range(0x202A, 0x202F), *range(0x2066, 0x206A)]
-_ESCAPES = {code: ascii(chr(code))[1:-1] for code in _UNSAFE}
+_CODES = [*range(0x20), *range(0x7F, 0xA0), *range(0x2028, 0x202F), *range(0x2066, 0x206A)]
+_ESCAPES = {code: ascii(chr(code))[1:-1] for code in _CODES}
+
+
+def control_characters(but: str) -> str:
+    """Those characters, for a regular expression's brackets."""
+    return "".join(chr(code) for code in _CODES if chr(code) not in but)
 
 
 def one_line(text: str) -> str:

@@ -3,9 +3,9 @@
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from evalsql.audit import sources
+from evalsql.audit.document_files import read_pair
 from evalsql.audit.documents import contract_fields
 from evalsql.errors import EvalsqlError
 from evalsql.query.answer import Answer
@@ -14,11 +14,8 @@ from evalsql.query.compiler import Compiler
 from evalsql.query.engine import Engine
 from evalsql.query.parameters import resolve
 from evalsql.readers.options import ReadOptions
-from evalsql.session import open_session
+from evalsql.session import Location, open_session
 from evalsql.store import in_memory
-
-if TYPE_CHECKING:
-    from evalsql.database import Database
 
 
 def contract_step(catalog: Catalog, *, documents: bool = False) -> Step:
@@ -28,18 +25,19 @@ def contract_step(catalog: Catalog, *, documents: bool = False) -> Step:
 
 
 @contextmanager
-def audit(database: "Database", baseline: Any, candidate: Any, parameters: Mapping[str, Any]) -> Iterator[Answer]:
+def audit(
+    location: Location, catalog: Catalog, baseline: Any, candidate: Any, parameters: Mapping[str, Any]
+) -> Iterator[Answer]:
     """One row per boundary. Each side is an arm, a file or frame of results, or a metric document."""
-    catalog = database.catalog()
     step = contract_step(catalog)
     declared = catalog.parameters(step)
     values = resolve(declared, {**parameters, "baseline": baseline, "candidate": candidate})
-    documents = sources.read_pair(baseline, candidate)
+    documents = read_pair(baseline, candidate)
     if documents is None:
-        with open_session(database.location, catalog, declared, values) as session:
+        with open_session(location, catalog, declared, values) as session:
             yield session.answer(step)
         return
-    if values["dataset"] or database.location.sources or database.location.reading != ReadOptions():
+    if values["dataset"] or location.sources or location.reading != ReadOptions():
         raise EvalsqlError(
             "A metric document holds its own contract. Leave out --dataset, --from and the options that read results."
         )

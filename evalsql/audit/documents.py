@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from evalsql.errors import EvalsqlError, unknown
+from evalsql.nested_data import leaves
 
 CONTRACT = "comparison_contract"
 # A document's paths, and the boundaries they are. Any other path in a contract is a boundary under its own name.
@@ -55,7 +56,7 @@ class Document:
 
     def _boundaries(self, contract: Mapping[Any, Any]) -> Iterator[tuple[str, str | None]]:
         seen = set()
-        for path, value in _leaves(contract):
+        for path, value in leaves(contract):
             group, dot, rest = path.partition(".")
             renamed = {"controls": f"control{dot}{rest}"} | dict.fromkeys(DERIVED, f"contract.{path}")
             boundary = BOUNDARIES.get(path, renamed.get(group, path))
@@ -92,14 +93,6 @@ def contract_fields(baseline: Document, candidate: Document, metric: str | None)
         rows += [(side, field, value, None) for field, value in fields.items()]
         rows.append((side, "value", *document.value(document.contract.get("metric", fallback))))
     return [dict(zip(("side", "field", "value", "doubt"), map(_encodable, row), strict=True)) for row in rows]
-
-
-def _leaves(mapping: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for key, value in mapping.items():
-        if isinstance(value, dict):
-            yield from _leaves(value, f"{prefix}{key}.")
-        else:
-            yield f"{prefix}{key}", value
 
 
 def _text(value: Any) -> str:

@@ -20,7 +20,8 @@ Give two arms, two files of results, or two metric documents, each a .json or .y
 def _action(catalog: Catalog, values: dict[str, Any], given: dict[str, Any]) -> None:
     database, output = options.take_database(values, catalog), options.take_output(values, FORMATS)
     output.protect(database, values["params"], *given.values())
-    with audit(database, given.pop("baseline", None), given.pop("candidate", None), given) as answer:
+    baseline, candidate = given.pop("baseline", None), given.pop("candidate", None)
+    with audit(database.location, catalog, baseline, candidate, given) as answer:
         emit(answer, output)
 
 

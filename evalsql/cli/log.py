@@ -7,7 +7,7 @@ import click
 
 from evalsql.cli import options
 from evalsql.database import connect
-from evalsql.ledger.fields import CHECKPOINT, FIELDS, FIELDS_OF, READ, VARIANT
+from evalsql.ledger.record_kinds import CHECKPOINT, FIELDS, FIELDS_OF, READ, VARIANT
 
 
 @click.group("log")

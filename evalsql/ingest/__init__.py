@@ -31,7 +31,7 @@ def ingest(
     if campaign is not None and into != "log":
         raise EvalsqlError("--campaign goes with --into log. Add that, or leave it out.")
     if into == "log":
-        from evalsql.ledger import import_log
+        from evalsql.ingest.ledger_files import import_log
 
         if replace or options != ReadOptions():
             raise EvalsqlError("--into log takes no other option than --campaign: the ledger is never rewritten.")

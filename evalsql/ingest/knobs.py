@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from evalsql.errors import EvalsqlError
+from evalsql.nested_data import leaves
 from evalsql.readers import values
 from evalsql.readers.small_tables import canonical_texts, type_of_cells
 from evalsql.readers.staging import Staging
@@ -18,14 +19,12 @@ def knobs_json(staging: Staging, table: Table, columns: Sequence[Column]) -> str
     return f"json_object({', '.join(f'{literal(each.name)}, {_value(staging, table, each)}' for each in columns)})"
 
 
-def flattened(knobs: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+def flattened(knobs: dict[str, Any]) -> dict[str, Any]:
     """Nested knobs under dotted names, and those in a `config` object under their own. Null and NaN are unset."""
     flat: dict[str, Any] = {}
     for name, value in knobs.items():
-        if isinstance(value, dict):
-            flat |= flattened(value, "" if name == "config" and not prefix else f"{prefix}{name}.")
-        elif value is not None and value == value:
-            flat[prefix + name] = value
+        found = flattened(value).items() if name == "config" and isinstance(value, dict) else leaves({name: value})
+        flat |= {path: leaf for path, leaf in found if leaf is not None and leaf == leaf}
     return flat
 
 

@@ -8,9 +8,9 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from evalsql import store
 from evalsql.ledger.campaign import Campaign, Entry
-from evalsql.ledger.fields import DEFAULT_CAMPAIGN
+from evalsql.ledger.record_kinds import DEFAULT_CAMPAIGN
+from evalsql.store import writing
 from evalsql.store.records import records
 
 _OUTLINES = """
@@ -65,7 +65,7 @@ class Book:
 @contextmanager
 def appending(database: Path) -> Iterator[Book]:
     """Holds the file from the first look at the ledger to the commit, so two writers never take the same id."""
-    with store.writing(database) as connection:
+    with writing(database) as connection:
         book = Book(connection)
         yield book
         book.save()

@@ -7,7 +7,7 @@ from operator import itemgetter
 from typing import Any
 
 from evalsql.errors import EvalsqlError, spelling_hint
-from evalsql.ledger.fields import CHECKPOINT, FIELDS, FIELDS_OF, REQUIRED, VARIANT
+from evalsql.ledger.record_kinds import CHECKPOINT, FIELDS, FIELDS_OF, REQUIRED, VARIANT
 
 # A row of `_ledger`.
 Entry = dict[str, Any]
@@ -153,13 +153,13 @@ class Campaign:
                 )
 
     def _check_scale(self, entry: Entry, fields: Mapping[str, Any]) -> None:
-        """79 typed for 0.79 would pass for a huge gain."""
+        """79 typed for 0.79 would pass for a huge gain. The bounds are those that a comparison refuses."""
         latest = (next(self._newest(kind), {}) for kind in (VARIANT, CHECKPOINT))
         others = [entry, *(other for other in latest if other.get("subject") != entry["subject"])]
         for name in ("dev_score", "holdout_score"):
             for other in filter(None, (each.get("dev_score") for each in others if name in fields)):
                 small, large = sorted((fields[name], other))
-                if 0 < small <= 1 and 10 < large <= 100 and 30 <= large / small <= 300:
+                if 0 < small <= 1 < large <= 100 and 30 <= large / small <= 300:
                     raise EvalsqlError(
                         f"{FIELDS[name].flag} {fields[name]:g} beside a dev score of {other:g} looks like a mix of "
                         "percentages and fractions. Put them on one scale or, if they already are, give --same-unit."

@@ -1,21 +1,21 @@
 """`db.log`: writing the ledger, and exporting it."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from datetime import date
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import Any
 
-from evalsql import store
 from evalsql.errors import EvalsqlError, listing, unknown
 from evalsql.ledger.book import appending
 from evalsql.ledger.campaign import DEV, HOLDOUT
-from evalsql.ledger.fields import CHECKPOINT, DEFAULT_CAMPAIGN, FIELDS_OF, READ, VARIANT, read_fields, read_record
 from evalsql.ledger.receipts import Logged
+from evalsql.ledger.record_kinds import CHECKPOINT, DEFAULT_CAMPAIGN, FIELDS_OF, READ, VARIANT, read_fields, read_record
+from evalsql.query.answer import Answer
+from evalsql.store import reading
 from evalsql.store.records import records
 from evalsql.text import counted, note
-
-if TYPE_CHECKING:
-    from evalsql.database import Database
 
 
 class Ledger:
@@ -25,8 +25,10 @@ class Ledger:
     `withdraws=` strikes one out; both take a variant's id, or the number of a checkpoint or a read.
     """
 
-    def __init__(self, database: "Database") -> None:
-        self._database = database
+    def __init__(
+        self, database: Path, answer: Callable[[str, Mapping[str, Any]], AbstractContextManager[Answer]]
+    ) -> None:
+        self._database, self._answer = database, answer
 
     def variant(self, *, missing: str = "refuse", **fields: Any) -> Logged:
         """Log an edit, kept or not: `change`, `motivated_by`, `kept`, and `dev_score` or the `arm` to take it from.
@@ -53,7 +55,7 @@ class Ledger:
         fields = read_fields(kind, given)
         if "arm" in fields and kind != READ:
             fields = self._stored_scores(kind, fields, missing) | fields
-        with appending(self._database.path) as book:
+        with appending(self._database) as book:
             today = date.today().isoformat()
             if "corrects" in fields or "withdraws" in fields:
                 record = {"kind": kind, **fields, "amended": today}
@@ -66,7 +68,7 @@ class Ledger:
     def export(self, campaign: str | Sequence[str] = ()) -> str:
         """The ledger, or some campaigns of it, as JSON Lines: every entry as it was written, corrections included."""
         wanted = {campaign} if isinstance(campaign, str) else set(campaign)
-        with store.reading(self._database.path) as connection:
+        with reading(self._database) as connection:
             entries = connection.execute("select campaign, line from _ledger order by entry").fetchall()
         known = {name for name, _ in entries}
         for name in wanted - known:
@@ -90,7 +92,7 @@ class Ledger:
         return {name: value for name, value in found.items() if value is not None}
 
     def _settings(self, campaign: str) -> dict[str, Any]:
-        with store.reading(self._database.path) as connection:
+        with reading(self._database) as connection:
             return next(iter(records(connection, "from _campaigns where campaign = ?", [campaign])), {})
 
     def _arm_score(self, arm: str, dataset: str, metric: str | None, missing: str) -> dict[str, Any]:
@@ -118,7 +120,7 @@ class Ledger:
         return self._run("_reads_left", read=entry.get("dataset", entry.get("holdout_dataset")))[0]
 
     def _run(self, query: str, **parameters: Any) -> list[dict[str, Any]]:
-        with self._database.answer(query, parameters) as answer:
+        with self._answer(query, parameters) as answer:
             return answer.records()
 
 

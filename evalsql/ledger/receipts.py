@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from evalsql.ledger.fields import CHECKPOINT, DEFAULT_CAMPAIGN, FIELDS_OF, VARIANT
+from evalsql.ledger.record_kinds import CHECKPOINT, DEFAULT_CAMPAIGN, FIELDS_OF, VARIANT
 from evalsql.output.figures import change, number, percent, unit
 from evalsql.text import counted, one_line
 

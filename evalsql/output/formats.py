@@ -1,6 +1,7 @@
 """An answer in each output format. Rows stream, and DuckDB writes the JSON and CSV text."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any, BinaryIO
@@ -17,6 +18,7 @@ LINES_PER_WRITE = 2000
 # Text that a spreadsheet would run as a formula gets a leading apostrophe. A plain signed number is harmless.
 FORMULA = r"^\s*[=+\-@]|^[\t\r]"
 SIGNED_NUMBER = r"[+-]\d+(\.\d+)?([eE][+-]?\d+)?"
+NEEDS_QUOTES = r'[",;\t\r\n]|^$'
 _NUMBERS = ("DOUBLE", "FLOAT", "DECIMAL", "INTEGER", "BIGINT", "HUGEINT", "SMALLINT", "TINYINT", "BOOLEAN")
 
 
@@ -104,10 +106,7 @@ def _json_array(lines: Iterable[str]) -> Iterator[str]:
 
 
 def _csv_lines(answer: Answer) -> Iterator[str]:
-    import duckdb
-
-    header = duckdb.execute(f"select {_csv_text('name')} from unnest(?) as names (name)", [list(answer.columns)])
-    yield ",".join(name for (name,) in header.fetchall())
+    yield ",".join(map(_csv_name, answer.columns))
     cells = [
         identifier(name) if kind.startswith(_NUMBERS) and "[" not in kind else _csv_text(f"{identifier(name)}::varchar")
         for name, kind in answer.columns.items()
@@ -117,10 +116,16 @@ def _csv_lines(answer: Answer) -> Iterator[str]:
         yield line or '""'
 
 
+def _csv_name(name: str) -> str:
+    """`_csv_text` for the header, which is written even when there is no row to compute it in."""
+    inert = f"'{name}" if re.search(FORMULA, name, re.A) and not re.fullmatch(SIGNED_NUMBER, name, re.A) else name
+    return '"' + inert.replace('"', '""') + '"' if re.search(NEEDS_QUOTES, name) else inert
+
+
 def _csv_text(text: str) -> str:
     inert = f"""if(regexp_matches({text}, '{FORMULA}') and not regexp_full_match({text}, '{SIGNED_NUMBER}'),
         '''' || {text}, {text})"""
-    return f"""if(regexp_matches({text}, '[",;\\t\\r\\n]|^$'), '"' || replace({inert}, '"', '""') || '"', {inert})"""
+    return f"""if(regexp_matches({text}, '{NEEDS_QUOTES}'), '"' || replace({inert}, '"', '""') || '"', {inert})"""
 
 
 def _write_parquet(answer: Answer, out: BinaryIO) -> None:

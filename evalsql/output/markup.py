@@ -6,8 +6,10 @@ from itertools import cycle, pairwise
 
 from markupsafe import Markup
 
-# Control characters but tabs and line ends, the overrides that reorder text, and what XML forbids.
-_HIDDEN = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+from evalsql.text import control_characters
+
+# A page can show tabs and line ends. The additions are what XML forbids.
+_HIDDEN = re.compile("[" + control_characters(but="\t\n\r\u2028\u2029") + r"\ud800-\udfff\ufffe\uffff]")
 # Scripts written without spaces are compared by character.
 _TOKEN = re.compile(r"[^\W\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]+|\s+|.")
 

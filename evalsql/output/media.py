@@ -4,17 +4,16 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
-import click
-
 from evalsql.text import one_line
 
 # Column widths come from this many rows, so that a long table streams.
 ROWS_MEASURED = 2000
 _COLOURS = {"good": "green", "bad": "red", "open": "yellow"}
+# These are compiled on first use, which spares the terminal.
 # Underscores inside a word, as in most ids, mean nothing to Markdown.
-_MARKDOWN_SIGNS = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])|^[#+-](?= )|:(?=//)|(?<=www)\.")
-_MAYBE_MARKDOWN = re.compile(r"[^A-Za-z0-9 .,/+-]|www")
-_MENTIONS = re.compile(r"(?<!\w)[@#](?=\w)")
+_MARKDOWN_SIGNS = r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])|^[#+-](?= )|:(?=//)|(?<=www)\."
+_MAYBE_MARKDOWN = r"[^A-Za-z0-9 .,/+-]|www"
+_MENTIONS = r"(?<!\w)[@#](?=\w)"
 
 
 class Terminal:
@@ -25,6 +24,8 @@ class Terminal:
         return text if text.isprintable() else one_line(text)
 
     def strong(self, text: str, tone: str = "") -> str:
+        import click
+
         return click.style(self.text(text), bold=True, fg=_COLOURS.get(tone)) if self._colour else self.text(text)
 
     def code(self, text: str) -> str:
@@ -48,9 +49,9 @@ class Terminal:
 
 class Markdown:
     def text(self, text: str) -> str:
-        escaped = _MARKDOWN_SIGNS.sub(r"\\\g<0>", one_line(text))
+        escaped = re.sub(_MARKDOWN_SIGNS, r"\\\g<0>", one_line(text))
         # A word joiner keeps "@name" and "#12" in a pull request comment from notifying anyone.
-        return _MENTIONS.sub(r"\g<0>&#8288;", escaped)
+        return re.sub(_MENTIONS, r"\g<0>&#8288;", escaped)
 
     def strong(self, text: str, tone: str = "") -> str:
         return f"**{self.text(text)}**"
@@ -66,7 +67,7 @@ class Markdown:
 
     def _row(self, cells: Sequence[str]) -> str:
         # One look at the whole row spares most rows the escaping of each cell.
-        is_plain = not _MAYBE_MARKDOWN.search(" ".join(cells))
+        is_plain = not re.search(_MAYBE_MARKDOWN, " ".join(cells))
         return "| " + " | ".join(cells if is_plain else map(self.text, cells)) + " |"
 
 

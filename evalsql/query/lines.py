@@ -7,11 +7,12 @@ from typing import Self
 from jinja2 import nodes
 
 from evalsql.errors import EvalsqlError
+from evalsql.text import control_characters
 
 _MARK = re.compile(r"\0(\d+)\0")
 # Text captured by these can be compared or filtered, so it must stay as written.
 _CAPTURING = (nodes.Macro, nodes.AssignBlock, nodes.FilterBlock, nodes.CallBlock)
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+_CONTROL = re.compile("[" + control_characters(but="\t\n") + "]")
 
 
 class LineError(EvalsqlError):

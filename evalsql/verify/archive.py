@@ -1,14 +1,13 @@
 """Finding and reading sweep reports. Numbers are read as decimals, which keep the precision they were written to."""
 
-import json
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from evalsql.errors import EvalsqlError, listing
+from evalsql.nested_data import parse
 from evalsql.output.files import EXTENSIONS
 from evalsql.text import counted, note
 
@@ -22,17 +21,6 @@ MOST_BYTES = 10_000_000
 ONLY_DATA = (
     "Only YAML and JSON reports can be verified: Markdown and HTML are for reading. Write one with -o FILE.yaml."
 )
-
-
-class _Loader(yaml.SafeLoader):
-    def construct_decimal(self, node: yaml.ScalarNode) -> Decimal | str:
-        try:
-            return Decimal(node.value)
-        except InvalidOperation:
-            return str(node.value)
-
-
-_Loader.add_constructor("tag:yaml.org,2002:float", _Loader.construct_decimal)
 
 
 def read_reports(paths: Iterable[Path]) -> Iterator[tuple[Path, Document]]:
@@ -63,14 +51,18 @@ def _read(path: Path) -> Document | None:
     if kind not in FORMATS or path.stat().st_size > MOST_BYTES:
         return None
     try:
-        document = parse(path.read_bytes(), kind)
-    except (OSError, ValueError, RecursionError, yaml.YAMLError) as error:
+        document = parse(path.read_bytes(), kind, decimal)
+    except (OSError, ValueError, RecursionError) as error:
         raise EvalsqlError(f"Cannot read {path} as {kind.upper()}: {error}\nRestore it, or move it away.") from None
     return document if isinstance(document, dict) and document.keys() & {"sweep_id", "winner"} else None
 
 
-def parse(text: bytes | str, kind: str) -> Any:
-    return json.loads(text, parse_float=Decimal) if kind == "json" else yaml.load(text, _Loader)
+def decimal(written: str) -> Decimal | str:
+    """NaN and the infinities stay text, which no check takes for a number."""
+    with suppress(InvalidOperation):
+        if (number := Decimal(written)).is_finite():
+            return number
+    return written
 
 
 def lookup(report: Document, field: str) -> Any:

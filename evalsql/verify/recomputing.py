@@ -6,7 +6,8 @@ from typing import Any
 
 from evalsql.database import Database
 from evalsql.errors import EvalsqlError
-from evalsql.verify.archive import NOT_MEASURED, Document, Fault, is_number, last_digit, lookup, parse
+from evalsql.nested_data import parse
+from evalsql.verify.archive import NOT_MEASURED, Document, Fault, decimal, is_number, last_digit, lookup
 
 PARAMETERS = "reproduce.parameters"
 # What its author stated, which no data can check.
@@ -25,7 +26,7 @@ def differences(report: Document, database: Database) -> Iterator[Fault]:
     except EvalsqlError as error:
         yield PARAMETERS, f"cannot be run on {database.path}: {error}"
         return
-    yield from _compare(report, parse(again.render("json"), "json"), "")
+    yield from _compare(report, parse(again.render("json"), "json", decimal), "")
 
 
 def _compare(written: Any, found: Any, field: str) -> Iterator[Fault]:

@@ -7,7 +7,7 @@ import pytest
 
 import evalsql
 from evalsql import EvalsqlError
-from evalsql.ledger import import_log
+from evalsql.ingest.ledger_files import import_log
 
 DATABASE = Path("results.duckdb")
 READ = '{"kind": "Read", "logged": "2026-04-01", "dataset": "holdout", "purpose": "release"}\n'

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from contextlib import nullcontext
 from datetime import date
 
 import pytest
@@ -177,3 +178,16 @@ def test_concurrent_calls_take_different_ids(database):
     assert [pick(row, "variant_id parent") for row in table(database, "variants")] == list(
         zip(ids, [None, *ids], strict=False)
     )
+
+
+@pytest.mark.parametrize(
+    ("small", "large", "is_mixed"),
+    [(0.79, 79, True), (0.05, 5, True), (0.01, 1.5, True), (0.01, 1, False), (0.5, 10, False), (0.1, 90, False)],
+)
+def test_the_ledger_and_a_comparison_agree_on_what_a_mix_of_scales_is(database, small, large, is_mixed):
+    stored({"a": [small] * 3, "b": [large] * 3})
+    database.log.variant(dev_score=small)
+    with pytest.raises(EvalsqlError, match="percentages") if is_mixed else nullcontext():
+        database.run("delta", baseline="a", candidate="b")
+    with pytest.raises(EvalsqlError, match="percentages") if is_mixed else nullcontext():
+        database.log.variant(dev_score=large)

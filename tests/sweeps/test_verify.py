@@ -147,3 +147,9 @@ def test_every_parameter_that_decides_a_number_is_recorded():
     assert public - recorded.keys() == {"judge", "not_tested", "reindex", "confidence"}
     report.save("report.yaml")
     assert faults("report.yaml", database) == []
+
+
+def test_a_report_that_gives_a_key_twice_is_refused(document, cli):
+    path = Path(saved(document))
+    path.write_text("winner: {delta: 0.9}\n" + path.read_text())
+    assert "the key 'winner' appears twice" in cli("verify", path, status=2).stderr

@@ -117,3 +117,8 @@ def test_a_closed_pipe_is_quiet():
 def test_output_is_utf8_in_any_locale(process):
     environment = os.environ | {"LC_ALL": "C", "PYTHONIOENCODING": "ascii"}
     assert "日本語" in process("sql", TEXTS, env=environment, encoding="utf-8").stdout
+
+
+def test_a_csv_header_is_quoted_and_made_harmless_even_without_rows(cli):
+    names = 'select 1 "a,b", 2 "say ""x""", 3 "-1.5", 4 " @a;b", 5 "-x", 6 "é" where false'
+    assert cli("sql", names, "--format", "csv").stdout == '''"a,b","say ""x""",-1.5,"' @a;b",'-x,é\n'''

@@ -3,7 +3,6 @@
 import json
 import os
 import subprocess
-from collections.abc import Iterable
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import Any
 
 from evalsql.audit.documents import CONTRACT, Document, Number
 from evalsql.errors import EvalsqlError
+from evalsql.nested_data import parse
 
 SUFFIXES = (".json", ".yaml", ".yml")
 MAX_BYTES = 4_000_000
@@ -56,10 +56,10 @@ def _is_revision(name: str) -> bool:
 def _read(name: str) -> Document:
     try:
         data = _from_git(name) if _is_revision(name) else _from_file(name)
-        content = _parse_json(data) if name.lower().endswith(".json") else _parse_yaml(data)
+        content = _parse(data, "json" if name.lower().endswith(".json") else "yaml")
     except OSError as error:
         raise EvalsqlError(f"Cannot read the metric document {name}: {error.strerror}. Check the path.") from None
-    except (ValueError, RecursionError) as error:
+    except (ValueError, TypeError, RecursionError) as error:
         raise EvalsqlError(f"Cannot read the metric document {name}: {error}") from None
     return Document(name, content)
 
@@ -92,33 +92,9 @@ def _refuse_large(size: int) -> None:
         raise ValueError(f"it is over {MAX_BYTES:,} bytes. Keep curves and per-case rows in files of their own.")
 
 
-def _parse_json(data: bytes) -> Any:
-    return json.loads(data, parse_int=Number, parse_float=Number, parse_constant=Number, object_pairs_hook=_distinct)
-
-
-def _parse_yaml(data: bytes) -> Any:
-    import yaml
-
-    class Loader(yaml.SafeLoader):
-        def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-            _distinct((key.value, None) for key, _ in node.value if isinstance(key, yaml.ScalarNode))
-            return super().construct_mapping(node, deep)
-
-    for tag, kind in {"int": Number, "float": Number, "timestamp": str}.items():
-        Loader.add_constructor(f"tag:yaml.org,2002:{tag}", lambda _, node, kind=kind: kind(node.value))  # type: ignore[misc]
-    try:
-        content = yaml.load(data, Loader)
+def _parse(data: bytes, kind: str) -> Any:
+    content = parse(data, kind, fraction=Number, whole=Number)
+    if kind == "yaml":
         # Aliases let a small file stand for a vast one.
         _refuse_large(sum(map(len, islice(json.JSONEncoder().iterencode(content), MAX_BYTES))))
-    except (yaml.YAMLError, TypeError, KeyError) as error:
-        raise ValueError(str(error)) from None
     return content
-
-
-def _distinct(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
-    mapping: dict[str, Any] = {}
-    for key, value in pairs:
-        if key in mapping:
-            raise ValueError(f"the key '{key}' appears twice. Keep one.")
-        mapping[key] = value
-    return mapping

@@ -13,7 +13,7 @@ from evalsql import store
 from evalsql.errors import EvalsqlError
 from evalsql.ingest.storing import digest, record_sources, source_row
 from evalsql.ledger.book import Book, appending
-from evalsql.ledger.fields import CHECKPOINT, DEFAULT_CAMPAIGN, READ, read_fields, read_record
+from evalsql.ledger.record_kinds import CHECKPOINT, DEFAULT_CAMPAIGN, READ, read_fields, read_record
 from evalsql.readers import limits, plain
 from evalsql.readers.sources import Source, expand
 from evalsql.readers.staging import Staging
@@ -29,7 +29,8 @@ class Record(NamedTuple):
     identity: str
 
 
-def import_files(database: Path, paths: Sequence[Any], campaign: str | None) -> int:
+def import_log(database: Path, paths: Sequence[Any], campaign: str | None = None) -> int:
+    """Append the lines that the ledger lacks, all or none, and count them. `campaign` is for those that name none."""
     campaign = read_fields(READ, {"campaign": campaign}).get("campaign", DEFAULT_CAMPAIGN)
     with store.in_memory() as connection, Staging(connection) as staging:
         files = [(source, digest(source), _read(source, campaign)) for source in _ledger_files(paths, staging)]

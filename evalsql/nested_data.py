@@ -1,0 +1,48 @@
+"""Nested data: reading it from JSON or YAML without rounding its numbers, and naming its leaves."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any
+
+# Makes a value of a number's text.
+Reader = Callable[[str], Any]
+
+
+def parse(data: bytes | str, kind: str, fraction: Reader, whole: Reader | None = None) -> Any:
+    """A `json` or `yaml` document, or ValueError. A date stays text, and a key that appears twice is refused."""
+    if kind == "json":
+        return json.loads(
+            data, parse_float=fraction, parse_constant=fraction, parse_int=whole, object_pairs_hook=_distinct
+        )
+    import yaml
+
+    class Loader(yaml.SafeLoader):
+        def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+            _distinct((key.value, None) for key, _ in node.value if isinstance(key, yaml.ScalarNode))
+            return super().construct_mapping(node, deep)
+
+    for tag, read in {"int": whole, "float": fraction, "timestamp": str}.items():
+        if read:
+            Loader.add_constructor(f"tag:yaml.org,2002:{tag}", lambda _, node, read=read: read(node.value))  # type: ignore[misc]
+    try:
+        return yaml.load(data, Loader)
+    except (yaml.YAMLError, TypeError, KeyError) as error:
+        raise ValueError(str(error)) from None
+
+
+def leaves(mapping: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Each value that is not itself a mapping, under its dotted path."""
+    for key, value in mapping.items():
+        if isinstance(value, dict):
+            yield from leaves(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}", value
+
+
+def _distinct(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    mapping: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in mapping:
+            raise ValueError(f"the key '{key}' appears twice. Keep one.")
+        mapping[key] = value
+    return mapping
