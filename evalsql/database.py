@@ -39,15 +39,16 @@ def connect(
     """A handle on a database, or on result files read in place. It opens nothing until it is used.
 
     Args:
-        path: The database. Default: `EVALSQL_DB`, else results.duckdb.
+        path: The database. Default: `EVALSQL_DB`, else results.duckdb, which files read in place do not use.
         source: Files, folders, globs or data frames to query in place of the stored results.
         queries: More folders of query files.
         spark: A SparkSession or a Spark URL on which to scan `source` or `table`.
         table: A Spark table of results.
         **reading: How to read `source`, as for `Database.ingest`.
     """
-    database = Path(path or os.environ.get("EVALSQL_DB") or DEFAULT_DATABASE).expanduser()
-    location = Location(database, _several(source), _read_options(reading), spark, table)
+    named = path or os.environ.get("EVALSQL_DB")
+    database = Path(named or DEFAULT_DATABASE).expanduser()
+    location = Location(database, _several(source), _read_options(reading), spark, table, is_named=bool(named))
     return Database(location, partial(Catalog, _several(queries)))
 
 

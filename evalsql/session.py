@@ -20,6 +20,7 @@ from evalsql.query.origin import Origin
 from evalsql.query.parameters import Parameter
 from evalsql.query.statements import single_select
 from evalsql.readers.options import ReadOptions
+from evalsql.sqltext import literal
 from evalsql.text import note
 
 
@@ -32,6 +33,12 @@ class Location:
     reading: ReadOptions = field(default_factory=ReadOptions)
     spark: Any = None
     table: str | None = None
+    # False for the default database, which may have nothing to do with files read in place.
+    is_named: bool = True
+
+    def beside_files(self, with_stored: bool = False) -> Path | None:
+        """The database, if files read in place use it. `with_stored` says that some arm was given by name."""
+        return self.database if self.is_named or (with_stored and not self.sources) else None
 
 
 class Session:
@@ -77,8 +84,9 @@ def open_session(
         elif location.sources or sides:
             from evalsql.ingest.in_place import mount
 
+            database = location.beside_files(with_stored)
             mounted = stack.enter_context(
-                mount(location.database, location.sources, [*sides.values()], location.reading, with_stored=with_stored)
+                mount(database, location.sources, [*sides.values()], location.reading, with_stored=with_stored)
             )
             engine, files, side_arms = Engine(mounted.connection), mounted.files, mounted.side_arms
         else:
@@ -123,9 +131,23 @@ def _is_path(name: str, location: Location) -> bool:
     if location.sources or location.table:
         # A bare folder name is more likely an arm inside the files than one more side.
         return Path(name).name != name or not Path(name).is_dir()
-    if location.database.exists():
-        with store.reading(location.database) as connection:
-            if name in Engine(connection).known_names("arm"):
-                note(f"Using the stored arm '{name}'. For the path of that name, write ./{name}.")
-                return False
+    if location.database.exists() and _is_stored_arm(name, location):
+        note(f"Using the stored arm '{name}'. For the path of that name, write ./{name}.")
+        return False
     return True
+
+
+def _is_stored_arm(path: str, location: Location) -> bool:
+    """A database that was not named is asked only about a folder's name, and waited for only if that is a bare one."""
+    if not location.is_named and (path.startswith((".", "/")) or path.endswith("/") or not Path(path).is_dir()):
+        return False
+    if location.is_named or Path(path).name == path:
+        with store.reading(location.database) as connection:
+            return path in Engine(connection).known_names("arm")
+    with store.in_memory() as connection:
+        try:
+            connection.execute(f"attach {literal(str(location.database))} as store (type duckdb, read_only)")
+            return bool(connection.execute("from store.arms where arm = ?", [path]).fetchall())
+        except duckdb.Error:
+            note(f"{location.database} cannot be read now, so '{path}' is the folder. For a stored arm, add --db.")
+            return False

@@ -23,7 +23,7 @@ from evalsql.text import counted, one_line, printable
 )
 @click.option("--campaign", help="With --into log: the campaign of records that name none.")
 @database_option
-def ingest_command(paths: tuple[str, ...], db: Path, **values: Any) -> None:
+def ingest_command(paths: tuple[str, ...], db: Path | None, **values: Any) -> None:
     """Store per-case results from files, folders or globs, or - for standard input.
 
     A call stores everything or nothing, and the same rows again change nothing.
@@ -36,12 +36,15 @@ def ingest_command(paths: tuple[str, ...], db: Path, **values: Any) -> None:
 @click.argument("arm")
 @click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 @database_option
-def rm_command(arm: str, yes: bool, db: Path) -> None:
+def rm_command(arm: str, yes: bool, db: Path | None) -> None:
     """Remove an arm, with its results, contracts and configuration."""
+    database = evalsql.connect(db)
     if not yes:
-        question = f"Remove '{one_line(arm)}' and its {counted(count_rows(db, arm), 'row')} from {db}?"
+        question = (
+            f"Remove '{one_line(arm)}' and its {counted(count_rows(database.path, arm), 'row')} from {database.path}?"
+        )
         try:
             click.confirm(question, abort=True, err=True)
         except click.Abort:
             raise evalsql.EvalsqlError("Nothing was removed. To remove without being asked, add --yes.") from None
-    click.echo(f"Removed '{one_line(arm)}': {counted(evalsql.connect(db).remove(arm), 'row')}.")
+    click.echo(f"Removed '{one_line(arm)}': {counted(database.remove(arm), 'row')}.")

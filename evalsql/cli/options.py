@@ -21,7 +21,6 @@ from evalsql.text import printable
 FILE = click.Path(dir_okay=False, path_type=Path)
 _DATABASE: dict[str, Any] = {
     "type": FILE,
-    "default": DEFAULT_DATABASE,
     "envvar": "EVALSQL_DB",
     "help": f"The database. Default: EVALSQL_DB, else {DEFAULT_DATABASE}.",
 }

@@ -2,21 +2,24 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from evalsql.errors import EvalsqlError, unknown
+from evalsql.errors import EvalsqlError, listing, unknown
+from evalsql.ingest import naming
 from evalsql.ingest.series import Incoming, describe
 from evalsql.ingest.statements import statement
-from evalsql.readers.staging import create_table
+from evalsql.readers.staging import create_table, to_json
+from evalsql.text import note
 
 CONTRACT_FIELDS = ("schema_version", "definition", "unit", "aggregation", "direction", "control.NAME")
 DERIVED_FIELDS = ("population", "rows", "metric", "value")
 DIRECTIONS = ("higher", "lower")
-DECLARED_TYPES = {"series_key": "integer", "task": "varchar", "field": "varchar", "value": "varchar"}
-RUN_TYPES = dict.fromkeys(("arm", "dataset", "task", "run_id"), "varchar")
+DECLARED_TYPES = {"series_key": "integer", **dict.fromkeys(("task", "field", "value"), "varchar"), "by_user": "boolean"}
+RUN_TYPES = dict.fromkeys(("arm", "dataset", "task", "run_id", "path", "model_digest", "knobs"), "varchar")
 ARM_TYPES = {
     **dict.fromkeys(("arm", "sweep", "note", "run_id"), "varchar"),
     **dict.fromkeys(("cost_per_1k", "latency_ms"), "double"),
@@ -30,6 +33,24 @@ CONFLICTS = """
     having min(value) <> max(value)
     order by all
     limit 1
+"""
+# With --replace, a field gives way only to a new value for it.
+SUPERSEDED = """
+    delete from _task_contracts as old
+    using _declared as new
+    where (new.series_key, new.field) = (old.series_key, old.field) and (
+        new.task is not distinct from old.task
+        or (new.by_user and new.field = 'direction')
+        or new.series_key in (select series_key from _keys where is_whole)
+    )
+"""
+BY_USER = """
+    select series_key, task, field, value from _task_contracts
+    where by_user and series_key in (select series_key from _keys)
+"""
+STORED_KNOBS = """
+    select arm, dataset, task, knobs from _task_runs
+    where knobs is not null and arm in (select arm from _series semi join _keys using (series_key))
 """
 
 
@@ -48,20 +69,28 @@ def checked_contract(given: Mapping[str, Any]) -> dict[str, str]:
     return contract
 
 
-def record_contracts(incoming: Incoming, contract: Mapping[str, str]) -> None:
-    """What the user declares wins over what the harness says. A stored field changes only through --replace."""
+def record_contracts(incoming: Incoming, contract: Mapping[str, str], *, replace: bool = False) -> None:
+    """What the user declares, now or earlier, wins over what the harness says. A stored field changes by --replace."""
+    earlier: dict[tuple[int, str | None], dict[str, str]] = defaultdict(dict)
+    for key, task, field, value in incoming.fetch(BY_USER):
+        earlier[key, task][field] = value
     declared = []
     for group in incoming.groups:
         stated = group.origin.run.contracts.get(group.names.metric, {}) if group.origin.run else {}
-        for field, value in {**stated, **contract}.items():
-            declared.append({"series_key": group.series_key, "task": group.task, "field": field, "value": value})
+        own = {**earlier[group.series_key, group.task], **contract}
+        for field, value in (stated | own).items():
+            place = {"series_key": group.series_key, "task": group.task}
+            declared.append(place | {"field": field, "value": value, "by_user": field in own})
     if not declared and not incoming.stored_keys:
         return
     create_table(incoming.connection, "_declared", DECLARED_TYPES, declared)
+    if replace:
+        incoming.connection.execute(SUPERSEDED)
     for key, field, one, other in incoming.fetch(CONFLICTS):
         raise EvalsqlError(
             f"The contract of {describe(incoming.names[key])} would have two values for {field}: '{one}' and "
-            f"'{other}'. Use --replace to change what is stored, or another --arm to keep both."
+            f"'{other}'. Keep both with another --arm. Or say which holds with --contract, and give all of this "
+            "arm's files again with --replace."
         )
     incoming.connection.execute(statement("declare_contracts"))
 
@@ -71,20 +100,44 @@ def record_arms(incoming: Incoming, *, overwrite: bool) -> None:
     connection = incoming.connection
     stored = stored_arms(connection)
     arms = {names.arm: stored.get(names.arm, {"arm": names.arm}) for names in incoming.names.values()}
+    before: dict[str, dict[naming.Task, str]] = defaultdict(dict)
+    for name, dataset, task, knobs in incoming.fetch(STORED_KNOBS):
+        before[name][dataset, task] = knobs
+    after: dict[str, dict[naming.Task, str]] = {}
     runs = {}
-    for group in incoming.groups:
-        if run := group.origin.run:
-            arm = arms[group.names.arm]
-            old = arm.get("config") or {}
-            arm["config"] = (old | run.config if overwrite else run.config | old) or None
-            if run.run_id:
-                arm["run_id"] = run.run_id if overwrite else arm.get("run_id") or run.run_id
-                runs[group.names.arm, group.names.dataset, group.task] = run.run_id
+    for group in (group for group in incoming.groups if group.origin.run):
+        name, task, run = group.names.arm, (group.names.dataset, group.task), naming.task_run(group)
+        if overwrite or task not in before[name]:
+            knobs = after.setdefault(name, dict(before[name]))[task] = naming.knobs_of(group)
+            runs[name, task] = dict(zip(RUN_TYPES, (name, *task, *run[:3], knobs), strict=True))
+        if run.run_id and (overwrite or not arms[name].get("run_id")):
+            arms[name]["run_id"] = run.run_id
+    for name, tasks in after.items():
+        old, new = _config(before[name]), _config(tasks)
+        described = {knob: value for knob, value in (arms[name].get("config") or {}).items() if old.get(knob) != value}
+        arms[name]["config"] = described | new if overwrite else new | described
     save_arms(connection, list(arms.values()))
     if runs:
-        rows = [dict(zip(RUN_TYPES, (*key, run_id), strict=True)) for key, run_id in runs.items()]
-        create_table(connection, "_new_runs", RUN_TYPES, rows)
-        connection.execute(statement("record_runs"))
+        create_table(connection, "_new_runs", RUN_TYPES, list(runs.values()))
+        if mixed := [name for (name,) in incoming.fetch(statement("record_runs"))]:
+            note(
+                f"Runs with different model settings share {listing(mixed)}; `arms.config` gives them by task. "
+                "If that was not meant, `evalsql rm` the arm and ingest its files again without --arm."
+            )
+
+
+def _config(tasks: Mapping[naming.Task, str]) -> dict[str, Any]:
+    """A setting that all of an arm's tasks share is one knob. Any other is a knob for each task, TASK.NAME."""
+    knobs = {task: json.loads(text) for task, text in tasks.items()}
+    # As text, since Python holds true equal to 1.
+    spelled = [{(name, to_json(value)) for name, value in own.items()} for own in knobs.values()]
+    shared = {name for name, _ in set.intersection(*spelled)} if spelled else set()
+    needs_dataset = len({task for _, task in tasks}) < len(tasks)
+    config: dict[str, Any] = {}
+    for (dataset, task), own in knobs.items():
+        prefix = f"{dataset}.{task}" if task and needs_dataset else task or dataset
+        config |= {name if name in shared else f"{prefix}.{name}": value for name, value in own.items()}
+    return config
 
 
 def stored_arms(connection: DuckDBPyConnection) -> dict[str, dict[str, Any]]:

@@ -1,8 +1,9 @@
 """Shows result files as a store, so that any query runs on them without an ingest."""
 
 import os
+import shlex
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -12,7 +13,7 @@ from duckdb import DuckDBPyConnection
 
 from evalsql import store
 from evalsql.errors import EvalsqlError, listing
-from evalsql.ingest import descriptions, naming, series
+from evalsql.ingest import descriptions, naming, places, series
 from evalsql.ingest.groups import Group, summarise
 from evalsql.ingest.progress import status_line
 from evalsql.ingest.recount import recount
@@ -21,9 +22,10 @@ from evalsql.readers.parts import Part, note_reading, read_parts
 from evalsql.readers.sources import label
 from evalsql.readers.staging import Staging
 from evalsql.sqltext import identifier
+from evalsql.text import note
 
 # What describes stored results, and so must not be seen beside files that stand in for them.
-OF_RESULTS = ("_results", "_cases", "_series", "contracts", "_task_contracts", "_task_runs", "sources")
+OF_RESULTS = ("_results", "_cases", "_series", "contracts", "_task_contracts", "_task_runs", "_arm_places", "sources")
 # Mounting adds to these, so they are copied where the others are only viewed.
 EXTENDED = ("arms", "_series", "contracts", "_task_contracts", "_task_runs")
 
@@ -48,7 +50,7 @@ class Scanner(Staging):
 
 @contextmanager
 def mount(
-    database: Path,
+    database: Path | None,
     sources: Sequence[Any],
     sides: Sequence[Any],
     options: ReadOptions,
@@ -58,7 +60,7 @@ def mount(
 ) -> Iterator[Mounted]:
     """An in-memory store whose results are `sources`, and one more arm for each of `sides`.
 
-    With no sources, `with_stored` keeps the database's results too.
+    Costs, slice labels and arms come from `database`, if any. With no sources, `with_stored` keeps its results too.
     """
     with_stored = with_stored and not sources
     contract = descriptions.checked_contract(options.contract)
@@ -66,10 +68,14 @@ def mount(
         with status_line() as staging.progress:
             groups, *side_groups = _read(staging, [sources, *([side] for side in sides)], options)
         naming.name_as_told(groups, options)
-        naming.tell_runs_apart(groups)
-        with store.attached(connection, database) as has_store:
+        if options.arm is None:
+            places.tell_files_apart(groups)
+            naming.tell_runs_apart(groups)
+        with store.attached(connection, database) if database else nullcontext(False) as has_store:
             if has_store:
                 _borrow_tables(connection, with_stored)
+                if connection.execute("from _slice_labels limit 1").fetchall():
+                    note(f"Cases that have a slice label in {database} take it from there, whatever their files say.")
             taken = {arm for (arm,) in staging.fetch("select arm from _series")} | {each.names.arm for each in groups}
             side_arms = _name_sides(sides, side_groups, taken)
             groups += [group for members in side_groups for group in members]
@@ -108,27 +114,28 @@ def _name_sides(sides: Sequence[Any], side_groups: Sequence[Sequence[Group]], ta
     for position, (own, groups) in enumerate(zip(choices, side_groups, strict=True)):
         others = {name for other in choices[:position] + choices[position + 1 :] for name in other}
         free = (name for name in own if name not in taken and name not in others)
-        names.append(naming.unique(next(free, own[0]), [*taken, *names]))
+        names.append(places.unique(next(free, own[0]), [*taken, *names]))
         for group in groups:
             group.rename(arm=names[-1])
     return names
 
 
 def _possible_names(side: Any, groups: Sequence[Group]) -> list[str]:
-    stated = sorted({group.stated_arm for group in groups} - {""})
+    named = [group for group in groups if group.stated_arm]
+    places.tell_files_apart(named)
+    naming.tell_runs_apart(named)
+    stated = sorted({group.names.arm for group in named})
     name = str(side) if isinstance(side, str | Path) else "The data frame"
     if len(stated) > 1:
         raise EvalsqlError(
             f"{name} holds {len(stated):,} arms, but a side of a comparison is one: {listing(stated)}. "
-            f"Name two of them, as in `evalsql compare BASELINE CANDIDATE --from {name}`."
+            f"Name two of them, as in `evalsql compare BASELINE CANDIDATE --from {shlex.quote(name)}`."
         )
     stem = label(side)
     if not isinstance(side, str | Path):
         return [stated[0] if stated else stem]
-    # The shortest tail of the path that will do, since these names end up in reports that are passed around.
-    *folders, last = Path(os.path.abspath(side)).parts  # noqa: PTH100  Links keep the names they were given.
-    tails = ["/".join([*folders[start:], stem]) for start in range(len(folders) - 1, 0, -1)]
-    return [stated[0] if stated else stem, stem, *tails, last]
+    path = Path(os.path.abspath(side))  # noqa: PTH100  Links keep the names they were given.
+    return [stated[0] if stated else stem, *places.tails(path.parent / stem), path.name]
 
 
 def _show(incoming: series.Incoming, contract: dict[str, str], with_stored: bool) -> None:

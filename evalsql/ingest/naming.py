@@ -1,16 +1,30 @@
 """Decides which arm and dataset each group of rows belongs to."""
 
+import hashlib
+import os
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import count
+from pathlib import Path
+from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection
 
 from evalsql.errors import EvalsqlError, listing
 from evalsql.ingest.groups import Group
+from evalsql.ingest.places import unique
 from evalsql.readers.options import ReadOptions
+from evalsql.readers.staging import to_json
 from evalsql.text import note
+
+# A dataset, and a task in it.
+Task = tuple[str, str | None]
+STORED_RUNS = """
+    select arm, dataset, task, run_id, coalesce(path, ''), model_digest, sha256(knobs)
+    from _task_runs
+    where arm = $model or starts_with(arm, $model || '@')
+    order by arm
+"""
 
 
 def name_as_told(groups: Sequence[Group], options: ReadOptions) -> None:
@@ -30,52 +44,113 @@ def name_as_told(groups: Sequence[Group], options: ReadOptions) -> None:
             group.rename(**{option: name})
 
 
+class TaskRun(NamedTuple):
+    """One run of one task. The digests are None if it was stored without them."""
+
+    run_id: str
+    path: str
+    model_digest: str | None
+    knobs_digest: str | None
+
+    @property
+    def folder(self) -> str:
+        return os.path.dirname(self.path)  # noqa: PTH120  Path is slow for a year of runs.
+
+    def is_same_as(self, new: "TaskRun") -> bool:
+        return self.run_id == new.run_id and (self.path == new.path or self.knobs_digest in (None, new.knobs_digest))
+
+
 @dataclass
 class Arm:
-    """An arm, and which run gave each of its tasks."""
-
     name: str
-    runs: dict[tuple[str, str | None], str] = field(default_factory=dict)
+    runs: dict[Task, TaskRun] = field(default_factory=dict)
     is_stored: bool = False
 
-    def admits(self, run_id: str, tasks: Collection[tuple[str, str | None]]) -> bool:
-        return all(self.runs.get(task, run_id) == run_id for task in tasks)
+    def holds(self, new: Mapping[Task, TaskRun]) -> bool:
+        shared = self.runs.keys() & new.keys()
+        return bool(shared) and all(self.runs[task].is_same_as(new[task]) for task in shared)
+
+
+def knobs_of(group: Group) -> str:
+    """The settings of the group's model and task, as JSON."""
+    run = group.origin.run
+    assert run
+    return to_json(dict(sorted((run.config | run.task_config.get(group.task or "", {})).items())))
+
+
+def task_run(group: Group) -> TaskRun:
+    source, run = group.origin.source, group.origin.run
+    assert run
+    # With no settings to go by, a model that is named after its folder is the one in that folder.
+    is_guessed = not run.config and run.arm.replace("/", "__") == source.file.absolute().parent.name
+    model = str(source.file.resolve().parent) if is_guessed else sorted(run.config.items())
+    return TaskRun(run.run_id or "", source.location, _digest(to_json(model)), _digest(knobs_of(group)))
 
 
 def tell_runs_apart(groups: Sequence[Group], connection: DuckDBPyConnection | None = None) -> None:
-    """Give a model's second run of a task an arm of its own, MODEL@RUN. Runs of other tasks join the latest arm."""
-    runs: dict[str, dict[str, list[Group]]] = defaultdict(lambda: defaultdict(list))
+    """A model's runs share an arm if their settings agree and their tasks differ. Any other is the arm MODEL@RUN."""
+    models: dict[str, dict[Group, TaskRun]] = defaultdict(dict)
     for group in groups:
-        if group.origin.run and group.origin.run.run_id:
-            runs[group.names.arm][group.origin.run.run_id].append(group)
-    for model, by_run in runs.items():
+        if group.origin.run:
+            models[group.names.arm][group] = task_run(group)
+    for model, runs in models.items():
         arms = _stored_arms(connection, model) if connection else []
-        for run_id, members in sorted(by_run.items()):
-            arm = _arm_for(arms, model, run_id, {(group.names.dataset, group.task) for group in members})
-            for group in members:
-                group.rename(arm=arm.name)
-                arm.runs[group.names.dataset, group.task] = run_id
+        _share_out(model, runs, arms)
         if added := [arm.name for arm in arms if not arm.is_stored and arm.name != model]:
-            note(f"'{model}' ran more than once, so later runs are arms of their own: {listing(added)}.")
+            note(
+                f"'{model}' ran a task again, or with settings that are not known to be the same, so those runs are "
+                f"arms of their own: {listing(added)}. `ingest --arm` puts a run in the arm you name."
+            )
 
 
-def _arm_for(arms: list[Arm], model: str, run_id: str, tasks: set[tuple[str, str | None]]) -> Arm:
-    fitting = [arm for arm in arms if arm.admits(run_id, tasks)]
-    if same_run := [arm for arm in fitting if run_id in arm.runs.values()]:
-        return same_run[0]
-    if fitting:
-        return fitting[-1]
-    arms.append(Arm(unique(f"{model}@{run_id}", [arm.name for arm in arms]) if arms else model))
-    return arms[-1]
+def _share_out(model: str, runs: Mapping[Group, TaskRun], arms: list[Arm]) -> None:
+    together: dict[tuple[str, str, str], list[Group]] = defaultdict(list)
+    # By model digest and folder.
+    tasks_in: dict[str | None, dict[str, set[Task]]] = defaultdict(lambda: defaultdict(set))
+    for group, run in runs.items():
+        together[run.run_id, run.folder, run.model_digest or ""].append(group)
+        tasks_in[run.model_digest][run.folder].add(_task(group))
+    for task, run in (item for arm in arms for item in arm.runs.items()):
+        tasks_in[run.model_digest][run.folder].add(task)
+    for (run_id, _, digest), members in sorted(together.items()):
+        new = {_task(group): runs[group] for group in members}
+        arm = next((arm for arm in arms if arm.holds(new)), None) or _nearest(arms, new, tasks_in[digest])
+        if arm is None:
+            arm = Arm(unique(f"{model}@{run_id}" if arms and run_id else model, [arm.name for arm in arms]))
+            arms.append(arm)
+        arm.runs |= new
+        for group in members:
+            group.rename(arm=arm.name)
+
+
+def _nearest(arms: Sequence[Arm], new: Mapping[Task, TaskRun], tasks_in: Mapping[str, set[Task]]) -> Arm | None:
+    """Of the arms with these settings and without these tasks: the nearest on disk, and then the latest before it."""
+    run = next(iter(new.values()))
+    # Two folders that both hold some task hold different runs.
+    rivals = {folder for folder, tasks in tasks_in.items() if not tasks.isdisjoint(tasks_in[run.folder])} - {run.folder}
+
+    def fits(arm: Arm) -> bool:
+        is_alike = {old.model_digest for old in arm.runs.values()} == {run.model_digest}
+        return is_alike and rivals.isdisjoint(old.folder for old in arm.runs.values())
+
+    def nearness(arm: Arm) -> tuple[int, str]:
+        above = {parent for old in arm.runs.values() for parent in Path(old.path).parents}
+        began = min(old.run_id for old in arm.runs.values())
+        return len(above.intersection(Path(run.path).parents)), began if began <= run.run_id else ""
+
+    return max((arm for arm in arms if arm.runs.keys().isdisjoint(new) and fits(arm)), key=nearness, default=None)
 
 
 def _stored_arms(connection: DuckDBPyConnection, model: str) -> list[Arm]:
-    query = "from _task_runs where arm = $model or starts_with(arm, $model || '@') order by arm"
     arms: dict[str, Arm] = {}
-    for name, dataset, task, run_id in connection.execute(query, {"model": model}).fetchall():
-        arms.setdefault(name, Arm(name, is_stored=True)).runs[dataset, task] = run_id
+    for name, dataset, task, *run in connection.execute(STORED_RUNS, {"model": model}).fetchall():
+        arms.setdefault(name, Arm(name, is_stored=True)).runs[dataset, task] = TaskRun(*run)
     return list(arms.values())
 
 
-def unique(name: str, taken: Collection[str]) -> str:
-    return name if name not in taken else next(each for n in count(2) if (each := f"{name} ({n})") not in taken)
+def _task(group: Group) -> Task:
+    return group.names.dataset, group.task
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()

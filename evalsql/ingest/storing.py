@@ -9,8 +9,8 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 
 from evalsql import store
-from evalsql.errors import EvalsqlError
-from evalsql.ingest import descriptions, naming, series
+from evalsql.errors import EvalsqlError, listing
+from evalsql.ingest import descriptions, naming, places, series
 from evalsql.ingest.groups import FINGERPRINT, Group, Tally, shown, summarise
 from evalsql.ingest.outcome import ArmCounts, Ingested
 from evalsql.ingest.progress import status_line
@@ -45,10 +45,13 @@ def store_results(database: Path, sources: Sequence[Any], options: ReadOptions, 
         def write(row_group: int) -> Ingested:
             with store.writing(database, connection, row_group=row_group):
                 if options.arm is None:
+                    stored = places.stored_places(connection, database, groups, digests)
+                    places.tell_files_apart(groups, stored, replace=replace)
                     naming.tell_runs_apart(groups, connection)
+                places.record_places(connection, database, groups)
                 incoming = Incoming(connection, groups)
                 added, dropped = _write_rows(incoming, replace=replace)
-                descriptions.record_contracts(incoming, contract)
+                descriptions.record_contracts(incoming, contract, replace=replace)
                 descriptions.record_arms(incoming, overwrite=replace)
                 record_sources(connection, _source_rows(added, digests))
             return _outcome(added, dropped)
@@ -64,8 +67,7 @@ def digest(source: Source) -> str | None:
 
 
 def source_row(source: Source, **columns: Any) -> dict[str, Any]:
-    is_file = source.path is not None and not source.is_stream
-    return {"path": str(source.file.resolve()) if is_file else source.name, **columns}
+    return {"path": source.location, **columns}
 
 
 def record_sources(connection: DuckDBPyConnection, rows: list[dict[str, Any]]) -> None:
@@ -129,10 +131,19 @@ def _overlap(incoming: Incoming) -> Counter[tuple[int, int, int]]:
         raise EvalsqlError(
             f"{incoming.locate(*place)}: case {shown(case_id)} of {series.describe(incoming.names[key])} is already "
             f"stored with a different {field}: {shown(old)} there, {shown(new)} here.{more} "
-            "Use --replace to overwrite what is stored, or --arm NAME to keep both."
+            + _advice(incoming, incoming.names[key].arm)
         )
     counts = incoming.fetch("select _part, _origin, series_key, count(*) from _overlap group by all")
     return Counter({(part, origin, key): count for part, origin, key, count in counts})
+
+
+def _advice(incoming: Incoming, arm: str) -> str:
+    """--replace is offered only where all that it could drop came from the files of this call."""
+    paths = incoming.connection.execute("select distinct path from sources where arm = ? order by 1", [arm]).fetchall()
+    given = {group.origin.source.location for group in incoming.groups if group.origin.source.path}
+    if others := [path for (path,) in paths if path not in given or not Path(path).is_absolute()]:
+        return f"That arm holds rows from {listing(others)}. Keep both by giving this one a new name, with --arm NAME."
+    return "If this is another run, keep both with --arm NAME. If it corrects what is stored, use --replace."
 
 
 def _added(incoming: Incoming, unchanged: Counter[tuple[int, int, int]]) -> dict[Group, int]:

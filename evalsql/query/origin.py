@@ -44,7 +44,12 @@ class Origin:
             words += _flag(parameter, self._as_typed(parameter))
         for folder in () if query.builtin else self.catalog.folders:
             words += [] if folder == Path("queries") else ["--queries", _shareable(folder)]
-        return shlex.join([*words, *_data_flags(self.location)])
+        return shlex.join([*words, *_data_flags(self.location, self._reads_files)])
+
+    @property
+    def _reads_files(self) -> bool:
+        has_sides = any(given is not self.values.get(name) for name, given in self.given.items())
+        return bool(has_sides or self.location.sources or self.location.table)
 
     def _as_typed(self, parameter: Parameter) -> Any:
         given = self.given.get(parameter.name)
@@ -64,12 +69,13 @@ def _flag(parameter: Parameter, value: Any) -> list[str]:
     return [parameter.flag, ",".join(value) if parameter.type == "list" else str(value)]
 
 
-def _data_flags(location: "Location") -> Iterator[str]:
+def _data_flags(location: "Location", reads_files: bool) -> Iterator[str]:
     from evalsql.database import connect
 
-    reading = location.reading
+    reading, default = location.reading, connect().location
+    is_implied = location.database == default.database and (default.is_named or not (reads_files and location.is_named))
     options = {
-        "--db": [] if location.database == connect().path else [_shareable(location.database)],
+        "--db": [] if is_implied else [_shareable(location.database)],
         "--from": map(_shareable, location.sources),
         "--map": map("=".join, reading.map.items()),
         "--score": reading.score,

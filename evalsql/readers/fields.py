@@ -1,5 +1,6 @@
 """Which column of a table is which field of a result."""
 
+import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
@@ -151,7 +152,9 @@ def _candidate(table: str, name: str, columns: Sequence[Column]) -> Column | Non
             if len(found) > 1:
                 names = [column.name for column in found]
                 advice = (
-                    f"Choose with --map {name}={names[0]}." if len(set(names)) > 1 else "Rename one, then --map it."
+                    f"Choose with --map {shlex.quote(f'{name}={names[0]}')}."
+                    if len(set(names)) > 1
+                    else "Rename one, then --map it."
                 )
                 raise EvalsqlError(f"{table} has {len(found)} columns that could be {name}: {listing(names)}. {advice}")
             if found:

@@ -1,5 +1,6 @@
 """Settles where each field of a result is in a table: by --map, by --score, or by the columns' names."""
 
+import shlex
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
@@ -148,7 +149,7 @@ def _single(fetch: Fetch, table: Table, column: Column, has_metric_column: bool)
     if has_metric_column:
         raise EvalsqlError(
             f"{table.name} has a metric column, and also several scores in '{column.name}': {listing(members)}. "
-            f"Choose one with --map score={column.name}.{next(iter(members))}."
+            f"Choose one with --map {shlex.quote(f'score={column.name}.{next(iter(members))}')}."
         )
     return [_score(table, member, key) for key, member in members.items()]
 

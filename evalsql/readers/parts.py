@@ -1,12 +1,12 @@
 """Reads every source of results into parts: tables whose columns have been given their meanings."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 from evalsql.errors import listing, unknown
-from evalsql.readers import harnesses
+from evalsql.readers import harnesses, values
 from evalsql.readers.fields import Vocabulary
 from evalsql.readers.layout import Layout, lay_out
 from evalsql.readers.normalise import normalising_select
@@ -15,8 +15,9 @@ from evalsql.readers.run import Harness, NoScores
 from evalsql.readers.runs import load_run, run_layout
 from evalsql.readers.sources import TABLE_SUFFIX, Source, expand, nothing_in
 from evalsql.readers.staging import Staging
-from evalsql.readers.table import Table
+from evalsql.readers.table import Column, Table
 from evalsql.readers.tables import FORMATS, read_tables
+from evalsql.sqltext import literal
 from evalsql.text import counted, note
 
 READERS = ("table", *FORMATS, *harnesses.NAMES)
@@ -70,9 +71,20 @@ def read_parts(staging: Staging, given: Sequence[Any], options: ReadOptions) -> 
     parts = [Part(table, run_layout(staging.fetch, table, options.map)) for table in staging.take_tables()]
     forced_format = options.reader if options.reader in FORMATS else None
     for table in read_tables(staging, others, vocabulary, forced_format, passed_over):
-        parts.append(Part(table, lay_out(staging.fetch, table, vocabulary, is_wide=bool(options.score))))
+        layout = lay_out(staging.fetch, table, vocabulary, is_wide=bool(options.score))
+        layout.others += _overridden(staging, table, layout, options)
+        parts.append(Part(table, layout))
     passed_over.report(sources, [origin.source for part in parts for origin in part.table.origins])
     return parts
+
+
+def _overridden(staging: Staging, table: Table, layout: Layout, options: ReadOptions) -> Iterator[Column]:
+    """The columns that --arm or --dataset contradicts, which are kept like any other."""
+    for name, told in (("arm", options.arm), ("dataset", options.dataset)):
+        if told and (column := layout.fields.get(name)):
+            differs = f"{values.label(table, column)} not in ('', {literal(told)})"
+            if staging.fetch(f"select 1 from {table.relation} where {differs} limit 1"):
+                yield column
 
 
 def note_reading(parts: Sequence[Part]) -> None:

@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,9 @@ from evalsql.errors import EvalsqlError, listing
 TABLE_SUFFIX = re.compile(r"(?i)\.(csv|tsv|jsonl?|ndjson|parquet|pq|xls[xm]?|ods)(\.gz|\.zst)?$")
 ANY_SUFFIX = re.compile(r"(?i)(\.(snappy|zstd|gz))?(\.[a-z]+)?(\.gz|\.zst)?$")
 # How Spark, DuckDB, Arrow and Hugging Face name the pieces of one table.
-SHARD = re.compile(r"(?i)(part|shard|chunk)[-_.]?\d+(-.*)?|data_\d+|[0-9a-f]{32}-\d+")
+SHARD = re.compile(r"(?i)(part|shard)[-_.]?(\d{5,}-.*|\d+(-of-\d+|-[-0-9a-f]+)?)|[0-9a-f]{32}-\d+|chunk-\d+-of-\d+")
+# Here the number may be a setting, as in chunk_256, so it marks a shard only where it counts the files.
+NUMBERED = re.compile(r"(?i)(chunk[-_.]?|data_)(\d+)")
 SHARD_SUFFIX = re.compile(r"-\d{5}-of-\d{5}$")
 LITTER = ("_SUCCESS", "_metadata", "_common_metadata", "_temporary", "__MACOSX")
 NULL_PARTITIONS = ("__HIVE_DEFAULT_PARTITION__", "NULL", "")
@@ -41,6 +43,11 @@ class Source:
         assert self.path is not None
         return self.path
 
+    @property
+    def location(self) -> str:
+        """Its full path, or its name if it has none that lasts."""
+        return str(self.file.resolve()) if self.path and not self.is_stream else self.name
+
     def partitions(self) -> dict[str, str | None]:
         """What the key=value folders directly above the file say."""
         found: dict[str, str | None] = {}
@@ -55,7 +62,12 @@ class Source:
 def expand(given: Iterable[Any], scratch: Callable[[], Path]) -> list[Source]:
     """Every source once, in a stable order. `scratch` gives a folder to hold standard input."""
     sources: dict[object, Source] = {}
-    for item in given:
+    items = list(given)
+    # A shell's *.xlsx matches the lock file of an open workbook too.
+    locks = [item for item in items if isinstance(item, str | os.PathLike) and Path(item).name.startswith("~$")]
+    if locks and len(locks) == len(items):
+        raise EvalsqlError(f"{locks[0]} is the lock file that Office keeps beside an open workbook. Give the workbook.")
+    for item in (item for item in items if not any(item is lock for lock in locks)):
         found = list(_expand(item, scratch))
         if not found:
             raise nothing_in(str(item))
@@ -77,7 +89,7 @@ def label(given: Any) -> str:
     """A short name for a file, folder, glob or frame as a whole."""
     if not isinstance(given, str | os.PathLike):
         return "frame"
-    path = Path(given).expanduser()
+    path = _at_home(given)
     while not path.exists() and glob.has_magic(str(path)):
         path = path.parent
     return "stdin" if given == "-" else path.resolve().name if path.is_dir() else _stem(path)
@@ -88,16 +100,37 @@ def _expand(item: Any, scratch: Callable[[], Path]) -> Iterator[Source]:
         yield Source("the data frame", label(item), frame=item)
     elif str(item) == "-":
         yield _stdin(scratch)
-    elif os.path.exists(path := Path(item).expanduser()):  # noqa: PTH110  Path.exists raises on an over-long name.
+    elif os.path.exists(path := _at_home(item)):  # noqa: PTH110  Path.exists raises on an over-long name.
         yield from _in_folder(path, str(item)) if path.is_dir() else [_file(path, scratch=scratch)]
-    elif matches := sorted(glob.glob(str(path), recursive=True)):  # noqa: PTH207
+    elif matches := sorted(_matches(path)):
         for match in (match for match in map(Path, matches) if not _is_litter(match.name)):
             yield from _in_folder(match, str(item)) if match.is_dir() else [_file(match, str(item))]
     else:
         raise _not_found(path)
 
 
+def _at_home(given: str | os.PathLike[str]) -> Path:
+    return Path(os.path.expanduser(given))  # noqa: PTH111  Path.expanduser raises on ~name where there is no such user.
+
+
+def _matches(pattern: Path) -> list[str]:
+    """Like a recursive glob, which would follow links round in circles."""
+    if "**" not in pattern.parts:
+        return glob.glob(str(pattern))  # noqa: PTH207
+    at = pattern.parts.index("**")
+    roots, rest = filter(os.path.isdir, _matches(Path(*pattern.parts[:at]))), pattern.parts[at + 1 :]
+    folders = (folder for root in roots for folder, _ in _walk(Path(root)))
+    return [match for folder in folders for match in _matches(Path(glob.escape(folder), *rest))] if rest else [*roots]
+
+
 def _in_folder(folder: Path, found_in: str) -> Iterator[Source]:
+    for parent, files in _walk(folder):
+        for path in (Path(parent, name) for name in sorted(files) if not _is_litter(name)):
+            if path.is_file() or TABLE_SUFFIX.search(path.name):
+                yield _file(path, found_in)
+
+
+def _walk(folder: Path) -> Iterator[tuple[str, list[str]]]:
     def refuse(error: OSError) -> None:
         raise EvalsqlError(f"Cannot read {error.filename}: {error.strerror}. Check its permissions.")
 
@@ -106,9 +139,7 @@ def _in_folder(folder: Path, found_in: str) -> Iterator[Source]:
         seen.add(os.path.realpath(parent))
         wanted = sorted(name for name in folders if not _is_litter(name))
         folders[:] = [name for name in wanted if os.path.realpath(Path(parent, name)) not in seen]
-        for path in (Path(parent, name) for name in sorted(files) if not _is_litter(name)):
-            if path.is_file() or TABLE_SUFFIX.search(path.name):
-                yield _file(path, found_in)
+        yield parent, files
 
 
 def _is_litter(name: str) -> bool:
@@ -143,11 +174,32 @@ def _folders(path: Path) -> list[str]:
     return os.path.abspath(path).split(os.sep)[-2:0:-1]  # noqa: PTH100, PTH206  Links keep the names they were given.
 
 
+def place_of(path: Path, fields: Collection[str]) -> Path:
+    """What the files of one table have in common: their path, less the format, the shard and any FIELD=value folder."""
+    folder = path.parent.resolve()
+    if _is_shard(path):
+        return next(each for each in (folder, *folder.parents) if "=" not in each.name)
+    folders = (name for name in folder.parts if "=" not in name or unquote(name.partition("=")[0]) not in fields)
+    return Path(*folders, _own_stem(path) if TABLE_SUFFIX.search(path.name) or path.suffix == ".txt" else path.name)
+
+
+def _own_stem(path: Path) -> str:
+    return SHARD_SUFFIX.sub("", ANY_SUFFIX.sub("", path.name, 1)) or path.name
+
+
+def _is_shard(path: Path) -> bool:
+    stem = _own_stem(path)
+    if not (numbered := NUMBERED.fullmatch(stem)):
+        return bool(SHARD.fullmatch(stem))
+    word, digits = numbered.groups()
+    previous = {path.name.replace(stem, f"{word}{int(digits) - 1:0{width}}") for width in (1, len(digits))}
+    # What lies on a cluster cannot be looked for from here.
+    return int(digits) <= 1 or not path.exists() or any(path.with_name(name).exists() for name in previous)
+
+
 def _stem(path: Path) -> str:
-    stem = SHARD_SUFFIX.sub("", ANY_SUFFIX.sub("", path.name, 1)) or path.name
-    if SHARD.fullmatch(stem):
-        return next((folder for folder in _folders(path) if "=" not in folder), stem)
-    return stem
+    folders = _folders(path) if _is_shard(path) else []
+    return next((folder for folder in folders if "=" not in folder), _own_stem(path))
 
 
 def _not_found(path: Path) -> EvalsqlError:

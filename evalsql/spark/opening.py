@@ -40,7 +40,7 @@ def open_engine(
     with (
         reach(location.spark) as cluster,
         mount(
-            location.database,
+            location.beside_files(),
             sources,
             sides,
             location.reading,

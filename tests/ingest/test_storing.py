@@ -86,7 +86,7 @@ def test_a_contract_is_added_to_freely_but_changed_only_by_replace(first, put, s
     with pytest.raises(EvalsqlError, match="two values for unit"):
         put("v1.csv", contract={"unit": "percent"})
     put("v1.csv", contract={"unit": "percent"}, replace=True)
-    assert stored("from contracts") == [("v1", "default", "score", "unit", "percent")]
+    assert stored("select field, value from contracts order by 1") == [("control.cutoff", "0.5"), ("unit", "percent")]
 
 
 def test_interleaved_arms_are_stored_apart(put, stored):

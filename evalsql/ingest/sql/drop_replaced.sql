@@ -1,10 +1,13 @@
--- A table replaces its whole series, and a harness's file only its tasks.
+-- A harness's file takes back what the harness said of its task. A direction stays until another is declared.
 delete from _task_contracts as old
-where exists (from _keys where series_key = old.series_key and (is_whole or task is not distinct from old.task));
+where not by_user
+    and field <> 'direction'
+    and exists (from _keys where series_key = old.series_key and not is_whole and task is not distinct from old.task);
 
 delete from contracts
 where (arm, dataset, metric) in (select (arm, dataset, metric) from _series semi join _keys using (series_key));
 
+-- A table replaces its whole series, and a harness's file only its tasks.
 create temp table _dropped as
 select rowid as row_id, series_key
 from _results as old
