@@ -1,16 +1,30 @@
-"""`python -m benchmarks [PART]...`: each part prints a Markdown table that the docs hold."""
+"""Each part prints a Markdown table that the docs hold."""
 
+import argparse
+import os
 import runpy
 import sys
 
-PARTS = ("races", "survey", "grid", "pages", "ledger", "coverage", "selection", "spark")
-# The survey takes longest, and Spark needs its extra and Java.
-DEFAULT = ("races", "grid", "pages", "ledger", "coverage", "selection")
+from benchmarks.revisions import ROOT, unpacked
 
-parts = sys.argv[1:] or DEFAULT
-if set(parts) - set(PARTS):
-    sys.exit(f"Choose from: {', '.join(PARTS)}")
-del sys.argv[1:]
-for part in parts:
-    print(f"\n## {part}\n", flush=True)
+PARTS = ("races", "calls", "survey", "grid", "pages", "ledger", "coverage", "selection", "spark")
+# The survey takes longest, and Spark needs its extra and Java.
+DEFAULT = ("races", "calls", "grid", "pages", "ledger", "coverage", "selection")
+
+parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
+parser.add_argument("--revision", help="Measure this git revision of evalsql in place of the working tree.")
+parser.add_argument("--with", dest="argument", help="The part's own argument, as in `python -m benchmarks.PART X`.")
+given = parser.parse_args()
+if set(given.parts) - set(PARTS):
+    parser.error(f"Choose from: {', '.join(PARTS)}")
+
+tree = unpacked(given.revision) if given.revision else ROOT
+sys.path.insert(0, str(tree))
+os.environ["PYTHONPATH"] = str(tree)
+# evalsql reads ./queries, which must not be another tree's.
+os.chdir(tree)
+sys.argv[1:] = [given.argument] if given.argument else []
+for part in given.parts or DEFAULT:
+    print(f"\n## {part}{f' at {given.revision}' if given.revision else ''}\n", flush=True)
     runpy.run_module(f"benchmarks.{part}", run_name="__main__")

@@ -42,7 +42,8 @@ def store(path, arms):
         "slice": number % len(SLICE_COSTS),
         "passage": number // CASES_PER_CLUSTER,
     }
-    database = evalsql.connect(path, queries=Path(__file__).parent / "queries")
+    # These queries read private steps, so they come from the same revision as evalsql.
+    database = evalsql.connect(path, queries=Path(evalsql.__file__).parents[1] / "benchmarks" / "queries")
     database.ingest([pyarrow.table({"arm": [arm] * number.size, **keys, "score": arms[arm].ravel()}) for arm in arms])
     database.ingest(pyarrow.table({"slice": range(len(SLICE_COSTS)), "cost": SLICE_COSTS}), into="slice_costs")
     return database

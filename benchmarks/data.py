@@ -5,6 +5,9 @@ from pathlib import Path
 
 import duckdb
 
+from benchmarks.timing import EVALSQL, once
+
+PAIR = ["arm0", "arm1"]
 # Every arm shares each case's difficulty and has its own luck, as real arms do.
 RESULTS = """
 with draws as (
@@ -26,8 +29,11 @@ select
     'slice-' || (hash(number, 'slice') % $slices) as slice,
     if($graded, round(quality, 6), (quality > 0.4)::double) as score,
     'Question ' || number || repeat(' about this and that', $text // 20) as input,
-    'Answer ' || md5((number + (luck > 0.8)::int * (arm + 1) * $cases)::varchar)
-        || repeat(' and so on', $text // 10) as output
+    case
+        when $transcript > 0 then repeat(md5(concat_ws('-', arm, number, repeat)), $transcript // 32)
+        else 'Answer ' || md5((number + (luck > 0.8)::int * (arm + 1) * $cases)::varchar)
+            || repeat(' and so on', $text // 10)
+    end as output
 from scored
 -- Runs finish their cases in different orders.
 order by scored.arm, if($arms <= 3, hash(number, scored.arm, 'order'), number)
@@ -43,13 +49,27 @@ class Shape:
     graded: bool = False
     # Characters of input and of output per case; 0 leaves those columns out.
     text: int = 0
+    # Characters of an output that differs in every row, in place of that one.
+    transcript: int = 0
 
     def write(self, folder: Path, suffix: str = ".parquet") -> Path:
         path = folder / ("-".join(f"{name}{int(value)}" for name, value in vars(self).items()) + suffix)
         if not path.exists():
             columns = ["arm", "case_id", "slice", "score"]
-            columns += ["repeat"] * (self.repeats > 1) + ["input", "output"] * (self.text > 0)
+            columns += ["repeat"] * (self.repeats > 1) + ["input"] * (self.text > 0)
+            columns += ["output"] * (self.text + self.transcript > 0)
             duckdb.execute(
                 f"copy (select {', '.join(columns)} from ({RESULTS})) to $path", vars(self) | {"path": str(path)}
             )
         return path
+
+
+def stored(folder: Path, shape: Shape) -> Path:
+    """A database of these results, with a cost and a knob for each arm."""
+    results = shape.write(folder)
+    database, arms = results.with_suffix(".duckdb"), folder / "arms.csv"
+    if not database.exists():
+        arms.write_text("arm,cost_per_1k,depth\n" + "".join(f"arm{n},{n + 1},{n % 4}\n" for n in range(shape.arms)))
+        once([*EVALSQL, "ingest", results, "--db", database])
+        once([*EVALSQL, "ingest", arms, "--into", "arms", "--db", database])
+    return database

@@ -3,8 +3,7 @@
 import tempfile
 from pathlib import Path
 
-from benchmarks.data import Shape
-from benchmarks.survey import stored
+from benchmarks.data import Shape, stored
 from benchmarks.timing import EVALSQL, once
 
 COMMANDS = ("run sweep", "run sweep --method bootstrap", "run surface", "run cheapest", "report sweep")
@@ -14,5 +13,5 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         database = stored(Path(folder), Shape(100_000, arms=360, graded=True))
         for command in COMMANDS:
-            timing = once([*EVALSQL, *command.split(), "--baseline", "arm0", "--db", database.path])
+            timing = once([*EVALSQL, *command.split(), "--baseline", "arm0", "--db", database])
             print(f"| `{command}` | {timing} |", flush=True)

@@ -10,28 +10,16 @@ from pathlib import Path
 import duckdb
 
 from benchmarks import lm_eval_samples
-from benchmarks.data import Shape
-from benchmarks.timing import EVALSQL, in_turn, once
+from benchmarks.data import PAIR, Shape, stored
+from benchmarks.timing import EVALSQL, in_turn, once, rival
 
-PAIR = ["arm0", "arm1"]
 MILLION = Shape(1_000_000)
 
 
-def rival(name, *arguments):
-    return [sys.executable, Path(__file__).parent / "rivals" / f"{name}.py", *arguments]
-
-
-def stored(folder, shape):
-    """The options that point a command at these results, ingested."""
-    results = shape.write(folder)
-    database = results.with_suffix(".duckdb")
-    if not database.exists():
-        once([*EVALSQL, "ingest", results, "--db", database])
-    return ["--db", database]
-
-
 def compare_stored(folder, shape, script):
-    return in_turn([*EVALSQL, "compare", *PAIR, *stored(folder, shape)], rival(script, shape.write(folder), *PAIR))
+    return in_turn(
+        [*EVALSQL, "compare", *PAIR, "--db", stored(folder, shape)], rival(script, shape.write(folder), *PAIR)
+    )
 
 
 def compare_parquet(folder):
@@ -81,7 +69,7 @@ def ingest_samples(folder):
 
 
 def bootstrap(folder, query, shape, script, arms):
-    ours = [*EVALSQL, "run", query, *arms, "--method", "bootstrap", *stored(folder, shape)]
+    ours = [*EVALSQL, "run", query, *arms, "--method", "bootstrap", "--db", stored(folder, shape)]
     # The rival takes a minute, so evalsql gets further runs of its own.
     (timing,) = in_turn(ours)
     return timing, *in_turn(rival(script, shape.write(folder), *arms))

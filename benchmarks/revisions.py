@@ -32,8 +32,3 @@ def unpacked(revision):
         compileall.compile_dir(partial / "evalsql", quiet=1)
         partial.rename(tree)
     return tree
-
-
-def importing(tree):
-    """The environment in which `import evalsql` finds this tree, and no folder comes before it."""
-    return os.environ | {"PYTHONPATH": str(tree), "PYTHONSAFEPATH": "1"}

@@ -13,7 +13,7 @@ from pathlib import Path
 import duckdb
 
 import evalsql
-from benchmarks.data import Shape
+from benchmarks.data import Shape, stored
 from benchmarks.timing import EVALSQL, once
 
 PAIR = {"baseline": "arm0", "candidate": "arm1"}
@@ -42,18 +42,6 @@ def tenfold(shape):
     return replace(shape, cases=shape.cases * 10, slices=shape.slices * (10 if shape.slices > 1000 else 1))
 
 
-def stored(folder, shape):
-    results = shape.write(folder)
-    database = evalsql.connect(results.with_suffix(".duckdb"))
-    if not database.path.exists():
-        database.ingest(results)
-        described = (
-            f"select 'arm' || range as arm, range + 1 as cost_per_1k, range % 4 as depth from range({shape.arms})"
-        )
-        database.ingest(duckdb.sql(described).to_arrow_table(), into="arms")
-    return database
-
-
 def seconds(action):
     started = time.perf_counter()
     action()
@@ -61,7 +49,7 @@ def seconds(action):
 
 
 def query(folder, shape, name, parameters):
-    database = stored(folder, shape)
+    database = evalsql.connect(stored(folder, shape))
     flags = [f"--{key.replace('_', '-')}={value}" for key, value in parameters.items()]
     command = [*EVALSQL, "run", name, *flags, "--db", database.path, "--format", "jsonl"]
     return once(command), seconds(lambda: database.run(name, **parameters))
@@ -70,7 +58,7 @@ def query(folder, shape, name, parameters):
 def output(folder, shape, suffix):
     arguments = ["compare"] if suffix == ".html" else ["run", "pairs"]
     return once(
-        [*EVALSQL, *arguments, *PAIR.values(), "--db", stored(folder, shape).path, "-o", folder / f"out{suffix}"]
+        [*EVALSQL, *arguments, *PAIR.values(), "--db", stored(folder, shape), "-o", folder / f"out{suffix}"]
     ), None
 
 

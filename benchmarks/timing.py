@@ -35,6 +35,10 @@ class Timing:
         return f"{self.seconds:.2f} s, {self.megabytes:,.0f} MB"
 
 
+def rival(name, *arguments):
+    return [sys.executable, Path(__file__).parent / "rivals" / f"{name}.py", *arguments]
+
+
 def once(command):
     command = [str(part) for part in command]
     run = subprocess.run([sys.executable, "-c", LAUNCHER, *command], capture_output=True, text=True, check=True)

@@ -14,7 +14,7 @@ from textwrap import indent
 
 from benchmarks.differential.calls import worlds
 from benchmarks.differential.comparison import differences
-from benchmarks.revisions import CACHE, ROOT, importing, unpacked
+from benchmarks.revisions import CACHE, ROOT, unpacked
 
 HERE = Path(__file__).parent
 GENERATOR = ("calls.py", "corners.py", "ledgers.py", "results.py", "worker.py", "world.py")
@@ -36,7 +36,7 @@ class Version:
             stdout=subprocess.PIPE,
             text=True,
             cwd=CACHE,
-            env=importing(tree),
+            env=os.environ | {"PYTHONPATH": str(tree)},
         )
 
     def request(self, **request):
