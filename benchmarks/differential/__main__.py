@@ -18,7 +18,7 @@ from benchmarks.revisions import CACHE, ROOT, unpacked
 
 HERE = Path(__file__).parent
 GENERATOR = ("calls.py", "corners.py", "ledgers.py", "results.py", "worker.py", "world.py")
-ROUNDS = 13
+ROUNDS = 12
 
 
 def digest(text):

@@ -81,7 +81,10 @@ def _round(seed, number, queries):
 
 
 def _suits(query, world):
-    return {"transitions": world.is_binary, "classification": world.scale == 1}.get(query, True)
+    return {
+        "transitions": world.is_binary and "reduce" not in world.remedies.get(None, {}),
+        "classification": world.scale == 1,
+    }.get(query, True)
 
 
 def _call(random, world, query, options, turn):
@@ -137,6 +140,7 @@ def _remedy(random, world, query, options, given):
         needs = {name: value for name, value in needs.items() if name not in ("metric", "dataset")}
     if query == "transitions" and "reduce" not in needs:
         given["reduce"] = random.choice(("max", "min", "median"))
+        given.pop("metric", None)
     for name, value in needs.items():
         if name in options and not (name in ("metric", "dataset") and name in given):
             given[name] = value

@@ -49,6 +49,12 @@ def _faults(random):
         ("delta", pair("base", baseline="unscored")),
         ("delta", pair("one repeat unscored", baseline="unscored")),
         ("delta", pair("two metrics")),
+        ("pairing", pair("base", baseline="unscored")),
+        ("cost_weighted", pair("clean")),
+        ("gate", pair("clean")),
+        ("classification", {"arm": "base", "cutoff": 1, "slice": "billing"}),
+        ("sweep", {"baseline": "base", "arms": ["clean", "other metric"], "metric": "accuracy"}),
+        ("sweep", {"baseline": "base", "arms": ["clean", "other metric"], "metric": "accuracy", "missing": "drop"}),
         ("delta", pair("fewer repeats", reduce="max")),
         ("delta", pair("fewer repeats", baseline="fewer repeats", reduce="min")),
         ("delta", pair("clean", null_arm="other metric")),
@@ -99,6 +105,7 @@ def _verdicts(random):
             ("gate", binary | {"candidate": arm, "no_slice_regression": True, "min_lower": 0})
             for arm in ("trade", "loss")
         ),
+        *(("transitions", binary | {"candidate": arm}) for arm in ("same", "churn")),
         ("cost_weighted", binary | {"candidate": "few", "default_cost": 1}),
         ("report compare", binary | {"candidate": "localized"}),
         ("report compare", {"baseline": "base", "candidate": "trade"}),
@@ -126,7 +133,9 @@ def _splits(random):
         ("report sweep", sweep | {"arms": ties[:3], "effect": 0.5, "null_arm": "drifted"}),
         ("report sweep", sweep | {"arms": ["holds"], "confirm": "copy"}),
         ("report sweep", sweep | {"confidence": 0.9}),
+        ("report sweep", {"baseline": "base", "dataset": "dev", "arms": ["holds", "worse"]}),
         ("sweep", sweep | {"confirm": "dev"}),
+        *(("cheapest", sweep | {"rule": rule, "null_arm": "rerun"}) for rule in ("paired", "overlap")),
     ]
 
 

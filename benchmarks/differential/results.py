@@ -148,7 +148,7 @@ def results_world(name, random, turn, *, sweep=False):
         slices.append("labelled")
     _add_costs(random, world, slices)
     add_documents(random, world)
-    is_described = sweep and _describe_arms(random, world, ["base", *others])
+    is_described = sweep and _describe_arms(random, world, ["base", *others, "rerun", "rerun-2"])
     if len(metrics) > 1:
         world.needs(None, metric="accuracy")
     if len(datasets) > 1:
@@ -274,7 +274,7 @@ def _describe_arms(random, world, arms):
     described = [
         {
             "arm": arm,
-            "sweep": None if arm == "base" else "grid" if position < 6 else "second",
+            "sweep": None if arm in ("base", "rerun", "rerun-2") else "grid" if position < 6 else "second",
             "cost_per_1k": None if arm in unpriced else random.choice((1, 2.5, 2.5, 4, 16.8)),
             "latency_ms": random.choice((None, 300, 640)),
             "chunk": random.choice((128, 256, 1024)),
