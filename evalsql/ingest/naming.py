@@ -138,7 +138,8 @@ def _nearest(arms: Sequence[Arm], new: Mapping[Task, TaskRun], tasks_in: Mapping
         began = min(old.run_id for old in arm.runs.values())
         return len(above.intersection(Path(run.path).parents)), began if began <= run.run_id else ""
 
-    return max((arm for arm in arms if arm.runs.keys().isdisjoint(new) and fits(arm)), key=nearness, default=None)
+    fitting = [arm for arm in arms if arm.runs.keys().isdisjoint(new) and fits(arm)]
+    return fitting[0] if len(fitting) == 1 else max(fitting, key=nearness, default=None)
 
 
 def _stored_arms(connection: DuckDBPyConnection, model: str) -> list[Arm]:
