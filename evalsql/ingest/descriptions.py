@@ -122,7 +122,7 @@ def record_arms(incoming: Incoming, *, overwrite: bool) -> None:
         if mixed := [name for (name,) in incoming.fetch(statement("record_runs"))]:
             note(
                 f"Runs with different model settings share {listing(mixed)}; `arms.config` gives them by task. "
-                "If that was not meant, `evalsql rm` the arm and ingest its files again without --arm."
+                "If that was not meant, `evalsql rm` each, then ingest their files again without --arm."
             )
 
 
