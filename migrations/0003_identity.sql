@@ -22,7 +22,9 @@ create table _series (
     usage varchar[] not null,
     has_expected boolean not null,
     -- Every score that is not null is 0 or 1.
-    is_binary boolean not null
+    is_binary boolean not null,
+    -- Of the stored rows' long texts, which bounds how many rows are held in memory at a time.
+    text_bytes bigint not null default 0
 );
 
 -- A series that lost every row stays, with its contract, for the ingest that restores them.
@@ -43,7 +45,11 @@ select
         if(count(latency_ms) > 0, 'latency_ms', null), if(count(cost) > 0, 'cost', null)
     ], lambda name: name is not null),
     count(expected) > 0,
-    count(*) filter (where score not in (0, 1)) = 0
+    count(*) filter (where score not in (0, 1)) = 0,
+    sum(
+        coalesce(strlen(input), 0) + coalesce(strlen(input_digest), 0) + coalesce(strlen(expected), 0)
+        + coalesce(strlen(output), 0) + coalesce(strlen(error), 0) + coalesce(strlen(meta), 0)
+    )
 from _counted_series
 left join _results using (series_key)
 group by series_key, arm, dataset, metric
@@ -93,3 +99,61 @@ from (select arm, sum(row_count) as stored from _series group by arm) as arm_row
 where sources.arm = arm_rows.arm and row_count > stored and sources.arm in (select arm from sources group by arm having count(*) = 1);
 
 drop table _counted_series;
+
+-- EXPORT DATABASE lists views by name, and IMPORT fails on one that reads a later one. So these read only tables, or
+-- `checkpoints`, which comes before `reads`.
+create or replace view results as
+select
+    arm, series.dataset, metric, score, stored.case_id, repeat,
+    coalesce(in_dataset.slice, anywhere.slice, stored.slice) as slice,
+    input, input_digest, expected, output, error, tokens_in, tokens_out, latency_ms, cost, meta
+from _results as stored
+join _series as series using (series_key)
+left join _slice_labels as in_dataset on in_dataset.case_id = stored.case_id and in_dataset.dataset = series.dataset
+left join _slice_labels as anywhere on anywhere.case_id = stored.case_id and anywhere.dataset is null;
+
+create or replace view _campaigns as
+select
+    campaign,
+    arg_max(metric, entry) as metric,
+    coalesce(arg_max(direction, entry), 'higher') as direction,
+    coalesce(arg_max(dev_dataset, entry), 'dev') as dev_dataset,
+    arg_max(holdout_dataset, entry) as holdout_dataset
+from _ledger
+where entry in (select max(entry) from _ledger group by subject) and not withdrawn
+group by campaign;
+
+create or replace view variants as
+select
+    campaign, variant_id, logged, parent, change, motivated_by, dev_score, kept, dev_se, dev_cases, arm,
+    arg_max(metric, _ledger.entry) over settings as metric,
+    coalesce(arg_max(direction, _ledger.entry) over settings, 'higher') as direction,
+    coalesce(arg_max(dev_dataset, _ledger.entry) over settings, 'dev') as dev_dataset,
+    note, subject as entry
+from _ledger
+where _ledger.entry in (select max(entry) from _ledger group by subject) and not withdrawn
+window settings as (partition by campaign)
+qualify kind = 'Variant';
+
+create or replace view checkpoints as
+select
+    campaign, number as checkpoint_id, logged, variants_since_last, dev_score, holdout_score, dev_se, holdout_se,
+    dev_cases, arm,
+    arg_max(metric, _ledger.entry) over settings as metric,
+    coalesce(arg_max(direction, _ledger.entry) over settings, 'higher') as direction,
+    coalesce(arg_max(dev_dataset, _ledger.entry) over settings, 'dev') as dev_dataset,
+    arg_max(holdout_dataset, _ledger.entry) over settings as holdout_dataset,
+    budget, note, subject as entry
+from _ledger
+where _ledger.entry in (select max(entry) from _ledger group by subject) and not withdrawn
+window settings as (partition by campaign)
+qualify kind = 'Checkpoint';
+
+-- Every checkpoint is a read of its holdout.
+create or replace view reads as
+select campaign, number as read_id, logged, dataset, purpose, arm, budget, note, subject as entry
+from _ledger
+where _ledger.entry in (select max(entry) from _ledger group by subject) and not withdrawn and kind = 'Read'
+union all
+select campaign, null, logged, holdout_dataset, 'checkpoint', arm, budget, note, entry
+from checkpoints;

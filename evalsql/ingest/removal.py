@@ -6,7 +6,16 @@ from duckdb import DuckDBPyConnection
 
 from evalsql import store
 from evalsql.errors import unknown
-from evalsql.ingest.statements import statement
+from evalsql.sqltext import literal
+from evalsql.store.rewriting import rewrite
+
+# The tables that speak of an arm or a series.
+KEYED = """
+    select table_name, max(column_name)
+    from duckdb_columns()
+    where column_name in ('arm', 'series_key') and table_name <> '_ledger'
+    group by table_name
+"""
 
 
 def count_rows(database: Path, arm: str) -> int:
@@ -17,13 +26,16 @@ def count_rows(database: Path, arm: str) -> int:
 def remove(database: Path, arm: str) -> int:
     """Remove an arm with all that describes it, and give how many rows it had. The ledger keeps its history."""
     count_rows(database, arm)  # Writing would create a database where there is none.
-    with store.writing(database) as connection:
+    # Any table that the user added to the file is theirs, and stays whole.
+    with store.empty() as ours:
+        keyed = ours.execute(KEYED).fetchall()
+    with store.holding(database) as connection:
         rows = _rows(connection, arm)
-        connection.execute(
-            "create temp table _removed as select series_key, arm from (select ? as arm) left join _series using (arm)",
-            [arm],
-        )
-        connection.execute(statement("remove_arm"))
+        other_arm = f"arm is distinct from {literal(arm)}"
+        other_series = f"series_key in (select series_key from store._series where {other_arm})"
+        kept = {table: other_arm if column == "arm" else other_series for table, column in keyed}
+        kept["_cases"] = f"case_key in (select case_key from store._results where {other_series})"
+        rewrite(connection, database, kept)
     return rows
 
 

@@ -167,6 +167,9 @@ def record_series(
     create_table(connection, "_new_series", SERIES_TYPES, rows)
     connection.execute("delete from _series where series_key in (select series_key from _new_series)")
     connection.execute("insert into _series by name from _new_series")
+    # Only stored rows have a fingerprint.
+    if stored := [key for key, parts in tallies.items() if fingerprint(parts)]:
+        connection.execute(statement("measure_text", rows=within("_results", stored)))
 
 
 def _keyed_select(number: int, part: Part, groups: Sequence[Group]) -> str:

@@ -9,11 +9,10 @@ import duckdb
 from evalsql.ingest.groups import Group
 from evalsql.ingest.outcome import Ingested
 from evalsql.readers.staging import Staging
+from evalsql.store.packing import ROW_GROUP, VECTOR, WRITTEN_BYTES, rows_within
 
-# DuckDB writes, and queries skip, rows in groups of this many. It works on vectors of the smaller number.
-ROW_GROUP = 122_880
-VECTOR = 2_048
-ROW_GROUP_BYTES = 32 << 20
+__all__ = ["ROW_GROUP", "sparing_memory"]
+
 MUCH_TEXT_BYTES = 128 << 20
 BASE_MEMORY = 384 << 20
 MEMORY_PER_ROW = 100
@@ -30,12 +29,12 @@ def sparing_memory(staging: Staging, groups: Sequence[Group], write: Callable[[i
     parts = {group.part for group in groups if group.tally.inputs or group.tally.outputs}
     widths = [staging.fetch(WIDTHS.format(rows=part.select))[0] for part in parts]
     total = sum(total for total, _ in widths)
-    if total < MUCH_TEXT_BYTES:
-        return write(ROW_GROUP)
     rows = sum(group.tally.row_count for group in groups)
+    if total < MUCH_TEXT_BYTES:
+        return write(ROW_GROUP if rows >= ROW_GROUP else 0)
     widest_vector = min(total, VECTOR * max(widest for _, widest in widths))
     memory = BASE_MEMORY + MEMORY_PER_ROW * rows + 4 * widest_vector
-    row_group = min(ROW_GROUP, VECTOR * max(1, ROW_GROUP_BYTES * rows // total // VECTOR))
+    row_group = rows_within(WRITTEN_BYTES, total / rows)
     # Reading Parquet takes as much memory as its writer put in one row group, so no limit would hold.
     has_parquet = any(group.origin.reader == "parquet" for group in groups)
     if memory < MOST_MEMORY and not has_parquet and not os.environ.get("EVALSQL_MEMORY_LIMIT"):

@@ -15,14 +15,13 @@ import duckdb
 from duckdb import DuckDBPyConnection
 
 from evalsql.errors import EvalsqlError
-from evalsql.sqltext import literal
-from evalsql.store import schema
-from evalsql.store.locking import Wait, attach
+from evalsql.store import files, packing, rewriting, schema
+from evalsql.store.locking import Wait, attach, attach_reader, attach_writer, detach
 from evalsql.text import note
 
-# DuckDB 2 writes files that 1.x cannot open unless it is told otherwise.
-STORAGE_VERSION = "v1.0.0"
 DAMAGED = re.compile("Corrupt database|Could not read enough bytes|Serialization Error")
+# Of small row groups, after one write.
+MERGES = 8
 WRITE_FAULTS = (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException, OSError)
 
 
@@ -32,7 +31,10 @@ def in_memory() -> Iterator[DuckDBPyConnection]:
     spill = Path(tempfile.gettempdir(), f"evalsql-{os.urandom(8).hex()}")
     connection = duckdb.connect(config={"temp_directory": str(spill), "autoinstall_known_extensions": False})
     try:
-        connection.execute("set enable_progress_bar = false; set python_enable_replacements = false")
+        # A notebook without ipywidgets has no progress bar, and refuses to have it switched off.
+        with suppress(duckdb.InvalidInputException):
+            connection.execute("set enable_progress_bar = false")
+        connection.execute("set python_enable_replacements = false")
         _limit_memory(connection)
         yield connection
     except duckdb.OutOfMemoryException as error:
@@ -47,6 +49,7 @@ def in_memory() -> Iterator[DuckDBPyConnection]:
         raise
     finally:
         connection.close()
+        shutil.rmtree(spill, ignore_errors=True)
 
 
 @contextmanager
@@ -72,41 +75,56 @@ def reading(path: Path) -> Iterator[DuckDBPyConnection]:
 
 @contextmanager
 def attached(connection: DuckDBPyConnection, path: Path) -> Iterator[bool]:
-    """Attach the database read-only as `store`, in the current format. Gives False if there is none."""
+    """Attach the database read-only as `store`, in the current format, while the block lasts. False if there is none.
+
+    A confined connection needs `path.resolve()` and `log_path(path)` in its allowed_paths.
+    """
     wait = Wait(path)
-    with ExitStack() as cleanup, _explaining_damage(path):
-        found = _attach_read_only(connection, path, wait)
+    with ExitStack() as cleanup, ExitStack() as attachment, _explaining_damage(path):
+        found = attachment.enter_context(attach_reader(connection, path, wait))
         if found and (missing := schema.pending(connection, path)):
-            connection.execute("detach store")
-            found = missing != schema.migrations() and _attach_read_only(connection, _upgraded(path, cleanup), wait)
+            attachment.close()
+            found = missing != schema.migrations() and attachment.enter_context(
+                attach_reader(connection, _upgraded(connection, path, cleanup), wait)
+            )
         yield found
 
 
 @contextmanager
 def writing(
-    path: Path, connection: DuckDBPyConnection | None = None, *, row_group: int | None = None
+    path: Path, connection: DuckDBPyConnection | None = None, *, row_group: int = 0
 ) -> Iterator[DuckDBPyConnection]:
     """One transaction on the database, which is created or migrated first.
 
     Pass an `in_memory` connection to bring along temporary tables that were prepared without holding the file.
-    `row_group` is how many rows DuckDB gathers in memory before it writes them.
+    `row_group` is how many rows DuckDB gathers in memory before it writes them. A small write leaves it at 0.
     """
+    with holding(path, connection, row_group=row_group) as held, _transaction(held):
+        yield held
+
+
+@contextmanager
+def holding(
+    path: Path, connection: DuckDBPyConnection | None = None, *, row_group: int = 0
+) -> Iterator[DuckDBPyConnection]:
+    """Like `writing`, with no transaction."""
     with ExitStack() as cleanup, _explaining_damage(path):
         connection = connection or cleanup.enter_context(in_memory())
         try:
             is_first = not path.exists()
             missing = _attach_for_writing(connection, path, row_group)
-            cleanup.callback(_detach, connection)
+            cleanup.enter_context(files.log_folder(path))
+            cleanup.callback(detach, connection)
             is_first = is_first and missing == schema.migrations()
             try:
+                rewriting.discard_draft(path)
                 for migration in missing:
                     with _transaction(connection):
                         schema.apply(connection, migration)
-                with _transaction(connection):
-                    yield connection
+                yield connection
             except BaseException:
                 if is_first:
-                    _remove(path)
+                    files.remove(path)
                 raise
         except WRITE_FAULTS as error:
             if DAMAGED.search(str(error)):
@@ -125,55 +143,31 @@ def _limit_memory(connection: DuckDBPyConnection) -> None:
             raise EvalsqlError(f"EVALSQL_MEMORY_LIMIT is '{limit}'. Give a size, such as 2GB.") from None
 
 
-def _attach_read_only(connection: DuckDBPyConnection, path: Path, wait: Wait) -> bool:
-    try:
-        return attach(connection, path, wait, "read_only")
-    except OSError as error:
-        raise EvalsqlError(f"Cannot open {path}: {error.strerror}. Name another database with --db.") from None
-
-
-def _attach_for_writing(connection: DuckDBPyConnection, path: Path, row_group: int | None) -> list[Path]:
+def _attach_for_writing(connection: DuckDBPyConnection, path: Path, row_group: int) -> list[Path]:
     """Take the file, and give the migrations that it lacks."""
     wait = Wait(path)
     while True:
         if not attach(connection, path, wait, "read_only"):
-            _create(connection, path.resolve())
+            files.create(connection, path.resolve())
             continue
         # Opening for writing may checkpoint the file, so whose it is gets settled read-only.
-        schema.pending(connection, path)
-        connection.execute("detach store")
-        if attach(connection, path, wait, f"read_write, row_group_size {row_group}" if row_group else "read_write"):
-            # Merging row groups would make a small write rewrite an earlier one's long outputs.
-            connection.execute("use store; set max_vacuum_tasks = 0")
+        mergeable = 0 if schema.pending(connection, path) else packing.mergeable_rows(connection)
+        size = row_group or mergeable or packing.ROW_GROUP
+        connection.execute(f"detach store; set max_vacuum_tasks = {MERGES if size <= mergeable else 0}")
+        if attach_writer(connection, path, wait, f"read_write, row_group_size {size}"):
+            connection.execute("use store")
             return schema.pending(connection, path)
 
 
-def _create(connection: DuckDBPyConnection, path: Path) -> None:
-    """Make a blank database appear in one step, unless another process does so first."""
-    if not path.parent.is_dir():
-        raise EvalsqlError(f"There is no folder {path.parent} to hold the database. Create it, or change --db.")
-    with tempfile.TemporaryDirectory(prefix=".evalsql-", dir=path.parent) as folder:
-        blank = Path(folder, "blank.duckdb")
-        connection.execute(f"attach {literal(str(blank))} as blank (storage_version '{STORAGE_VERSION}'); detach blank")
-        with suppress(FileExistsError):
-            try:
-                path.hardlink_to(blank)
-            except PermissionError:  # The file system has no hard links.
-                with path.open("xb") as file:
-                    file.write(blank.read_bytes())
-            # A log left beside a deleted database must not be replayed into this one.
-            _log(path).unlink(missing_ok=True)
-
-
-def _upgraded(path: Path, cleanup: ExitStack) -> Path:
+def _upgraded(connection: DuckDBPyConnection, path: Path, cleanup: ExitStack) -> Path:
     """Migrate an older database, or a temporary copy if it is read-only."""
     if os.access(path, os.W_OK) and os.access(path.resolve().parent, os.W_OK):
         note(f"Upgrading {path} to this version's format.")
     else:
-        copy = Path(cleanup.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)), path.name)
-        if _log(path).exists():
-            shutil.copyfile(_log(path), _log(copy))
-        path = shutil.copyfile(path, copy)
+        # Even a confined connection may read its own temporary folder.
+        [(spill,)] = connection.execute("select current_setting('temp_directory')").fetchall()
+        Path(spill).mkdir(mode=0o700, exist_ok=True)
+        path = files.copy(path, Path(cleanup.enter_context(tempfile.TemporaryDirectory(dir=spill))))
     with writing(path):
         return path
 
@@ -203,19 +197,3 @@ def _explaining_damage(path: Path) -> Iterator[None]:
         raise EvalsqlError(
             f"{path} is damaged ({str(error).splitlines()[0]}). Restore it from a copy, or ingest into a new file."
         ) from None
-
-
-def _detach(connection: DuckDBPyConnection) -> None:
-    # If the closing checkpoint fails, what was committed is safe in the write-ahead log.
-    with suppress(duckdb.Error):
-        connection.execute("use memory; detach store")
-
-
-def _remove(path: Path) -> None:
-    with suppress(OSError):
-        _log(path).unlink(missing_ok=True)
-        path.resolve().unlink()
-
-
-def _log(path: Path) -> Path:
-    return Path(f"{path.resolve()}.wal")

@@ -101,7 +101,7 @@ def test_order_sharding_format_and_mounting_change_no_row_and_no_summary(seed, p
     ]
     query = f"select {', '.join(rows[0])} from results order by all"
     expected = sorted(tuple(row.values()) for row in rows)
-    summary = "select * exclude (series_key, fingerprint) from _series order by all"
+    summary = "select * exclude (series_key, fingerprint, text_bytes) from _series order by all"
     chance.shuffle(rows)
     for shard in range(7):
         path = Path("shards", f"{shard}.{chance.choice(['csv', 'jsonl', 'parquet'])}")

@@ -186,7 +186,7 @@ def test_a_memory_estimate_that_is_too_low_fails_no_ingest(first, write, put, st
 def test_much_text_goes_through_disk_unchanged(first, write, read, put, stored, monkeypatch):
     for module, name in [(staging, "BATCH_CHARACTERS"), (staging, "HELD_CHARACTERS"), (tuning, "MUCH_TEXT_BYTES")]:
         monkeypatch.setattr(module, name, 100_000)
-    monkeypatch.setattr(tuning, "ROW_GROUP_BYTES", 1)
+    monkeypatch.setattr(tuning, "WRITTEN_BYTES", 1)
     rows = [(f"{n:04}", 1.0, f"text {n} " * 5) for n in range(5_000)]
     # The lone surrogate sends the file to Python's reader.
     lines = [

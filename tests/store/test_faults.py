@@ -12,7 +12,7 @@ import pytest
 from evalsql import store
 from evalsql.store import schema
 
-# Runs a command, and signals itself as it starts the first statement after BEGIN that holds some words.
+# Runs a command, and signals itself as it starts the first statement of a write that holds some words.
 SIGNALLED = """
 import os, sys, threading, duckdb
 from pathlib import Path
@@ -28,9 +28,9 @@ class Watched:
     def __getattr__(self, name):
         return getattr(self.connection, name)
     def execute(self, query, *parameters):
-        if seen or query == "begin":
+        if seen or str(query).startswith(("begin", "checkpoint")):
             seen.append(query)
-        if seen and words in query and "sent" not in seen:
+        if seen and words in str(query) and "sent" not in seen:
             seen.append("sent")
             sender = threading.Thread(target=os.kill, args=(os.getpid(), int(number)))
             sender.start()
@@ -82,13 +82,14 @@ def big(database):
     [
         ("ingest", "insert into _results", signal.SIGKILL),
         ("ingest", "commit", signal.SIGKILL),
-        ("ingest", "detach", signal.SIGKILL),
+        ("ingest", "detach store", signal.SIGKILL),
         ("ingest", "insert into _results", signal.SIGINT),
         ("replace", "insert into _results", signal.SIGKILL),
         ("replace", "commit", signal.SIGKILL),
         ("replace", "commit", signal.SIGINT),
-        ("rm", "delete from _results", signal.SIGKILL),
-        ("rm", "commit", signal.SIGKILL),
+        ("rm", "copy from database", signal.SIGKILL),
+        ("rm", "copy from database", signal.SIGINT),
+        ("rm", "detach store", signal.SIGKILL),
     ],
 )
 def test_a_stopped_write_is_all_or_nothing(name, during, number, big, start, cli):
@@ -97,8 +98,9 @@ def test_a_stopped_write_is_all_or_nothing(name, during, number, big, start, cli
     _, errors = child.communicate()
     assert child.returncode != 0
     assert "Traceback" not in errors
-    assert state() in {"commit": (OLD, new), "detach": (new,)}.get(during, (OLD,))
+    assert state() in {"commit": (OLD, new), "detach store": (new,)}.get(during, (OLD,))
     cli("ingest", "old.csv", "--arm", "afterwards")
+    assert sorted(path.name for path in Path().iterdir()) == ["big.parquet", "old.csv", "results.duckdb"]
 
 
 def test_ctrl_c_within_a_statement_is_ctrl_c(database, start):

@@ -148,3 +148,38 @@ def test_a_bad_setting_is_named(variable, database, monkeypatch):
     monkeypatch.setenv(variable, "plenty")
     with pytest.raises(EvalsqlError, match=variable):
         arms(database)
+
+
+def test_a_new_reader_lets_a_waiting_writer_go_first(database, start):
+    holder = start("-c", HOLD, database, "reader")
+    holder.stdout.readline()
+    writer = start("-m", "evalsql", "ingest", "old.csv", "--arm", "new")
+    while "Waiting for" not in (line := writer.stderr.readline()):
+        assert line
+    threading.Timer(0.5, holder.stdin.close).start()
+    assert arms(database) == [("new", 2), ("old", 2)]
+    assert writer.wait() == 0
+    assert sorted(path.name for path in Path().iterdir()) == ["old.csv", "results.duckdb"]
+
+
+def test_a_read_within_a_read_neither_waits_for_a_writer_nor_lets_it_in(database, start, caplog):
+    with store.reading(database):
+        arms(database)
+        writer = start("-m", "evalsql", "ingest", "old.csv", "--arm", "new")
+        while "Waiting for" not in (line := writer.stderr.readline()):
+            assert line
+        assert arms(database) == [("old", 2)]
+    assert "Waiting" not in caplog.text
+
+
+def test_a_writer_killed_while_waiting_holds_no_one_up(database, start, caplog):
+    with store.reading(database):
+        writer = start("-m", "evalsql", "ingest", "old.csv", "--arm", "new")
+        while "Waiting for" not in (line := writer.stderr.readline()):
+            assert line
+        writer.kill()
+        writer.wait()
+    assert arms(database) == [("old", 2)]
+    assert "Waiting" not in caplog.text
+    evalsql.connect(database).remove("old")
+    assert sorted(path.name for path in Path().iterdir()) == ["old.csv", "results.duckdb"]
