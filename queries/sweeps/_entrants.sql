@@ -22,4 +22,4 @@ select
     row_number() over (order by is_baseline desc, arms_alike desc, arm) = 1 as is_reference,
     sweep, cost_per_1k, latency_ms, coalesce(config, '{}') as config, run_id
 from entrants
-left join arms using (arm)
+left join _shown_arms using (arm)

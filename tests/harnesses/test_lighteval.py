@@ -44,7 +44,7 @@ def test_flat_ids_survive_shuffling_and_a_few_shot_change_and_count_a_repeated_q
     second = read(details([flat(question, "{'acc': 1}", full_prompt="Shots") for question in "baa"], "suite|quiz|5"))
     assert len(set(column(first, "case_id"))) == 3
     assert set(column(first, "case_id")) == set(column(second, "case_id"))
-    assert second.config == {"quiz.num_fewshot": 5}
+    assert second.task_config == {"quiz": {"num_fewshot": 5}}
 
 
 def test_one_run_with_two_few_shot_counts_keeps_them_apart():

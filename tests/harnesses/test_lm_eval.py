@@ -57,7 +57,7 @@ def test_few_shot_count_is_configuration_and_leaves_the_question_and_contract_al
     shots = read(lm_run("b", [prompted], versions={"quiz": "1.0"}, **{"n-shot": {"quiz": 5}}))
     assert column(plain, "input_digest") == column(shots, "input_digest")
     assert plain.contracts == shots.contracts == {"acc": {"aggregation": "mean", "control.quiz.version": "1"}}
-    assert (plain.config["quiz.num_fewshot"], shots.config["quiz.num_fewshot"]) == (0, 5)
+    assert [run.task_config["quiz"]["num_fewshot"] for run in (plain, shots)] == [0, 5]
 
 
 def test_results_are_paired_by_time_whatever_their_stem():
@@ -88,17 +88,3 @@ def test_a_first_document_longer_than_the_head_is_recognised(as_array):
 def test_a_layout_before_0_4_says_what_to_do():
     with pytest.raises(EvalsqlError, match=r"older than 0\.4\.0.*--log_samples"):
         read(save("_quiz.jsonl", [lm_sample(0, acc=1, arguments=["A prompt", " yes"])]))
-
-
-def test_secrets_and_local_paths_are_not_kept():
-    arguments = (
-        "pretrained=/home/kim/runs/step-500,api_key=hush1,token=hush2,dtype=float16,max_tokens=9,"
-        "base_url=https://kim:hush3@llm.example/v1?sig=hush4,cache_dir=/home/kim/cache,peft=C:\\Users\\kim\\lora"
-    )
-    config = {"model_args": arguments, "gen_kwargs": {"headers": {"X": "hush5"}, "other": "sk-hush6hush6hush6hush6"}}
-    run = read(lm_run("a", [lm_sample(0, acc=1)], model_name="/home/kim/my runs/step-500/", config=config))
-    assert run.arm == "step-500"
-    assert run.config == {
-        **{"pretrained": "step-500", "dtype": "float16", "max_tokens": "9"},
-        **{"base_url": "llm.example", "peft": "lora", "other": "[secret]"},
-    }

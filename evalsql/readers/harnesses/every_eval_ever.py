@@ -4,7 +4,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from evalsql.readers.harnesses import fields, settings
+from evalsql.readers.harnesses import fields, settings, shapes
 from evalsql.readers.harnesses.documents import at, existing, load, plain_name, records
 from evalsql.readers.harnesses.fields import Case
 from evalsql.readers.run import NoScores, Run, Total
@@ -34,7 +34,11 @@ def read(path: Path) -> list[Run]:
             listed = aggregate.get("evaluation_results") or []
             results = [result for result in listed if names.get(result["evaluation_name"]) == task]
             run = _run(settings.arm_name(model), task, cases, results)
-            run.run_id = str(aggregate.get("evaluation_timestamp") or evaluation_id.rpartition("/")[2])
+            run.run_id = shapes.masked(str(aggregate.get("evaluation_timestamp") or evaluation_id.rpartition("/")[2]))
+            details = (aggregate.get("model_info") or {}).get("additional_details") or {}
+            generation = [result.get("generation_config") or {} for result in results]
+            of_task = [each.get(key) for each in generation for key in ("generation_args", "additional_details")]
+            settings.configure(run, task, [{"model": model, "model_args": details.get("model_args")}], of_task)
             runs.append(run)
     return runs
 
@@ -49,6 +53,7 @@ def _case(sample: dict[str, Any]) -> Case:
     # Converted Inspect logs put the time spent waiting in latency_ms, far below the time spent generating.
     times = [fields.number(performance.get(key)) for key in ("latency_ms", "generation_time_ms")]
     extracted = [answer.get("extracted_value") for answer in sample.get("answer_attribution") or []]
+    about = {"extracted": extracted[-1] if extracted else None}
     shared = {
         **fields.identity(task, sample["sample_id"]),
         "repeat": int(metadata["epoch"]) - 1 if "epoch" in metadata else int(metadata.get("train_trial_index", 0)),
@@ -61,7 +66,7 @@ def _case(sample: dict[str, Any]) -> Case:
         "tokens_in": fields.count(usage.get("input_tokens")),
         "tokens_out": fields.count(usage.get("output_tokens")),
         "latency_ms": max((time for time in times if time is not None), default=None),
-        "meta": fields.labels({"extracted": extracted[-1] if extracted else None}, metadata),
+        "meta": settings.labels(about, are_content=True) | settings.labels(metadata),
     }
     # The schema requires a score, so a converter with none to give writes 0.
     score = None if shared["error"] else fields.number(sample["evaluation"]["score"])
@@ -97,7 +102,4 @@ def _run(arm: str, task: str, cases: list[Case], results: list[dict[str, Any]]) 
             run.contracts[metric]["unit"] = str(declared["metric_unit"]).replace("proportion", "fraction")
         if (mean := fields.number(details["score"])) is not None:
             run.totals.append(Total(metric, mean, task))
-        generation = by_metric[metric].get("generation_config") or {}
-        knobs = settings.config(generation.get("generation_args"), generation.get("additional_details"))
-        run.config |= {f"{task}.{name}": value for name, value in knobs.items()}
     return run

@@ -10,8 +10,6 @@ from typing import Any, cast
 from evalsql.errors import listing
 from evalsql.readers.run import Row
 
-# Longer text is content, not a label to group by.
-LABEL_LENGTH = 100
 SHORT_DIGEST = 12
 
 
@@ -91,15 +89,3 @@ def digest(content: str) -> str:
 def question(stem: str, options: Iterable[object] | None = None) -> str:
     """A question with its options, one a line."""
     return "\n".join([stem.strip(), *(f"- {str(option).strip()}" for option in options or ())])
-
-
-def labels(*sources: Mapping[str, Any] | None) -> dict[str, Any]:
-    """The short scalar values of these objects, for `meta`. A later source wins."""
-    return {
-        key: value
-        for source in filter(None, sources)
-        for key, value in source.items()
-        if (kind := type(value)) in (int, bool)
-        or (kind is str and len(value) <= LABEL_LENGTH)
-        or (kind is float and math.isfinite(value))
-    }

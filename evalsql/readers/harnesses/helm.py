@@ -71,8 +71,10 @@ def _describe(spec: dict[str, Any], folder: Path) -> tuple[str, Run]:
     # No time is recorded, so the suite and the way of asking tell one model's runs apart.
     suite = [folder.parent.name] if folder.parent.parent.name == "runs" else []
     run_id = ",".join(suite + [f"{key}={value}" for key, value in asked.items() if key != "model"])
-    config = settings.config({f"{scenario}.{key}".lstrip("."): value for key, value in adapter.items()})
-    return scenario, Run(settings.arm_name(model), (), settings.arm_name(run_id) or None, config=config)
+    run = Run(settings.arm_name(model), (), settings.arm_name(run_id) or None)
+    of_model = {"model": model, "model_deployment": adapter.get("model_deployment")}
+    settings.configure(run, scenario, [of_model], [{key: adapter[key] for key in adapter if key not in of_model}])
+    return scenario, run
 
 
 def _key(instance_id: Any, instance: dict[str, Any], request: dict[str, Any]) -> Key:
@@ -115,7 +117,7 @@ def _case(scenario: str, key: Key, stats: list[Any], texts: dict[str, Any]) -> C
         "tokens_in": fields.count(values.get("num_prompt_tokens")),
         "tokens_out": fields.count(values.get("num_output_tokens")),
         "latency_ms": fields.milliseconds(values.get("inference_runtime")),
-        "meta": fields.labels(about),
+        "meta": settings.labels(about, are_content=True),
         **texts,
     }
     scores = {name: value for name, value in values.items() if not name.startswith(_BOOKKEEPING)}

@@ -32,7 +32,7 @@ def read(path: Path) -> list[Run]:
     run, metrics = scores.run(settings.arm_name(spec["model"]), run_id, list(cases.values()))
     if not metrics:
         raise NoScores(f"No sample in {path} has a numeric score. Score the log with `inspect score`, or rerun it.")
-    run.config = _config(log)
+    _configure(run, log)
     run.contracts = {metric: _contract(spec, metric) for metric in metrics}
     run.totals = [total for total in _totals(log) if total.metric in metrics]
     run.notes += _cautions(path, log, status)
@@ -82,7 +82,7 @@ def _case(sample: dict[str, Any], spec: dict[str, Any], scores: inspect_scores.S
         "error": error,
         "latency_ms": fields.milliseconds(next((time for time in times if time is not None), None)),
         **inspect_scores.usage(sample.get("model_usage") or {}, spec["model"]),
-        "meta": fields.labels(about, sample.get("metadata")),
+        "meta": settings.labels(about, are_content=True) | settings.labels(sample.get("metadata")),
     }
     return Case(shared, scores.of({scorer: mark["value"] for scorer, mark in marks.items()}))
 
@@ -109,21 +109,18 @@ def _content(content: Any, attachments: dict[str, str]) -> str:
     return "\n".join(parts)
 
 
-def _config(log: dict[str, Any]) -> dict[str, Any]:
+def _configure(run: Run, log: dict[str, Any]) -> None:
     spec, plan = log["eval"], log.get("plan") or {}
     of_task = {
         "args": spec.get("task_args"),
         "solver": " > ".join(str(step["solver"]) for step in plan.get("steps") or []),
         "solver_args": {str(step["solver"]): step.get("params") for step in plan.get("steps") or []},
+        "roles": spec.get("model_roles"),
         "generate": plan.get("config"),
         **{key: (spec.get("config") or {}).get(key) for key in _RUN_KNOBS},
+        "inspect_version": (spec.get("packages") or {}).get("inspect_ai"),
     }
-    return settings.config(
-        spec.get("model_args"),
-        spec.get("model_generate_config"),
-        {"inspect_version": (spec.get("packages") or {}).get("inspect_ai")},
-        {f"{spec['task']}.{key}": value for key, value in of_task.items()},
-    )
+    settings.configure(run, str(spec["task"]), inspect_scores.model_settings(spec), [of_task])
 
 
 def _contract(spec: dict[str, Any], metric: str) -> dict[str, str]:
@@ -135,7 +132,7 @@ def _contract(spec: dict[str, Any], metric: str) -> dict[str, str]:
         spec["task"],
         version=settings.version(spec.get("task_version")),
         # Spelled out when empty too, so that a scorer which gains an option differs.
-        scoring=settings.scrub(scorer.get("options")) or ("default" if scorer else None),
+        scoring=settings.portable(scorer.get("options")) or ("default" if scorer else None),
         grader=grader.get("model") if isinstance(grader, dict) else grader,
     )
 

@@ -53,7 +53,8 @@ def _run(path: Path, samples: list[tuple[str, dict[str, Any]]], described: dict[
             cases.append(_case(sample, task, log.get("model"), scores))
     run_id = inspect_scores.run_id(log["created"], log.get("task_id")) if log.get("created") else str(log["eval_id"])
     run, metrics = scores.run(settings.arm_name(log.get("model") or log["eval_id"]), run_id, cases)
-    run.config = settings.config(_unpack(log.get("model_args")), _unpack(log.get("model_generate_config")))
+    of_model = [_unpack(part) for part in inspect_scores.model_settings(log)]
+    settings.configure(run, task, of_model, [{"args": _prefixed(log, "task_arg_") or log.get("task_args")}])
     run.contracts = dict.fromkeys(metrics, settings.contract(task, version=settings.version(log.get("task_version"))))
     if not log.get("model"):
         run.notes.append(
@@ -75,7 +76,7 @@ def _case(sample: dict[str, Any], task: str | None, model: str | None, scores: i
         "error": fields.text(sample.get("error") or None),
         "latency_ms": fields.milliseconds(sample.get("working_time") or sample.get("total_time")),
         **inspect_scores.usage(used, model or (next(iter(used)) if len(used) == 1 else None)),
-        "meta": fields.labels({"limit": sample.get("limit")}, _prefixed(sample, "metadata_")),
+        "meta": settings.labels({"limit": sample.get("limit")}, _prefixed(sample, "metadata_")),
     }
     return Case(shared, scores.of({name: _unpack(value) for name, value in _prefixed(sample, "score_").items()}))
 

@@ -65,6 +65,11 @@ def usage(by_model: dict[str, Any], model: object) -> dict[str, Any]:
     }
 
 
+def model_settings(spec: dict[str, Any]) -> list[Any]:
+    names = ("model", "model_base_url")
+    return [spec.get("model_args"), spec.get("model_generate_config"), {name: spec.get(name) for name in names}]
+
+
 def run_id(created: object, task_id: object) -> str:
     """When the task started. A grid of tasks starts within one second, so part of the task's id follows."""
     time = datetime.fromisoformat(str(created))

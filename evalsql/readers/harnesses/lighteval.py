@@ -12,6 +12,8 @@ from evalsql.readers.harnesses.fields import Case
 from evalsql.readers.run import NoScores, Run, Total
 
 _DETAILS_NAME = re.compile(r"details_(?P<task>.+)_(?P<time>\d{4}-\d\d-\d\dT[\d.-]+)")
+_MODEL_KNOBS = ("model_sha", "model_dtype", "generation_parameters", "num_fewshot_seeds")
+_TASK_KNOBS = ("max_samples", "generation_size", "stop_sequence")
 _LITERAL_COLUMNS = (
     "metrics",
     "choices",
@@ -76,11 +78,10 @@ def _run(cases: list[Case], arm: str, time: str | None, label: str | None, resul
     metrics = fields.scored_metrics(cases)
     run = Run(settings.arm_name(general.get("model_name") or arm), fields.rows(cases, metrics), time)
     run.notes += fields.skipped_note(task, {name for case in cases for name in case.scores} - metrics.keys())
-    run.config = settings.config(
-        general.get("model_config"),
-        {key: general.get(key) for key in ("model_sha", "model_dtype", "max_samples", "num_fewshot_seeds")},
-        {f"{task}.num_fewshot": int(shots) if (shots := label.rpartition("|")[2]).isdecimal() else None},
-    )
+    of_model = {key: general.get(key) for key in _MODEL_KNOBS} | {"model_name": general.get("model_name") or arm}
+    of_task = {key: (general | config).get(key) for key in _TASK_KNOBS}
+    of_task["num_fewshot"] = int(shots) if (shots := label.rpartition("|")[2]).isdecimal() else None
+    settings.configure(run, task, [general.get("model_config"), of_model], [of_task])
     for metric in metrics:
         version, revision = settings.version(config.get("version")), config.get("hf_revision")
         higher = _declared(config, metric, "higher_is_better")
@@ -139,7 +140,7 @@ def _nested(detail: dict[str, Any]) -> Case:
         "expected": _gold(choices, doc.get("gold_index")),
         "tokens_in": _tokens(response.get("input_tokens")),
         "tokens_out": _tokens(response.get("output_tokens")) if texts else None,
-        "meta": fields.labels(about, doc.get("specific")),
+        "meta": settings.labels(about, are_content=True) | settings.labels(doc.get("specific")),
     }
     return Case(shared, {name: fields.number(value) for name, value in detail["metric"].items()})
 
@@ -155,7 +156,7 @@ def _flat(detail: dict[str, Any]) -> Case:
         # The prompt is listed once for each option.
         "tokens_in": _tokens((detail.get("input_tokens") or [])[:1]),
         "tokens_out": _tokens(detail.get("cont_tokens")) if texts else None,
-        "meta": fields.labels({"prompt_digest": fields.digest(str(detail["full_prompt"]))}, detail.get("specifics")),
+        "meta": settings.labels({"prompt_digest": fields.digest(str(detail["full_prompt"]))}, detail.get("specifics")),
     }
     return Case(shared, {name: fields.number(value) for name, value in detail["metrics"].items()})
 

@@ -9,7 +9,7 @@ from operator import truediv
 from pathlib import Path
 from typing import Any
 
-from evalsql.readers.harnesses import fields, settings
+from evalsql.readers.harnesses import fields, settings, shapes
 from evalsql.readers.harnesses.documents import at, fault, plain_name, records, time_in_name
 from evalsql.readers.harnesses.lm_eval_results import describe
 from evalsql.readers.harnesses.signs import is_lm_eval_results
@@ -48,14 +48,16 @@ class _Samples:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.task = describe(path)
-        self.run = Run(self.task.arm, self._rows(), self.task.run_id, config=self.task.config)
+        self.run = Run(self.task.arm, self._rows(), self.task.run_id)
+        settings.configure(self.run, self.task.name, self.task.of_model, self.task.of_task)
         self.occurrences: Counter[str] = Counter()
         # The stored name of each (metric, filter).
         self.names: dict[tuple[str, str], str] = {}
         # The doc ids of each (metric, filter) that has held no number yet.
         self.skipped: dict[tuple[str, str], list[Any]] = {}
         if self.task.filters is None:
-            self.run.notes.append(f"No results file goes with {path}, so its settings and totals are unknown.")
+            shown = shapes.masked(str(path))
+            self.run.notes.append(f"No results file goes with {shown}, so its settings and totals are unknown.")
 
     def _rows(self) -> Iterator[Row]:
         for place, sample in records(self.path):
@@ -105,7 +107,7 @@ class _Samples:
             "expected": None if target is None else str(target),
             # Of several generations, no single one is what was scored.
             "output": fields.text(generations[0] if len(generations) == 1 else extracted) if generated else None,
-            "meta": fields.labels(doc, about),
+            "meta": settings.labels(doc, about, are_content=True),
         }
 
     def _filter_by_order(self, case_id: str, place: str) -> str:

@@ -6,13 +6,14 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from evalsql.readers.harnesses import settings
+from evalsql.readers.harnesses import settings, shapes
 from evalsql.readers.harnesses.documents import at, existing, load_shared, plain_name
 from evalsql.readers.harnesses.fields import count, number
 
 _SAMPLES_NAME = re.compile(r"samples_(?P<task>.+?)(?:_(?P<time>\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d(?:\.\d+)?))?")
-_RUN_KNOBS = ("batch_size", "limit", "random_seed", "numpy_seed", "torch_seed", "fewshot_seed")
-_PROMPT_KNOBS = ("chat_template_sha", "system_instruction_sha", "fewshot_as_multiturn", "lm_eval_version")
+_RUN_KNOBS = ("model_sha", "batch_size", "random_seed", "numpy_seed", "torch_seed", "fewshot_seed")
+_PROMPT_KNOBS = ("chat_template_sha", "system_instruction_sha", "fewshot_as_multiturn")
+_TASK_KNOBS = ("generation_kwargs", "repeats", "description", "doc_to_text", "gen_prefix")
 
 
 @dataclass
@@ -22,7 +23,9 @@ class Task:
     arm: str
     name: str | None = None
     run_id: str | None = None
-    config: dict[str, Any] = field(default_factory=dict)
+    # Objects of settings, as the harness wrote them.
+    of_model: list[Any] = field(default_factory=list)
+    of_task: list[Any] = field(default_factory=list)
     version: str | None = None
     group: str | None = None
     cases: int | None = None
@@ -49,7 +52,7 @@ def describe(samples: Path) -> Task:
             if name and name in results["results"]:
                 return _task(results, name, time)
     folder = samples.absolute().parent.name.replace("__", "/")
-    return Task(arm=folder if time else stem, name=name if time else None, run_id=time)
+    return Task(arm=shapes.masked(folder if time else stem), name=name if time else None, run_id=time)
 
 
 def _results_file(folder: Path, time: str | None) -> Path | None:
@@ -66,23 +69,28 @@ def _task(results: dict[str, Any], name: str, time: str | None) -> Task:
 
     task = of_task("configs")
     run = results.get("config") or {}
-    model = settings.config(_arguments(run.get("model_args")))
-    spelled = ",".join(f"{key}={value}" for key, value in model.items())
+    model = _arguments(run.get("model_args"))
+    spelled = ",".join(f"{key}={value}" for key, value in settings.config(settings.portable(model)).items())
+    model_name = results.get("model_name")
     date = number(results.get("date"))
     directions = {metric: {"higher_is_better": higher} for metric, higher in of_task("higher_is_better").items()}
     entries = {str(entry.get("metric")): entry for entry in task.get("metric_list") or []}
     return Task(
-        arm=settings.arm_name(results.get("model_name") or spelled or run.get("model") or "model"),
+        arm=settings.arm_name(model_name or spelled or run.get("model") or "model"),
         name=name,
         run_id=time or (f"{datetime.fromtimestamp(date, UTC):%Y-%m-%dT%H-%M-%S.%f}" if date else None),
-        config=settings.config(
-            {"backend": run.get("model")},
+        of_model=[
+            {"backend": run.get("model"), "model_name": None if model_name in model.values() else model_name},
             model,
             _arguments(run.get("gen_kwargs")),
             {key: run.get(key) for key in _RUN_KNOBS},
             {key: results.get(key) for key in _PROMPT_KNOBS},
-            {f"{name}.num_fewshot": (results.get("n-shot") or {}).get(name)},
-        ),
+        ],
+        of_task=[
+            {key: task.get(key) for key in _TASK_KNOBS},
+            {"num_fewshot": (results.get("n-shot") or {}).get(name), "limit": run.get("limit")},
+            {"lm_eval_version": results.get("lm_eval_version")},
+        ],
         version=settings.version((results.get("versions") or {}).get(name)),
         group=next((group for group, tasks in (results.get("group_subtasks") or {}).items() if name in tasks), None),
         cases=count(of_task("n-samples").get("effective")),
@@ -97,5 +105,6 @@ def _arguments(value: Any) -> dict[str, Any]:
     """Arguments given as an object or as `name=value,name=value`."""
     if isinstance(value, dict):
         return value
-    pairs = (pair.partition("=") for pair in (value or "").split(","))
+    # A comma inside a value, as in JSON or a list, starts no argument.
+    pairs = (pair.partition("=") for pair in re.split(r",(?=\s*[\w.-]+=(?!=|,|$)|\s*[a-z_]+=|$)", value or ""))
     return {name.strip(): setting for name, _, setting in pairs}

@@ -7,7 +7,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from evalsql.readers.harnesses import fields, settings
+from evalsql.readers.harnesses import fields, settings, shapes
 from evalsql.readers.harnesses.documents import at, numbered, records
 from evalsql.readers.harnesses.fields import Case
 from evalsql.readers.plain import opened
@@ -24,7 +24,7 @@ _EXPORT = "Export it with a current promptfoo: `promptfoo eval -o results.json`.
 class _Result:
     case: Case
     position: int
-    provider: str
+    provider: dict[str, Any]
     prompt: str
     # Tests with equal variables and different assertions are different cases, not repeats.
     variant: str
@@ -89,10 +89,13 @@ def _result(result: dict[str, Any]) -> _Result:
         "cached": response.get("cached"),
         "prompt_digest": fields.digest(str(result["prompt"]["raw"])),
     }
-    meta = fields.labels(variables, about, test.get("metadata"))
+    meta = settings.labels(variables, about, are_content=True) | settings.labels(test.get("metadata"))
+    # Variables fill a provider's templates as well as the prompt's, so they can hold its key.
+    shown = {name: "[secret]" if shapes.is_named("credential", name) else value for name, value in variables.items()}
     shared = {
         "slice": fields.text(meta.get("slice", meta.get("category"))),
-        "input": fields.canonical(variables),
+        "input": fields.canonical(shown),
+        "input_digest": fields.digest(fields.canonical(variables)),
         "expected": "\n".join(_spell(assertion) for assertion in assertions) or None,
         "output": fields.text(response.get("output")),
         "error": fields.text(result.get("error") or "error") if errored else None,
@@ -106,8 +109,8 @@ def _result(result: dict[str, Any]) -> _Result:
     return _Result(
         Case(shared, _scores(result, assertions, errored)),
         int(result["testIdx"]),
-        settings.arm_name(provider.get("label") or provider["id"]),
-        settings.arm_name(result["prompt"].get("label") or ""),
+        {"id": provider["id"], "label": provider.get("label") or provider["id"]},
+        result["prompt"].get("label") or "",
         fields.canonical([test.get("description"), shared["expected"]]),
         grading.get("namedScoreWeights") or {},
     )
@@ -122,7 +125,9 @@ def _assertions(listed: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
 def _spell(assertion: dict[str, Any]) -> str:
     value = fields.text(assertion.get("value", assertion.get("threshold")))
     if value and value.startswith("file://"):
-        value = settings.scrub(value)
+        value = settings.portable(value)
+    elif value and assertion["type"].endswith("webhook"):
+        value = shapes.masked(value)
     return f"{assertion['type']}: {value}" if value else str(assertion["type"])
 
 
@@ -143,13 +148,13 @@ def _identify(arms: dict[int, list[_Result]]) -> None:
     variants = defaultdict(set)
     for index, results in arms.items():
         for result in results:
-            variants[index, result.case.fields["input"]].add(result.variant)
+            variants[index, result.case.fields["input_digest"]].add(result.variant)
     ambiguous = {variables for (_, variables), kinds in variants.items() if len(kinds) > 1}
     for results in arms.values():
         repeats: Counter[str] = Counter()
         for result in sorted(results, key=lambda result: result.position):
-            variables = result.case.fields["input"]
-            case_id = fields.digest(variables)[: fields.SHORT_DIGEST]
+            variables = result.case.fields["input_digest"]
+            case_id = variables[: fields.SHORT_DIGEST]
             if variables in ambiguous:
                 case_id += f"-{fields.digest(result.variant)[:6]}"
             result.case.fields |= {"case_id": case_id, "repeat": repeats[case_id]}
@@ -158,25 +163,25 @@ def _identify(arms: dict[int, list[_Result]]) -> None:
 
 def _arm_names(arms: dict[int, list[_Result]]) -> dict[int, str]:
     """The provider; with the prompt where there are several; with the arm's number where that is not enough."""
-    several_prompts = len({results[0].prompt for results in arms.values()}) > 1
+    prompts = {index: settings.arm_name(first.prompt) for index, (first, *_) in arms.items()}
     names = {}
     for index, (first, *_) in arms.items():
-        prompt = " ".join(first.prompt.split())[:LABEL_LENGTH].rstrip()
-        names[index] = f"{first.provider} | {prompt}" if several_prompts else first.provider
+        provider, prompt = settings.arm_name(first.provider["label"]), " ".join(prompts[index].split())[:LABEL_LENGTH]
+        names[index] = f"{provider} | {prompt.rstrip()}" if len(set(prompts.values())) > 1 else provider
     uses = Counter(names.values())
     return {index: f"{name} #{index}" if uses[name] > 1 else name for index, name in names.items()}
 
 
 def _config(export: dict[str, Any], result: _Result, prompt: dict[str, Any]) -> dict[str, Any]:
     providers = (export.get("config") or {}).get("providers")
-    matches = [
-        provider.get("config")
-        for provider in (providers if isinstance(providers, list) else [])
-        if isinstance(provider, dict)
-        and settings.arm_name(provider.get("label") or provider.get("id")) == result.provider
+    listed = [each for each in (providers if isinstance(providers, list) else []) if isinstance(each, dict)]
+    labelled = [(each.get("label") or each.get("id"), each.get("config")) for each in listed]
+    # A result can spell a provider's path in full.
+    matches = [config for label, config in labelled if label == result.provider["label"]] or [
+        config for label, config in labelled if settings.arm_name(label) == settings.arm_name(result.provider["label"])
     ]
     about = {
-        "provider": result.provider,
+        "provider": result.provider["id"],
         "prompt": prompt.get("raw") or result.prompt,
         "promptfoo_version": (export.get("metadata") or {}).get("promptfooVersion"),
     }

@@ -1,16 +1,32 @@
-"""A harness's settings as configuration and contract, less their secrets and local paths."""
+"""A harness's settings as configuration, contract, labels and names. What is not plainly a setting becomes a digest."""
 
+import math
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
-from evalsql.readers.harnesses.fields import SHORT_DIGEST, canonical, digest, number
+from evalsql.readers.harnesses import shapes
+from evalsql.readers.harnesses.fields import SHORT_DIGEST, canonical, digest
+from evalsql.readers.plain import parse_json
+from evalsql.readers.run import Run
 
-# Longer values, such as prompt templates, are stored as digests.
 VALUE_LENGTH = 200
+# Longer text is content, not a label to group by.
+LABEL_LENGTH = 100
 
+# Where a run put its files.
+_SCRATCH = re.compile(r"(^|_)(cache|output|logs?|offload|download|te?mp|save|work)_(dir|folder|path|file)$")
+# How a task was run. One model's tasks may differ in these.
+_LOGISTICS = re.compile(
+    r"(^|_)(batch_size|device|concurrent|connections|retries|timeout|gpu_memory_utilization|max_samples)$"
+)
+_ADDRESS = re.compile(r" at 0x[0-9a-f]+(?=>)")
+
+# Stored contracts and arm names were spelled by these, so changing them makes equal settings compare as different.
 _SECRET_WORD = r"(?:key|token|secret|passw(?:or)?d|pwd|passphrase|credentials?|auth|authorization|bearer|cookies?)"
-_PRIVATE_NAME = re.compile(rf"{_SECRET_WORD}(?:_?id)?$|secret|(?:headers?|env|dir|folder|connection_?string)$", re.I)
+_NOT_CONTRACT = re.compile(rf"{_SECRET_WORD}(?:_?id)?$|secret|(?:headers?|env|dir|folder|connection_?string)$", re.I)
 _PATH_ROOT = r"(?:(?:~|\.\.?)?/|[A-Za-z]:[/\\])"
 _REWRITES = [
     (re.compile(r"\bfile://"), ""),
@@ -22,20 +38,21 @@ _REWRITES = [
     (re.compile(rf"({_SECRET_WORD}=|\bBearer )[^\s,]+", re.I), r"\1[secret]"),
     (re.compile(r"\b(?:sk-|hf_|gsk_|ghp_|xai-|AIza|AKIA)[\w-]{16,}"), "[secret]"),
     # Python prints a function with its address, which differs on every run.
-    (re.compile(r" at 0x[0-9a-f]+>"), ">"),
+    (_ADDRESS, ""),
 ]
 
 
-def scrub(value: Any) -> Any:
-    """The value without secrets, local paths and settings that were left unset."""
+def portable(value: Any) -> Any:
+    """The value without what differs between machines, or was left unset. It can still hold a secret."""
     if isinstance(value, dict):
         return {
-            key: scrub(item)
+            key: portable(item)
             for key, item in value.items()
-            if item not in (None, "", [], {}) and (isinstance(item, bool) or not _PRIVATE_NAME.search(key))
+            if item not in (None, "", [], {})
+            and (isinstance(item, bool) or not (_NOT_CONTRACT.search(key) or shapes.is_named("credential", key)))
         }
     if isinstance(value, list):
-        return [scrub(item) for item in value]
+        return [portable(item) for item in value]
     if isinstance(value, str):
         for pattern, replacement in _REWRITES:
             value = pattern.sub(replacement, value)
@@ -43,12 +60,24 @@ def scrub(value: Any) -> Any:
 
 
 def arm_name(name: object) -> str:
-    return str(scrub(str(name))).rstrip("/\\")
+    """A model's id, path or URL, a command line or a prompt, as a name to show."""
+    short = re.sub(r"\?\w+=\S+", "", shapes.masked(portable(str(name)).rstrip("/\\")))
+    # A model's id may be opaque, but an opaque argument is likely a token.
+    first, *rest = short.split(" ")
+    return " ".join([first, *(_hidden(word) if shapes.is_random(word) else word for word in rest)])
+
+
+def configure(run: Run, task: str | None, of_model: list[Any], of_task: list[Any]) -> None:
+    """Give the run its configuration, from objects of settings."""
+    run.config = config(*of_model, *([] if task else of_task))
+    if task:
+        logistics = {name: run.config.pop(name) for name in list(run.config) if _LOGISTICS.search(name)}
+        run.task_config = {task: logistics | config(*of_task)}
 
 
 def config(*sources: Mapping[str, Any] | None) -> dict[str, Any]:
     """A flat object of knobs, with dots in nested names. A later source wins."""
-    return {name: value for source in sources for name, value in _flatten(scrub(dict(source or {})))}
+    return {name: _knob(name, value) for source in sources for name, value in _flatten(source or {})}
 
 
 def contract(task: str | None, higher_is_better: object = None, **controls: object) -> dict[str, str]:
@@ -56,9 +85,14 @@ def contract(task: str | None, higher_is_better: object = None, **controls: obje
     fields = {"aggregation": "mean"}
     if isinstance(higher_is_better, bool):
         fields["direction"] = "higher" if higher_is_better else "lower"
-    for name, value in scrub(controls).items():
-        fields[f"control.{task}.{name}" if task else f"control.{name}"] = _brief(value)
+    for name, value in portable(controls).items():
+        fields[f"control.{task}.{name}" if task else f"control.{name}"] = spelled(name, value)
     return fields
+
+
+def spelled(name: str, value: object) -> str:
+    text = value if isinstance(value, str) else canonical(value)
+    return text if len(text) <= VALUE_LENGTH and shapes.is_plain(name, value) else _hidden(text)
 
 
 def version(value: object) -> str | None:
@@ -66,14 +100,62 @@ def version(value: object) -> str | None:
     return None if value is None else str(value).removesuffix(".0")
 
 
-def _flatten(settings: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for name, value in settings.items():
-        if isinstance(value, dict):
-            yield from _flatten(value, f"{prefix}{name}.")
-        else:
-            yield prefix + name, _brief(value) if number(value) is None else value
+def labels(*sources: Mapping[str, Any] | None, are_content: bool = False) -> dict[str, Any]:
+    """The short scalar values of these objects, for `meta`. A later source wins. Content may well be opaque."""
+    return {
+        key: _label(key, value, are_content)
+        for source in filter(None, sources)
+        for key, value in source.items()
+        if (kind := type(value)) in (int, bool)
+        or (kind is str and len(value) <= LABEL_LENGTH)
+        or (kind is float and math.isfinite(value))
+    }
 
 
-def _brief(value: object) -> str:
-    spelled = value if isinstance(value, str) else canonical(value)
-    return spelled if len(spelled) <= VALUE_LENGTH else f"sha256:{digest(spelled)[:SHORT_DIGEST]}"
+@lru_cache(maxsize=4096, typed=True)
+def _label(name: str, value: object, is_content: bool) -> object:
+    """Labels are free text, so only one that looks like a secret is hidden. A digest still groups its cases."""
+    if shapes.is_named("credential", name) and shapes.is_credential(name, value):
+        return "[secret]"
+    text = str(value)
+    # A question may be about a key or a token, and `key` is a common name for an id.
+    could_be_word = is_content or name == "key"
+    is_secret = len(text) > 5 and (
+        shapes.holds("credential", text)
+        or (shapes.is_credential(name, value) and not (could_be_word and re.fullmatch(r"\d+|\D{,15}|.* .*", text)))
+        or (not is_content and shapes.is_random(text) and not shapes.is_named("identifier", name))
+    )
+    return _hidden(text) if is_secret else value
+
+
+def _flatten(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Credentials are left out, so that a new one does not make a new arm."""
+    for key, value in settings.items():
+        if isinstance(value, str) and value.startswith(("{", "[")):
+            with suppress(ValueError):
+                value = parse_json(value.encode())
+        if value in (None, "", [], {}) or shapes.is_credential(key, value) or _SCRATCH.search(shapes.snake_case(key)):
+            continue
+        is_name = re.fullmatch(r"[\w./-]{1,80}", key) and not shapes.is_secret_name(key)
+        name = prefix + (key if is_name else _hidden(key))
+        yield from _flatten(value, f"{name}.") if isinstance(value, dict) else [(name, value)]
+
+
+def _knob(name: str, value: Any) -> Any:
+    if isinstance(value, list):
+        value = [dict(_flatten(item)) if isinstance(item, dict) else item for item in value]
+    text = value if isinstance(value, str) else canonical(value)
+    if len(text) <= VALUE_LENGTH and shapes.is_plain(name, value):
+        return value if isinstance(value, int | float) else text
+    # Paths that end alike, and URLs on one host, differ in their digests.
+    hidden = _hidden(shapes.masked(_ADDRESS.sub("", text)).rstrip("/\\"))
+    short = portable(text).rstrip("/\\")
+    return (
+        f"{short} {hidden}"
+        if 0 < len(short) < min(len(text), VALUE_LENGTH) and shapes.is_plain(name, short)
+        else hidden
+    )
+
+
+def _hidden(text: str) -> str:
+    return f"sha256:{digest(text)[:SHORT_DIGEST]}"

@@ -1,0 +1,64 @@
+"""Judges a harness's text by its shape. The patterns are in the schema, which judged older databases by them too."""
+
+import re
+from functools import cache, lru_cache
+
+from evalsql import store
+
+
+@cache
+def patterns() -> dict[str, re.Pattern[str]]:
+    with store.empty() as connection:
+        rows = connection.execute("unpivot _setting_patterns on columns(*)").fetchall()
+    return {name: re.compile(pattern, re.ASCII) for name, pattern in rows}
+
+
+def snake_case(name: str) -> str:
+    return re.sub(r"[^A-Za-z0-9]+", "_", re.sub(r"([a-z])([A-Z])", r"\1_\2", name)).lower().strip("_")
+
+
+@lru_cache(maxsize=4096)
+def is_named(kind: str, name: str) -> bool:
+    return bool(patterns()[f"{kind}_name"].search(snake_case(name)))
+
+
+def is_credential(name: str, value: object) -> bool:
+    is_so_named = is_named("credential", name) or is_named("likely_credential", name)
+    return is_so_named and not patterns()["harmless"].fullmatch(_assignment(name, value))
+
+
+def holds(kind: str, text: str) -> bool:
+    return bool(patterns()[kind].search(text))
+
+
+def is_random(text: str) -> bool:
+    """Opaque, or with a word that breaks into many short pieces of one case or of digits."""
+    words = ((word, len(re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+", word))) for word in re.findall(r"[A-Za-z0-9]{8,}", text))
+    return holds("opaque", text) or any(pieces >= max(4, len(word) / 3) for word, pieces in words)
+
+
+def is_secret_name(name: str) -> bool:
+    """A token can be a key, as in a table of tokens and their owners."""
+    return holds("credential", name) or holds("opaque", name.rpartition(".")[2])
+
+
+def is_plain(name: str, value: object) -> bool:
+    """Whether the value, and all that it holds, is plainly a setting."""
+    if isinstance(value, dict):
+        return all(is_plain(f"{name}.{key}", item) for key, item in value.items())
+    if isinstance(value, list):
+        return all(is_plain(name, item) for item in value)
+    return bool(patterns()["plain"].fullmatch(_assignment(name, value))) and not (
+        is_secret_name(name)
+        or is_credential(name, value)
+        or holds("credential", str(value))
+        or (holds("opaque", str(value)) and not is_named("identifier", name))
+    )
+
+
+def masked(text: str) -> str:
+    return patterns()["credential"].sub("[secret]", text)
+
+
+def _assignment(name: str, value: object) -> str:
+    return f"{snake_case(name)}={'' if value is None else str(value).lower() if isinstance(value, bool) else value}"
