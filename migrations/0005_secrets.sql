@@ -25,7 +25,7 @@ select
         -- Markers around a prompt or an answer: <|im_end|>, [INST], "Question: ", or a word or two.
         '(tokens?|eos_string|until|stop|stop_seq(uence)?s?|stop_strings|prefix|suffix|delimiter|fallback)='
             || '(\W*[<\[][^\s=]{1,30}[>\]]\W*|\W{0,20}(([A-Z]?[a-z]{1,15}|[A-Z]{1,8})\b\W{0,8}){0,3})',
-        '(regex|pattern|regexes_to_ignore)=[^=]{1,200}(=[^A-Za-z0-9][^=]{0,200})*=?'
+        '(regex|pattern|regexes_to_ignore)=[^\n]+'
     ) || ')' as plain,
     -- Letters and digits that alternate as no word does, or run on for too long.
     concat_ws('|',
@@ -131,7 +131,7 @@ select digest, is_omitted
 from _unplain
 where is_knob and (
     (select count(*) from sources where arm is null) <= (exists (from slice_costs))::int + (exists (from _slice_labels))::int
-    or is_suspect and length(text) <= 200 and not regexp_matches(text, '\b[a-z]+://') and not regexp_matches(name, '(?i)(key|token|secret|password)$')
+    or is_suspect and length(text) <= 200 and not regexp_matches(text, '\b[a-z][a-z0-9+]{0,15}://') and not regexp_matches(name, '(?i)(key|token|secret|password)$')
 );
 
 -- Refusals and audits quote contracts, and these must equal what the readers give now.

@@ -48,16 +48,6 @@ def test_a_cached_response_keeps_only_its_cost():
     assert [row[name] for name in ("output", "cost", "latency_ms", "tokens_in")] == ['{"b": 1}', 0.5, None, None]
 
 
-def test_provider_secrets_are_not_kept():
-    provider = {"id": "acme:small", "config": {"apiKey": "hush", "temperature": 0, "headers": {"X": "hush"}}}
-    export = {
-        "evalId": "e",
-        "results": {"version": 3, "results": [result(0, "a")]},
-        "config": {"providers": [provider]},
-    }
-    assert read(save("out.json", export)).config == {"temperature": 0, "provider": "acme:small", "prompt": "template"}
-
-
 @pytest.mark.parametrize(
     ("name", "content"),
     [

@@ -43,6 +43,8 @@ def read(path: Path) -> list[Run]:
             stats = [(stat["name"], str(stat["name"]["name"]), stat.get("mean")) for stat in entry["stats"]]
             entries.setdefault(_key(entry["instance_id"], entry, entry), []).extend(stats)
     cases = [_case(scenario, key, stats, texts.get(key, {})) for key, stats in entries.items() if stats]
+    # Each split and perturbation of the scenario is a task.
+    run.task_config = {case.fields["task"]: run.task_config.get(scenario, {}) for case in cases}
     metrics = fields.scored_metrics(cases)
     run.rows = fields.rows(cases, metrics)
     run.contracts = {
