@@ -118,9 +118,12 @@ def _label(name: str, value: object, is_content: bool) -> object:
     if shapes.is_named("credential", name) and shapes.is_credential(name, value):
         return "[secret]"
     text = str(value)
+    # Most rows have a digest, which is slow to search.
+    if len(text) < 6 or (name.endswith(("_digest", "_hash")) and text.isalnum()):
+        return value
     # A question may be about a key or a token, and `key` is a common name for an id.
     could_be_word = is_content or name == "key"
-    is_secret = len(text) > 5 and (
+    is_secret = (
         shapes.holds("credential", text)
         or (shapes.is_credential(name, value) and not (could_be_word and re.fullmatch(r"\d+|\D{,15}|.* .*", text)))
         or (not is_content and shapes.is_random(text) and not shapes.is_named("identifier", name))
