@@ -153,6 +153,7 @@ update _series set arm = new from _renamed where arm = old;
 update contracts set arm = new from _renamed where arm = old;
 update _task_runs set arm = new from _renamed where arm = old;
 update sources set arm = new from _renamed where arm = old;
+update _arm_places set arm = new from _renamed where arm = old;
 update _ledger set arm = new from _renamed where arm = old;
 update arms set run_id = regexp_replace(run_id, credential, '[secret]', 'g') from _setting_patterns where regexp_matches(run_id, credential);
 update _task_runs set run_id = regexp_replace(run_id, credential, '[secret]', 'g') from _setting_patterns where regexp_matches(run_id, credential);
