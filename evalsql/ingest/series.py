@@ -34,6 +34,10 @@ STORED = (
     "tokens_in, tokens_out, latency_ms, cost, meta, task"
 )
 
+# Equal keys mean equal outputs. The length in front keeps apart the known pairs of texts with one MD5.
+KEYED_OUTPUT = "strlen(output) || ':' || output"
+TEXT_BYTES = "coalesce(strlen(input), 0) + coalesce(strlen(expected), 0) + coalesce(strlen(output), 0)"
+
 
 class Incoming:
     """Named groups of rows, as series. Creates the view `_incoming` of their rows and the table `_keys`."""

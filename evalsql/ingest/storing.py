@@ -165,7 +165,8 @@ def _insert(incoming: Incoming, *, has_overlap: bool) -> int:
     new = "_incoming anti join _overlap using (series_key, case_id, repeat)" if has_overlap else "_incoming"
     order = "order by series_key" if _is_scattered(incoming) else ""
     [(written,)] = incoming.fetch(
-        f"insert into _results by name select series_key, case_key, {series.STORED} "
+        f"insert into _results by name select series_key, case_key, {series.STORED}, "
+        f"md5_number({series.KEYED_OUTPUT}) as output_key, {series.TEXT_BYTES} as text_bytes "
         f"from {new} join _cases using (case_id) {order}"
     )
     return int(written)
