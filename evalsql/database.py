@@ -2,20 +2,24 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from evalsql.errors import EvalsqlError
+from evalsql.location import DEFAULT_DATABASE, Location
 from evalsql.query.answer import Answer
 from evalsql.query.catalog import Catalog
 from evalsql.query.compiler import Compiler
 from evalsql.query.listing import listing
 from evalsql.query.parameters import resolve
+from evalsql.query.project import find_project
 from evalsql.readers.options import ReadOptions
 from evalsql.reports.definition import find_report
 from evalsql.reports.report import Report, build_report
-from evalsql.session import Location, Session, open_session
+from evalsql.session import Session, open_session
+from evalsql.store import schema
 
 if TYPE_CHECKING:
     import pyarrow
@@ -23,7 +27,6 @@ if TYPE_CHECKING:
     from evalsql.ingest import Ingested
     from evalsql.ledger import Ledger
 
-DEFAULT_DATABASE = "results.duckdb"
 PathLike = str | os.PathLike[str]
 
 
@@ -39,16 +42,17 @@ def connect(
     """A handle on a database, or on result files read in place. It opens nothing until it is used.
 
     Args:
-        path: The database. Default: `EVALSQL_DB`, else results.duckdb, which files read in place do not use.
+        path: The database. Default: `EVALSQL_DB`, the project's, else results.duckdb, unless files are read in place.
         source: Files, folders, globs or data frames to query in place of the stored results.
         queries: More folders of query files.
         spark: A SparkSession or a Spark URL on which to scan `source` or `table`.
         table: A Spark table of results.
         **reading: How to read `source`, as for `Database.ingest`.
     """
-    named = path or os.environ.get("EVALSQL_DB")
-    database = Path(named or DEFAULT_DATABASE).expanduser()
-    location = Location(database, _several(source), _read_options(reading), spark, table, is_named=bool(named))
+    named = os.environ.get("EVALSQL_DB") or find_project().database
+    implied = Path(named).expanduser() if named else None
+    database = Path(path).expanduser() if path else implied or DEFAULT_DATABASE
+    location = Location(database, _several(source), _read_options(reading), spark, table, bool(path or named), implied)
     return Database(location, partial(Catalog, _several(queries)))
 
 
@@ -110,7 +114,7 @@ class Database:
 
     def sql(self, sql: str, /) -> "pyarrow.Table":
         """The rows of one ad hoc SELECT."""
-        with self.session() as session:
+        with self.session(needs_database=self.needs_database(sql)) as session:
             return session.ad_hoc(sql).to_arrow()
 
     def queries(self) -> "pyarrow.Table":
@@ -119,12 +123,17 @@ class Database:
             return answer.to_arrow()
 
     def show(self, query: PathLike, /, **parameters: Any) -> str:
-        """A query and all it reads as one statement for any DuckDB client. It needs no data."""
+        """A query and all it reads, for any DuckDB client: the SQL that runs here or, with no data, for any data."""
         catalog = self.catalog()
         step = catalog.root(str(query))
-        values = resolve(catalog.parameters(step), parameters, complete=False)
+        declared = catalog.options(catalog.parameters(step))
+        values = resolve(declared, parameters, complete=False)
         # Only a rendering with placeholders shows one that stands in quotes.
         Compiler(catalog).standalone(step, values)
+        if self.path.exists() and all(values[name] is not None for name in declared if declared[name].required):
+            # Whatever stops the query here, such as an arm that is stored elsewhere, leaves the SQL for any data.
+            with suppress(EvalsqlError), open_session(self.location, catalog, declared, values) as session:
+                return session.show(step)
         return Compiler(catalog, literals=True).standalone(step, values)
 
     def compare(self, baseline: Any, candidate: Any, **parameters: Any) -> Report:
@@ -158,16 +167,20 @@ class Database:
         """Like `run`, but the rows can be streamed while the block lasts."""
         catalog = self.catalog()
         step = catalog.root(str(query))
-        declared = catalog.parameters(step)
+        declared = catalog.options(catalog.parameters(step))
         values = resolve(declared, parameters)
         with open_session(
             self.location, catalog, declared, values, needs_database=step.query.needs_database
         ) as session:
             yield session.answer(step)
 
-    def session(self) -> AbstractContextManager[Session]:
+    def session(self, *, needs_database: bool = True) -> AbstractContextManager[Session]:
         """The data, open for ad hoc SQL while the block lasts."""
-        return open_session(self.location, self.catalog(), {}, {})
+        return open_session(self.location, self.catalog(), {}, {}, needs_database=needs_database)
+
+    def needs_database(self, sql: str) -> bool:
+        """SQL that names none of the tables, such as a call of a function, runs without one."""
+        return self.path.exists() or schema.names_a_table(sql)
 
 
 def _several(given: Any) -> list[Any]:

@@ -1,7 +1,8 @@
-"""Where the files that ship inside the package are."""
+"""The package's version, and where the files that ship inside it are."""
 
 from pathlib import Path
 
+VERSION = "0.2.0"
 PACKAGE = Path(__file__).parent
 QUERIES = PACKAGE / "queries"
 MIGRATIONS = PACKAGE / "migrations"

@@ -8,13 +8,14 @@ from typing import Any
 from evalsql.audit.document_files import read_pair
 from evalsql.audit.documents import contract_fields
 from evalsql.errors import EvalsqlError
+from evalsql.location import Location
 from evalsql.query.answer import Answer
 from evalsql.query.catalog import Catalog, Step
-from evalsql.query.compiler import Compiler
-from evalsql.query.engine import Engine
+from evalsql.query.compiler import RunningCompiler
+from evalsql.query.engine import Engine, confine
 from evalsql.query.parameters import resolve
 from evalsql.readers.options import ReadOptions
-from evalsql.session import Location, open_session
+from evalsql.session import open_session
 from evalsql.store import in_memory
 
 
@@ -30,7 +31,7 @@ def audit(
 ) -> Iterator[Answer]:
     """One row per boundary. Each side is an arm, a file or frame of results, or a metric document."""
     step = contract_step(catalog)
-    declared = catalog.parameters(step)
+    declared = catalog.options(catalog.parameters(step))
     values = resolve(declared, {**parameters, "baseline": baseline, "candidate": candidate})
     documents = read_pair(baseline, candidate)
     if documents is None:
@@ -41,9 +42,9 @@ def audit(
         raise EvalsqlError(
             "A metric document holds its own contract. Leave out --dataset, --from and the options that read results."
         )
-    values["_fields"] = json.dumps(contract_fields(*documents, metric=values["metric"]))
+    values["fields"] = json.dumps(contract_fields(*documents, metric=values["metric"]))
     with in_memory() as connection:
         engine = Engine(connection)
-        engine.confine(())
-        relation = Compiler(catalog, engine).relation(contract_step(catalog, documents=True), values)
+        confine(connection)
+        relation = RunningCompiler(catalog, engine).relation(contract_step(catalog, documents=True), values)
         yield Answer(engine.select(relation), relation.query)

@@ -10,9 +10,9 @@ from typing import NoReturn
 
 import click
 
-from evalsql import __version__
 from evalsql.errors import EvalsqlError
 from evalsql.query.catalog import Catalog
+from evalsql.resources import VERSION
 from evalsql.text import one_line, printable
 
 BAD_INPUT = 2
@@ -95,7 +95,7 @@ def _stop(message: str, status: int) -> NoReturn:
 @click.group(
     "evalsql", cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120}
 )
-@click.version_option(__version__)
+@click.version_option(VERSION)
 def cli() -> None:
     """Read per-case eval results: what moved, whether it is noise, and what it costs."""
 

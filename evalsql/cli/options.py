@@ -12,7 +12,8 @@ import click
 
 from evalsql.cli.completion import stored_names
 from evalsql.cli.reading import reading_options, take_read_options
-from evalsql.database import DEFAULT_DATABASE, Database, connect
+from evalsql.database import Database, connect
+from evalsql.location import DEFAULT_DATABASE
 from evalsql.output import files
 from evalsql.query.catalog import Catalog
 from evalsql.query.parameters import Parameter, read_values
@@ -22,7 +23,7 @@ FILE = click.Path(dir_okay=False, path_type=Path)
 _DATABASE: dict[str, Any] = {
     "type": FILE,
     "envvar": "EVALSQL_DB",
-    "help": f"The database. Default: EVALSQL_DB, else {DEFAULT_DATABASE}.",
+    "help": f"The database. Default: EVALSQL_DB, the project's, else {DEFAULT_DATABASE}.",
 }
 database_option = click.option("--db", **_DATABASE)
 
@@ -98,8 +99,7 @@ def take_output(values: dict[str, Any], formats: Sequence[str]) -> Output:
 
 def parameter_options(parameters: Iterable[Parameter]) -> list[click.Option]:
     """Typed options, the required ones first. Defaults and bounds are left to the API, which applies them once."""
-    public = sorted((each for each in parameters if not each.private), key=lambda each: not each.required)
-    return [_option(parameter) for parameter in public]
+    return [_option(parameter) for parameter in sorted(parameters, key=lambda each: not each.required)]
 
 
 def _option(parameter: Parameter) -> click.Option:

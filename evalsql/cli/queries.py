@@ -32,20 +32,20 @@ def _run(catalog: Catalog, name: str) -> click.Command:
             emit(answer, output)
 
     shared = [*options.data_options(), *options.output_options(formats.FORMATS)]
-    return ParameterCommand(name, step.query.help, catalog.parameters(step), shared, action)
+    return ParameterCommand(name, step.query.help, catalog.options(catalog.parameters(step)), shared, action)
 
 
 def _show(catalog: Catalog, name: str) -> click.Command:
     step = catalog.root(name)
 
     def action(values: dict[str, Any], given: dict[str, Any]) -> None:
-        sql = connect(queries=values["queries"]).show(name, **given)
+        sql = connect(values["db"], queries=values["queries"]).show(name, **given)
         # Values are already spelled out, which leaves names and help. A tab is SQL's own white space.
         click.echo("\t".join(map(printable, sql.split("\t"))))
 
-    # The SQL does not depend on the data, but a `run` line should work as a `show` line.
-    unused = click.Option(["--db"], hidden=True)
-    return ParameterCommand(name, step.query.help, catalog.parameters(step), [unused], action)
+    return ParameterCommand(
+        name, step.query.help, catalog.options(catalog.parameters(step)), options.data_options()[:1], action
+    )
 
 
 run_command = NamedCommands(
@@ -71,5 +71,5 @@ def sql_command(select: str, **values: Any) -> None:
     """Run one SELECT, read-only."""
     database, output = options.take_database(values), options.take_output(values, formats.FORMATS)
     output.protect(database)
-    with database.session() as session:
+    with database.session(needs_database=database.needs_database(select)) as session:
         emit(session.ad_hoc(select), output)

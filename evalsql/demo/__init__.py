@@ -5,8 +5,9 @@ import json
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from evalsql.database import DEFAULT_DATABASE, Database, connect
+from evalsql.database import Database, connect
 from evalsql.demo import campaigns, tickets
+from evalsql.location import DEFAULT_DATABASE
 
 
 def write_csv(path: Path, rows: Iterable[Mapping[str, object]]) -> Path:

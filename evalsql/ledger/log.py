@@ -117,7 +117,7 @@ class Ledger:
                 return self._run("_receipt", **which, missing=missing)[0]
             except EvalsqlError as error:
                 note(f"The checkpoint is logged, but has no ratio. {error}")
-        return self._run("_reads_left", read=entry.get("dataset", entry.get("holdout_dataset")))[0]
+        return self._run("_receipt", read=entry.get("dataset", entry.get("holdout_dataset")))[0]
 
     def _run(self, query: str, **parameters: Any) -> list[dict[str, Any]]:
         with self._answer(query, parameters) as answer:

@@ -13,13 +13,12 @@ import jinja2
 from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup
 
-from evalsql import __version__
 from evalsql.errors import unknown
 from evalsql.output import charts, layouts, markup
 from evalsql.query.catalog import Step
 from evalsql.query.files import QueryFileError, blamed_on
 from evalsql.query.origin import ELSEWHERE, Origin
-from evalsql.resources import QUERIES
+from evalsql.resources import QUERIES, VERSION
 
 SUFFIX = ".html.jinja"
 PARTS = layouts.BUILTIN / "page"
@@ -54,7 +53,7 @@ def render(template: Path, sections: Mapping[str, Section], origin: Origin | Non
     )
     script = (PARTS / "page.js").read_text(encoding="utf-8")
     jinja.globals |= layouts.FIGURES | {
-        "version": __version__,
+        "version": VERSION,
         "script": Markup(script),
         "script_digest": b64encode(sha256(script.encode()).digest()).decode(),
         "elsewhere": ELSEWHERE,

@@ -1,8 +1,9 @@
 """A query's rows, not yet fetched. They can be read only while their session is open."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import duckdb
@@ -23,9 +24,15 @@ EXIT_STATUS = {"fail": 1, "unknown": 3, "pass": 0}
 
 class Answer:
     def __init__(
-        self, relation: duckdb.DuckDBPyRelation, query: Query | None = None, origin: Origin | None = None
+        self,
+        relation: duckdb.DuckDBPyRelation,
+        query: Query | None = None,
+        origin: Origin | None = None,
+        pieces: Callable[[], Iterable[duckdb.DuckDBPyRelation]] | None = None,
     ) -> None:
+        """`pieces` gives the same rows as `relation`, a part at a time."""
         self._relation, self.query, self.origin = relation, query, origin
+        self._pieces = pieces or (lambda: [relation])
         self._subject = query.path if query else "The SQL"
         self.columns: dict[str, str] = {
             name: str(kind) for name, kind in zip(relation.columns, relation.types, strict=True)
@@ -34,7 +41,8 @@ class Answer:
     def stream(self, expressions: Sequence[str] = ("*",)) -> Iterator[tuple[Any, ...]]:
         """These expressions of each row, as the rows are computed."""
         with explained(self._subject):
-            yield from self._relation.project(", ".join(expressions)).iter_rows()
+            for piece in self._pieces():
+                yield from piece.project(", ".join(expressions)).iter_rows()
 
     def records(self) -> list[dict[str, Any]]:
         return [dict(zip(self.columns, row, strict=True)) for row in self.stream()]
@@ -42,20 +50,26 @@ class Answer:
     @contextmanager
     def batches(self) -> Iterator["pyarrow.RecordBatchReader"]:
         """The rows as Arrow batches, computed as the block reads them."""
+        import pyarrow
+
         with explained(self._subject):
-            yield self._for_arrow().to_arrow_reader(ROWS_PER_BATCH)
+            schema = self._for_arrow(self._relation.limit(0)).to_arrow_table().schema
+            readers = (self._for_arrow(piece).to_arrow_reader(ROWS_PER_BATCH) for piece in self._pieces())
+            yield pyarrow.RecordBatchReader.from_batches(schema, chain.from_iterable(readers))
 
     def to_arrow(self) -> "pyarrow.Table":
-        with explained(self._subject):
-            return self._for_arrow().to_arrow_table()
+        import pyarrow
 
-    def _for_arrow(self) -> duckdb.DuckDBPyRelation:
+        with explained(self._subject):
+            return pyarrow.concat_tables([self._for_arrow(piece).to_arrow_table() for piece in self._pieces()])
+
+    def _for_arrow(self, rows: duckdb.DuckDBPyRelation) -> duckdb.DuckDBPyRelation:
         # DuckDB sums integers as 128-bit ones, which Arrow would hand over as decimals.
         columns = [
             f"{identifier(name)}::bigint as {identifier(name)}" if kind == "HUGEINT" else identifier(name)
             for name, kind in self.columns.items()
         ]
-        return self._relation.project(", ".join(columns))
+        return rows.project(", ".join(columns)) if "HUGEINT" in self.columns.values() else rows
 
     @cached_property
     def status(self) -> str:

@@ -1,19 +1,20 @@
 """Running rendered queries on a DuckDB connection that can read its data and do nothing else."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 import duckdb
 
-from evalsql.errors import EvalsqlError, listing, spelling_hint, unknown
+from evalsql.errors import EvalsqlError, listing, unknown
 from evalsql.query.bindings import Placeholders
+from evalsql.query.files import QueryFileError
+from evalsql.query.functions import Function
 from evalsql.query.parameters import Parameter
 from evalsql.query.relations import Relation
 from evalsql.query.statements import brief
 from evalsql.store.records import records
-from evalsql.text import note
 
 # Where each kind of name is listed. Tokens, latency and cost can be named wherever a metric can.
 KNOWN_NAMES = {
@@ -40,21 +41,46 @@ def explained(subject: object) -> Iterator[None]:
         raise EvalsqlError(f"{subject}: {brief(error)}") from None
 
 
+def confine(connection: duckdb.DuckDBPyConnection, files: Sequence[str] = ()) -> None:
+    """From here on, nothing can be read but the database and these files, and only the memory limit can change."""
+    connection.execute("set allowed_paths = ?", [list(files)])
+    connection.execute(
+        "set autoinstall_known_extensions = false; set autoload_known_extensions = false;"
+        "set python_enable_replacements = false; set enable_external_access = false;"
+        "set allowed_configs = ['memory_limit']; set lock_configuration = true"
+    )
+
+
 class Engine:
-    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
+    def __init__(self, connection: duckdb.DuckDBPyConnection, defined: set[Function] | None = None) -> None:
+        """`defined` holds the functions that the connection has, and outlives the engine if the connection does."""
         self.connection = connection
         self.placeholders = Placeholders()
+        self._materialized: list[str] = []
+        self._defined = set() if defined is None else defined
         self._rows: dict[Relation, list[dict[str, Any]]] = {}
         self._tables: dict[int, str] = {}
-        self._noted: set[str] = set()
+        self._known: dict[str, set[str]] = {}
 
-    def confine(self, files: Sequence[str]) -> None:
-        """From here on, nothing can be read but the database and these files, and no setting can change."""
-        self.connection.execute("set allowed_paths = ?", [list(files)])
-        self.connection.execute(
-            "set autoinstall_known_extensions = false; set autoload_known_extensions = false;"
-            "set python_enable_replacements = false; set enable_external_access = false; set lock_configuration = true"
-        )
+    def define(self, functions: Iterable[Function]) -> None:
+        """Functions are created when first called for, since most commands need few."""
+        for function in functions:
+            if function not in self._defined:
+                with explained(f"{function.path}:{function.line}"):
+                    if not function.builtin:
+                        self._refuse_native(function)
+                    self.connection.execute(function.statement)
+                self._defined.add(function)
+
+    def forget(self) -> None:
+        """Drop the materialised steps, so that the connection can serve another engine."""
+        self.connection.execute("".join(f"drop table temp.{name};" for name in self._materialized) + "use memory")
+
+    def _refuse_native(self, function: Function) -> None:
+        """A macro would hide DuckDB's function of that name from the built-in queries too."""
+        native = "from duckdb_functions() where internal and function_name = ?"
+        if self.connection.execute(native, [function.name]).fetchall():
+            raise QueryFileError(function.path, f"DuckDB has a function {function.name}. Rename yours.", function.line)
 
     def check_names(self, parameters: Mapping[str, Parameter], values: Mapping[str, Any]) -> None:
         """Refuse a value that should name an arm, dataset, metric or slice and does not."""
@@ -66,7 +92,10 @@ class Engine:
                         raise unknown(kind, item, known)
 
     def known_names(self, kind: str) -> set[str]:
-        return {name for (name,) in self.ad_hoc(f"select distinct name from ({KNOWN_NAMES[kind]})").fetchall()}
+        if kind not in self._known:
+            names = self.ad_hoc(f"select distinct name from ({KNOWN_NAMES[kind]})").fetchall()
+            self._known[kind] = {name for (name,) in names}
+        return self._known[kind]
 
     def load_table(self, parameter: Parameter, source: Any) -> None:
         """Read a table parameter's file into a temporary table. This must come before `confine`."""
@@ -88,41 +117,52 @@ class Engine:
 
     def materialize(self, relation: Relation) -> None:
         self._execute(relation, f"create temp table {relation.name} as {self._statement(relation)}")
+        self._materialized.append(relation.name)
 
-    def select(self, relation: Relation) -> duckdb.DuckDBPyRelation:
+    def select(self, relation: Relation, *first: str) -> duckdb.DuckDBPyRelation:
         """The relation's rows, not yet computed unless it was materialised."""
         if relation.query.materialize:
             return self.connection.table(relation.name)
-        sql = self._statement(relation)
+        sql = self._statement(relation, *first)
         with explained(relation.query.path):
             return self.connection.sql(sql, params=self._values_for(relation, sql) or None)
 
-    def ad_hoc(self, sql: str) -> duckdb.DuckDBPyRelation:
+    def batches(self, relation: Relation) -> Iterator[duckdb.DuckDBPyRelation]:
+        """The relation's rows, in the pieces that its `batches` step sets."""
+        step = next((read.name for read in relation.reads if read.query.name == relation.query.batches), None)
+        numbers = self.connection.execute(f"select distinct batch from {step} order by 1").fetchall() if step else []
+        if len(numbers) < 2:
+            yield self.select(relation)
+            return
+        for (number,) in numbers:
+            yield self.select(relation, f"{step} as (from temp.{step} where batch = {number:d})")
+
+    def ad_hoc(self, sql: str, functions: Sequence[Function] = ()) -> duckdb.DuckDBPyRelation:
+        self.define(functions)
         return self.connection.sql(sql)
 
     def rows(self, relation: Relation) -> list[dict[str, Any]]:
         """All rows of a small relation, computed once."""
         if relation not in self._rows:
-            sql = f"from {relation.name}" if relation.query.materialize else self._statement(relation)
-            self._rows[relation] = self._execute(relation, sql)
+            if relation.query.batches:
+                with explained(relation.query.path):
+                    rows = [
+                        dict(zip(each.columns, row, strict=True))
+                        for each in self.batches(relation)
+                        for row in each.fetchall()
+                    ]
+            else:
+                rows = self._execute(
+                    relation, f"from {relation.name}" if relation.query.materialize else self._statement(relation)
+                )
+            self._rows[relation] = rows
         return self._rows[relation]
 
-    def first_row(self, relation: Relation) -> Mapping[str, Any]:
-        return next(iter(self.rows(relation)), {})
-
-    def enforce(self, guard: Relation) -> None:
-        """A guard's rows each hold a `refusal`, which stops the run, or a `note` for the user."""
-        rows = self.rows(guard)
-        if refusals := [_refusal(row) for row in rows if row.get("refusal")]:
-            raise EvalsqlError("\n".join(refusals))
-        for row in rows:
-            if row.get("note") and row["note"] not in self._noted:
-                self._noted.add(row["note"])
-                note(row["note"])
-
-    def _statement(self, relation: Relation) -> str:
+    def _statement(self, relation: Relation, *first: str) -> str:
         """The SELECT that gives the relation's rows on this connection."""
-        return relation.statement()
+        for each in (*relation.inlined(), relation):
+            self.define(each.functions)
+        return relation.statement(*first)
 
     def _execute(self, relation: Relation, sql: str) -> list[dict[str, Any]]:
         with explained(relation.query.path):
@@ -138,9 +178,3 @@ class Engine:
                 name for statement in self.connection.extract_statements(sql) for name in statement.named_parameters
             }
         return {name: value for name, value in self.placeholders.values.items() if name in used}
-
-
-def _refusal(row: Mapping[str, Any]) -> str:
-    if row.get("mistyped") is None:
-        return str(row["refusal"])
-    return f"{row['refusal']} {spelling_hint(row['mistyped'], filter(None, row['known'] or ()))}"

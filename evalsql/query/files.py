@@ -17,7 +17,13 @@ from evalsql.query.lines import LineError
 from evalsql.query.parameters import Parameter
 
 MAX_BYTES = 1_000_000
-HEADER_KEYS = {"help": str, "params": dict, "check": bool, "guards": list, "materialize": bool, "needs_database": bool}
+HEADER_KEYS = {
+    **dict.fromkeys(("help", "accepts", "shown_as", "batches"), str),
+    **dict.fromkeys(("check", "materialize", "needs_database"), bool),
+    **dict.fromkeys(("guards", "refusals"), list),
+    "params": dict,
+}
+REFUSAL_LAYOUT = ".refusal.jinja"
 _OPENING_COMMENT = re.compile(r"\s*/\*(.*?)\*/", re.DOTALL)
 # An opening comment in prose is a comment; one with a line of TOML is a header.
 _TOML_LINE = re.compile(r"""^\s*(\[params|[\w-]+\s*=\s*(["'\[{]|true\b|false\b))|^\s*(help|check)\s*=""", re.MULTILINE)
@@ -33,7 +39,16 @@ class Query:
     parameters: Mapping[str, Parameter]
     has_header: bool
     check: bool
+    # Guards run before the query. Refusals are guards that read its rows, and run before anything else does.
     guards: tuple[str, ...]
+    refusals: tuple[str, ...]
+    # If it is a guard: what words its rows, and the guard that `show` prints in its place, or "" for none.
+    refusal_layout: "QueryTemplate | None"
+    shown_as: str | None
+    # A query whose options it takes and ignores, so that one set of flags serves both.
+    accepts: str | None
+    # A materialised step that it reads. It is run for one `batch` of that step's rows at a time, to bound memory.
+    batches: str | None
     materialize: bool
     needs_database: bool
     # What it refs, then its guards.
@@ -100,7 +115,10 @@ class QueryTemplate:
 
 def _render_problem(error: Exception) -> str:
     if isinstance(error, jinja2.TemplateNotFound):
-        return f"There is no macro file '{error.name}'. Macros live in the macros/ folder of a query folder."
+        return (
+            f"There is no macro file '{error.name}'. Yours live in the macros/ folder of a query folder. "
+            "The built-in formulas are SQL functions, which need no import."
+        )
     if isinstance(error, jinja2.UndefinedError):
         return f"{error}. Declare each parameter under [params]."
     return f"Jinja cannot render this: {str(error).rstrip('.')}."
@@ -130,12 +148,25 @@ def load(path: Path, jinja: jinja2.Environment, *, builtin: bool) -> Query:
             has_header=bool(header),
             check=header.get("check", False),
             guards=guards,
+            refusals=tuple(map(str, header.get("refusals", ()))),
+            refusal_layout=_refusal_layout(path.with_suffix(REFUSAL_LAYOUT), jinja),
+            shown_as=header.get("shown_as"),
+            accepts=header.get("accepts"),
+            batches=header.get("batches"),
             materialize=header.get("materialize", False) or header.get("check", False),
             needs_database=header.get("needs_database", True),
             dependencies=[*references, *((guard, {}, (), key_line(source, "guards")) for guard in guards)],
             variables=variables,
             template=QueryTemplate(path, jinja, code),
         )
+
+
+def _refusal_layout(path: Path, jinja: jinja2.Environment) -> QueryTemplate | None:
+    if not path.exists():
+        return None
+    with blamed_on(path):
+        source = read_source(path)
+        return QueryTemplate(path, jinja, remembered(f"refusal\n{source}", lambda: jinja.compile(source)))
 
 
 def declared_parameters(header: Mapping[str, Any], source: str = "") -> dict[str, Parameter]:
@@ -154,7 +185,7 @@ def key_line(toml: str, key: str) -> int | None:
     return toml.count("\n", 0, found.start()) + 1 if found else None
 
 
-def parse_header(text: str, keys: Mapping[str, type]) -> dict[str, Any]:
+def parse_header(text: str, keys: Mapping[str, Any]) -> dict[str, Any]:
     """TOML with only these keys, each of its type."""
     import json
     import tomllib

@@ -5,14 +5,12 @@ import shlex
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from evalsql.location import DEFAULT_DATABASE, Location
 from evalsql.query.catalog import Catalog, Step
 from evalsql.query.compiler import Compiler
 from evalsql.query.parameters import Parameter
-
-if TYPE_CHECKING:
-    from evalsql.session import Location
 
 # Stands for a folder outside the working one, or for wherever a data frame would be saved.
 ELSEWHERE = "PATH/TO"
@@ -20,7 +18,7 @@ ELSEWHERE = "PATH/TO"
 
 @dataclass(frozen=True)
 class Origin:
-    location: "Location"
+    location: Location
     catalog: Catalog
     # The parameters as they were given, and as the queries saw them: there, a file has become the arm it holds.
     given: Mapping[str, Any]
@@ -40,7 +38,7 @@ class Origin:
         query = step.query
         named = query.builtin or query.path in self.catalog.own_files.get(query.name, ())
         words = ["evalsql", "run", query.name if named else _shareable(query.path)]
-        for parameter in self.catalog.parameters(step).values():
+        for parameter in self.catalog.options(self.catalog.parameters(step)).values():
             words += _flag(parameter, self._as_typed(parameter))
         for folder in () if query.builtin else self.catalog.folders:
             words += [] if folder == Path("queries") else ["--queries", _shareable(folder)]
@@ -59,7 +57,7 @@ class Origin:
 
 
 def _flag(parameter: Parameter, value: Any) -> list[str]:
-    if value in (None, parameter.default) or parameter.private:
+    if value in (None, parameter.default):
         return []
     if parameter.type == "json":
         # Only its content was kept.
@@ -69,11 +67,10 @@ def _flag(parameter: Parameter, value: Any) -> list[str]:
     return [parameter.flag, ",".join(value) if parameter.type == "list" else str(value)]
 
 
-def _data_flags(location: "Location", reads_files: bool) -> Iterator[str]:
-    from evalsql.database import connect
-
-    reading, default = location.reading, connect().location
-    is_implied = location.database == default.database and (default.is_named or not (reads_files and location.is_named))
+def _data_flags(location: Location, reads_files: bool) -> Iterator[str]:
+    reading = location.reading
+    is_default = location.database == DEFAULT_DATABASE and not (reads_files and location.is_named)
+    is_implied = location.database == location.implied if location.implied else is_default
     options = {
         "--db": [] if is_implied else [_shareable(location.database)],
         "--from": map(_shareable, location.sources),

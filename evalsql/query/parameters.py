@@ -18,7 +18,7 @@ _BOOLEANS = {"true": True, "false": False}
 RESERVED = frozenset(
     {"db", "from", "spark", "table", "format", "o", "output", "params", "queries", "help"}
     | {"map", "score", "reader", "exact_match", "contract"}
-    | {"ref", "hints", "using"}
+    | {"ref", "using"}
 )
 
 
@@ -40,13 +40,15 @@ class Parameter:
     columns: tuple[str, ...] = ()
     # What the value must be the name of, so that a slip is an error rather than an empty table.
     names: str = ""
+    # Another parameter, whose value this one takes when it is left out.
+    default_to: str = ""
 
     @classmethod
     def declare(cls, name: str, declared: object) -> Self:
         """Read one entry of a header's [params]."""
         if name in RESERVED:
             raise EvalsqlError(f"The parameter name '{name}' is reserved by evalsql. Choose another.")
-        if not re.fullmatch(r"_?[a-z][a-z0-9]*(_[a-z0-9]+)*", name):
+        if not re.fullmatch(r"[a-z][a-z0-9]*(_[a-z0-9]+)*", name):
             raise EvalsqlError(f"Write the parameter '{name}' in lower-case letters, digits and underscores.")
         if not isinstance(declared, dict):
             raise EvalsqlError(f'Declare {name} as a table, such as {name} = {{ type = "int", default = 20 }}.')
@@ -66,11 +68,6 @@ class Parameter:
     @property
     def flag(self) -> str:
         return "--" + self.name.replace("_", "-")
-
-    @property
-    def private(self) -> bool:
-        """Set only by `ref`, never by the user."""
-        return self.name.startswith("_")
 
     @property
     def takes_arm(self) -> bool:
@@ -166,14 +163,16 @@ def _is_word(choice: object) -> bool:
 
 def resolve(parameters: Mapping[str, Parameter], given: Mapping[str, Any], *, complete: bool = True) -> dict[str, Any]:
     """Every parameter's value: the one given, else the default. `complete` insists on the required ones."""
-    public = [name for name, parameter in parameters.items() if not parameter.private]
     for name in given:
-        if name not in public:
-            raise unknown("parameter", name, public)
+        if name not in parameters:
+            raise unknown("parameter", name, parameters)
     values = {
         name: parameter.default if given.get(name) is None else parameter.convert(given[name])
         for name, parameter in parameters.items()
     }
+    for name, parameter in parameters.items():
+        if parameter.default_to and values[name] is None:
+            values[name] = values.get(parameter.default_to)
     absent = [parameter.flag for name, parameter in parameters.items() if parameter.required and values[name] is None]
     if absent and complete:
         raise EvalsqlError(f"Give {' and '.join(absent)}. --help lists the parameters.")

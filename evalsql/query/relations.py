@@ -1,11 +1,11 @@
 """A rendered query, and how several of them become one statement."""
 
 import re
-import textwrap
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 
 from evalsql.query.files import Query
+from evalsql.query.functions import Function
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,33 +16,41 @@ class Relation:
     query: Query
     sql: str
     reads: tuple["Relation", ...]
-    guards: tuple["Relation", ...]
+    functions: Sequence[Function] = ()
+    guards: list["Relation"] = field(default_factory=list, repr=False)
 
     def inlined(self) -> list["Relation"]:
         """What it reads that is not already a table, each after what it needs."""
         return _in_order(self.reads, whole=False)
 
     def pipeline(self) -> list["Relation"]:
-        """All that it reads or is guarded by, each after what it needs, and then itself."""
-        return _in_order([self], whole=True)
+        """Itself, and all that it reads or is guarded by, each after what it needs."""
+        relations = _in_order([self], whole=True)
+        # A guard may read what it guards, so each comes after all else that is known so far.
+        for relation in relations:
+            relations += [each for each in _in_order(relation.guards, whole=True) if each not in relations]
+        return relations
 
-    def statement(self) -> str:
-        """The SELECT that an engine runs once the materialised relations are tables."""
+    def statement(self, *first: str) -> str:
+        """The SELECT that an engine runs once the materialised relations are tables. `first` are more CTEs."""
         steps = [f"{read.name} as not materialized (\n{read.sql}\n)" for read in self.inlined()]
-        return _with(steps) + f"select * from (\n{self.sql}\n)"
+        return _with([*first, *steps]) + f"select * from (\n{self.sql}\n)"
 
-    def standalone(self) -> str:
-        """The whole pipeline as one statement, refusals included."""
+    def standalone(self, more_guards: Sequence[str] = ()) -> str:
+        """The functions that the pipeline calls, then all of it as one statement that stops on a refusal."""
         pipeline = self.pipeline()
+        functions = dict.fromkeys(function for relation in pipeline for function in relation.functions)
         steps = [
-            f"{_comment(relation)}{relation.name} as {'' if relation.query.materialize else 'not '}materialized (\n"
-            f"{_tidy(relation)}\n)"
+            f"{relation.name} as {'' if relation.query.materialize else 'not '}materialized ("
+            f"  -- {' '.join(relation.query.help.split())}".removesuffix("  -- ")
+            + f"\n{_tidy(relation.sql)})"
             for relation in pipeline
         ]
-        guards = dict.fromkeys(guard.name for relation in pipeline for guard in relation.guards)
-        refusals = " union all ".join(f"select refusal from {guard}" for guard in guards)
-        refused = f"\nwhere (select coalesce(error(min(refusal)), true) from ({refusals}))" if guards else ""
-        return _with(steps) + f"select * from {self.name}{refused};"
+        guards = dict.fromkeys(f"select refusal from {guard.name}" for each in pipeline for guard in each.guards)
+        refusals = "\nunion all ".join([" union all ".join(guards), *more_guards] if guards else more_guards)
+        refused = f" where (select coalesce(error(min(refusal)), true) from (\n{refusals}))" if refusals else ""
+        definitions = "".join(f"{_tidy(function.statement).rstrip().removesuffix(';')};\n" for function in functions)
+        return f"{definitions}{_with(steps)}select * from {self.name}{refused};"
 
 
 def _in_order(relations: Iterable[Relation], *, whole: bool) -> list[Relation]:
@@ -50,7 +58,7 @@ def _in_order(relations: Iterable[Relation], *, whole: bool) -> list[Relation]:
 
     def visit(relation: Relation) -> None:
         if relation not in ordered and (whole or not relation.query.materialize):
-            for earlier in (*relation.guards, *relation.reads) if whole else relation.reads:
+            for earlier in relation.reads:
                 visit(earlier)
             ordered[relation] = None
 
@@ -60,15 +68,10 @@ def _in_order(relations: Iterable[Relation], *, whole: bool) -> list[Relation]:
 
 
 def _with(steps: list[str]) -> str:
-    return "with\n" + ",\n\n".join(steps) + "\n\n" if steps else ""
+    return "with " + ",\n".join(steps) + "\n" if steps else ""
 
 
-def _comment(relation: Relation) -> str:
-    return "".join(f"-- {line}\n" for line in textwrap.wrap(f"{relation.query.name}: {relation.query.help}", 117))
-
-
-def _tidy(relation: Relation) -> str:
-    """Drop the lines that Jinja's tags left empty. Quoted text, which may span lines, stays as it is."""
-    return re.sub(
-        r"""(--[^\n]*|'[^']*'|"[^"]*")|\n\s+?(?=\n)""", lambda found: found[1] or "", relation.sql.strip("\n")
-    )
+def _tidy(sql: str) -> str:
+    """Drop empty lines. Quoted text, which may span lines, stays as it is. A closing comment keeps its line break."""
+    sql = re.sub(r"""(--[^\n]*|'[^']*'|"[^"]*")|\n\s*?(?=\n)""", lambda found: found[1] or "", sql).strip()
+    return sql + "\n" * ("--" in sql.rpartition("\n")[2])

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import duckdb
 
@@ -37,6 +37,23 @@ def single_select(sql: str, placeholders: Collection[str] = ()) -> str:
         raise LineError(f"A query is one SELECT and cannot write, and this is {statements[0].type.name}.", starts[0])
     kept = (token.replace(";", " ") if kind == duckdb.token_type.operator else token for token, kind, _ in tokens)
     return Rendered.of("".join(kept), getattr(sql, "lines", ()))
+
+
+def split_ctes(sql: str) -> tuple[list[tuple[str, bool, str]], str]:
+    """Each leading CTE's name, whether it says `materialized`, and its SELECT; then the rest of the statement."""
+    tokens = [token for token, kind, _ in _tokens(sql) if kind != duckdb.token_type.comment]
+    words = [re.sub(r"\s*(--|/\*).*|\s+$", "", token, flags=re.DOTALL).lower() for token in tokens]
+    ctes: list[tuple[str, bool, str]] = []
+    position = 0
+    while words[position] == ("," if ctes else "with"):
+        opening = words.index("(", position)
+        name, *between = words[position + 1 : opening]
+        if between[:1] != ["as"]:
+            return [], sql
+        depths = accumulate((word == "(") - (word == ")") for word in words[opening:])
+        position = opening + list(depths).index(0) + 1
+        ctes.append((name, between == ["as", "materialized"], "".join(tokens[opening + 1 : position - 1])))
+    return ctes, "".join(tokens[position:])
 
 
 def _tokens(sql: str) -> list[Token]:

@@ -10,6 +10,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from evalsql.query.bindings import unwrap
 from evalsql.query.cache import bytecode_cache
 from evalsql.query.lines import LineError
+from evalsql.resources import VERSION
 
 # A reference's target, the queries it substitutes beneath it, the parameters it sets, and its line.
 Reference = tuple[str, dict[str, str], tuple[str, ...], int | None]
@@ -24,7 +25,7 @@ def environment(folders: Sequence[Path]) -> ImmutableSandboxedEnvironment:
         finalize=_written,
         auto_reload=False,
     )
-    jinja.globals = {"range": jinja.globals["range"]}
+    jinja.globals = {"range": jinja.globals["range"], "evalsql_version": VERSION}
     jinja.tests["none"] = lambda value: unwrap(value) is None
     jinja.tests["true"] = lambda value: unwrap(value) is True
     jinja.tests["false"] = lambda value: unwrap(value) is False
@@ -38,18 +39,16 @@ def _written(value: Any) -> Any:
 
 
 def references(template: nodes.Template) -> list[Reference]:
-    """Each `ref(...)` and `hints(...)`, on whichever branch it stands."""
+    """Each `ref(...)`, on whichever branch it stands."""
     found: list[Reference] = []
     for call in template.find_all(nodes.Call):
-        if isinstance(call.node, nodes.Name) and call.node.name in ("ref", "hints"):
+        if isinstance(call.node, nodes.Name) and call.node.name == "ref":
             keywords = {keyword.key: keyword.value for keyword in call.kwargs}
             try:
                 (target,) = (argument.as_const() for argument in call.args)
                 using = dict(keywords.pop("using").as_const()) if "using" in keywords else {}
             except (nodes.Impossible, TypeError, ValueError):
-                raise LineError(
-                    f"{call.node.name}() needs a query's name in quotes, as in ref('pairs').", call.lineno
-                ) from None
+                raise LineError("ref() needs a query's name in quotes, as in ref('pairs').", call.lineno) from None
             stand_ins = {str(key): str(value) for key, value in using.items()}
             found.append((str(target), stand_ins, tuple(keywords), call.lineno))
     return found
@@ -59,5 +58,5 @@ def variables(template: nodes.Template) -> list[str]:
     """The names a template reads and does not set, in order of appearance."""
     from jinja2 import meta
 
-    free = meta.find_undeclared_variables(template) - {"ref", "hints"}
+    free = meta.find_undeclared_variables(template) - {"ref"}
     return list(dict.fromkeys(name.name for name in template.find_all(nodes.Name) if name.name in free))

@@ -2,15 +2,25 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from evalsql.errors import EvalsqlError, unknown
 from evalsql.query.cache import remembered
 from evalsql.query.catalog import Catalog, Step
 from evalsql.query.files import blamed_on, declared_parameters, parse_header
-from evalsql.query.parameters import Parameter
+from evalsql.query.parameters import Parameter, resolve
 from evalsql.resources import QUERIES
 
-KEYS = {"help": str, "queries": list, "page": list, "choose": str, "document": str, "unknown": str, "params": dict}
+KEYS: dict[str, Any] = {
+    "help": str,
+    "queries": list,
+    "page": list,
+    "choose": str | list,
+    "document": str,
+    "unknown": str,
+    "params": dict,
+    "fixed": dict,
+}
 
 
 @dataclass(frozen=True)
@@ -20,14 +30,16 @@ class Definition:
     steps: dict[str, Step]
     # Those of the steps that only the HTML page reads.
     page: frozenset[str]
-    # A query whose `query` column names the steps that suit the data. Without one, all run.
-    choose: Step | None
+    # Queries whose `query` column names the steps that suit the data, or the next of these to ask. With none, all run.
+    choose: dict[str, Step]
     # The query whose one row is the report's JSON and YAML. Without one, they map each query to its rows.
     document: str | None
     # What its JSON and YAML say in place of null.
     unknown: str | None
     # Its own, then its queries'; the first declaration of a name wins.
     parameters: dict[str, Parameter]
+    # Values that it gives its queries, which are not among its options.
+    fixed: dict[str, Any]
 
     @property
     def name(self) -> str:
@@ -61,9 +73,22 @@ def find_report(catalog: Catalog, name: str) -> Definition:
             raise EvalsqlError('A report lists its queries, `document` among them, as in queries = ["delta"].')
         page = {str(query): step(query) for query in header.get("page", ()) if str(query) not in steps}
         steps |= page
-        choose = step(header["choose"]) if "choose" in header else None
+        choosers = header.get("choose", [])
+        choose = {str(query): step(query) for query in ([choosers] if isinstance(choosers, str) else choosers)}
         parameters = declared_parameters(header)
-        for each in (*steps.values(), *filter(None, [choose])):
+        for each in (*steps.values(), *choose.values()):
             parameters |= {key: value for key, value in catalog.parameters(each).items() if key not in parameters}
+        fixed = header.get("fixed", {})
+        fixed = resolve({key: parameters.pop(key) for key in fixed if key in parameters}, fixed)
     document, null_text = header.get("document"), header.get("unknown")
-    return Definition(path, header.get("help", ""), steps, frozenset(page), choose, document, null_text, parameters)
+    return Definition(
+        path,
+        header.get("help", ""),
+        steps,
+        frozenset(page),
+        choose,
+        document,
+        null_text,
+        catalog.options(parameters),
+        fixed,
+    )

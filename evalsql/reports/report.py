@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from evalsql import __version__
 from evalsql.errors import EvalsqlError, unknown
+from evalsql.location import Location
 from evalsql.output import files, layouts
 from evalsql.output.media import Markdown, Terminal
 from evalsql.output.values import as_yaml, plain
@@ -15,7 +15,7 @@ from evalsql.query.catalog import Catalog
 from evalsql.query.origin import Origin
 from evalsql.query.parameters import resolve
 from evalsql.reports.definition import Definition
-from evalsql.session import Location, open_session
+from evalsql.session import open_session
 
 FORMATS = ("table", "markdown", "json", "jsonl", "yaml", "html")
 ONE_QUERY_FORMATS = ("csv", "parquet", "svg")
@@ -34,7 +34,7 @@ class Report(Mapping[str, Rows]):
 
     @property
     def parameters(self) -> Mapping[str, Any]:
-        return self.origin.values
+        return {name: self.origin.values[name] for name in self.definition.parameters}
 
     def __getitem__(self, query: str) -> Rows:
         return self.sections[query]
@@ -100,10 +100,11 @@ def build_report(
 ) -> Report:
     """Every row is read now, in one session, so that whatever is rendered later shows one state of the data."""
     values = resolve(definition.parameters, given)
-    if "_version" in values:
-        values["_version"] = __version__
     with open_session(location, catalog, definition.parameters, values) as session:
-        chosen = {row["query"] for row in session.rows(definition.choose)} if definition.choose else definition.steps
+        session.fix(definition.fixed)
+        chosen = {*list(definition.choose)[:1]} or {*definition.steps}
+        for name, chooser in definition.choose.items():
+            chosen |= {row["query"] for row in session.rows(chooser)} if name in chosen else set()
         steps = {name: step for name, step in definition.steps.items() if name in chosen}
         sections = {name: session.rows(step) for name, step in steps.items() if name not in definition.page}
         page = None

@@ -7,12 +7,13 @@ import shutil
 import sys
 import tempfile
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from evalsql.errors import EvalsqlError
+from evalsql.query.functions import Function
 from evalsql.spark.translate import to_spark
 
 if TYPE_CHECKING:
@@ -66,9 +67,18 @@ class Cluster:
         # Spark Connect takes an empty table only with a schema of its own kind.
         self.define(name, self.session.createDataFrame(rows, from_arrow_schema(rows.schema)))
 
-    def frame(self, sql: str, values: Mapping[str, Any] | None = None, *, builtin: bool = True) -> Any:
+    def frame(
+        self,
+        sql: str,
+        values: Mapping[str, Any] | None = None,
+        functions: Sequence[Function] = (),
+        *,
+        builtin: bool = True,
+    ) -> Any:
         """DuckDB's SQL over the views defined so far, not yet run."""
-        return self.session.sql(to_spark(sql, self.columns, self.prefix, builtin=builtin), args=values or None)
+        return self.session.sql(
+            to_spark(sql, self.columns, self.prefix, builtin=builtin, functions=functions), args=values or None
+        )
 
     def fetch(self, frame: Any) -> "pyarrow.Table":
         """Bring rows to the driver. The columns are numbered, since Spark's names may repeat."""

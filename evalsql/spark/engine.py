@@ -1,7 +1,7 @@
 """An engine that runs the statements over per-case rows on Spark, and all others in DuckDB."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import count
 from typing import Any
@@ -11,9 +11,10 @@ import duckdb
 from evalsql.errors import EvalsqlError
 from evalsql.query.engine import Engine, explained
 from evalsql.query.files import QueryFileError
+from evalsql.query.functions import Function
 from evalsql.query.relations import Relation
 from evalsql.spark.cluster import Cluster
-from evalsql.spark.translate import PER_CASE, scans, tables
+from evalsql.spark.translate import PER_CASE, scans, stages, tables
 from evalsql.sqltext import identifier
 
 
@@ -24,6 +25,7 @@ class SparkEngine(Engine):
         super().__init__(connection)
         self._cluster = cluster
         self._numbers = count()
+        self._answers: dict[Relation, str] = {}
 
     def fetch(self, sql: str) -> list[tuple[Any, ...]]:
         """The few rows of one of the readers' statements."""
@@ -32,26 +34,36 @@ class SparkEngine(Engine):
         rows = self._cluster.fetch(self._frame(sql, (), builtin=True)).to_pylist()
         return [tuple(int(value) if isinstance(value, Decimal) else value for value in row.values()) for row in rows]
 
-    def define(self, view: str, sql: str) -> None:
+    def share(self, view: str, sql: str) -> None:
         """Give Spark a view of per-case rows that DuckDB has too."""
         self._cluster.define(view, self._frame(sql, (), builtin=True))
 
-    def ad_hoc(self, sql: str) -> duckdb.DuckDBPyRelation:
+    def ad_hoc(self, sql: str, functions: Sequence[Function] = ()) -> duckdb.DuckDBPyRelation:
         if not scans(sql):
-            return super().ad_hoc(sql)
+            return super().ad_hoc(sql, functions)
+        self.define(functions)
         answer = self._empty_table(sql, {})
         with self._cluster.explained("The SQL"):
-            self._fill(answer, self._frame(sql, (), builtin=False))
+            self._fill(answer, self._frame(sql, (), functions, builtin=False))
         return self.connection.table(answer)
 
-    def _statement(self, relation: Relation) -> str:
-        sql = super()._statement(relation)
-        if not scans(relation.sql, relation.reads):
-            return sql
-        with explained(relation.query.path), self._cluster.explained(relation.query.path):
-            answer = self._empty_table(sql, self._values_for(relation, sql))
-            self._fill(answer, self._frame_of(relation))
-        return f"from {answer}"
+    def batches(self, relation: Relation) -> Iterator[duckdb.DuckDBPyRelation]:
+        yield self.select(relation)
+
+    def _statement(self, relation: Relation, *first: str) -> str:
+        if relation not in self._answers:
+            *earlier, last = stages(relation)
+            for stage in earlier:
+                if stage.query.materialize:
+                    self.materialize(stage)
+            sql = super()._statement(last)
+            if scans(last.sql, last.reads):
+                with explained(relation.query.path), self._cluster.explained(relation.query.path):
+                    answer = self._empty_table(sql, self._values_for(last, sql))
+                    self._fill(answer, self._frame_of(last))
+                sql = f"from {answer}"
+            self._answers[relation] = sql
+        return self._answers[relation]
 
     def _empty_table(self, sql: str, values: dict[str, Any]) -> str:
         """DuckDB judges the statement first, and names and types its columns, as it would without Spark."""
@@ -64,24 +76,24 @@ class SparkEngine(Engine):
 
     def _frame_of(self, relation: Relation) -> Any:
         try:
-            return self._frame(relation.sql, relation.reads, builtin=relation.query.builtin)
+            return self._frame(relation.sql, relation.reads, relation.functions, builtin=relation.query.builtin)
         except QueryFileError:
             raise
         except EvalsqlError as error:
             raise QueryFileError(relation.query.path, str(error)) from None
 
-    def _frame(self, sql: str, reads: Sequence[Relation], *, builtin: bool) -> Any:
+    def _frame(self, sql: str, reads: Sequence[Relation], functions: Sequence[Function] = (), *, builtin: bool) -> Any:
         steps = {read.name: read for read in reads}
         for name in sorted(tables(sql)):
             if name not in self._cluster.columns:
                 self._provide(name, steps.get(name))
         values = {name: value for name, value in self.placeholders.values.items() if re.search(rf"\${name}\b", sql)}
-        return self._cluster.frame(sql, values, builtin=builtin)
+        return self._cluster.frame(sql, values, functions, builtin=builtin)
 
     def _provide(self, name: str, step: Relation | None) -> None:
         """Make a table or step readable on Spark: as a view if it holds per-case rows, else as a copy."""
         if PER_CASE.fullmatch(name):
-            self.define(name, self._definition(name))
+            self.share(name, self._definition(name))
         elif step and not step.query.materialize and scans(step.sql, step.reads):
             self._cluster.define(name, self._frame_of(step))
         else:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import lru_cache
 
 import sqlglot
@@ -12,7 +13,9 @@ from sqlglot.optimizer.qualify import qualify
 from sqlglot.optimizer.scope import traverse_scope
 
 from evalsql.errors import EvalsqlError
+from evalsql.query.functions import Function
 from evalsql.query.relations import Relation
+from evalsql.query.statements import split_ctes
 from evalsql.spark.spellings import Untranslatable, respelled
 
 # The tables of per-case rows: those that queries read, and those that the readers make on the way to them.
@@ -40,13 +43,20 @@ def tables(sql: str) -> frozenset[str]:
         return frozenset(table.name.lower() for table in found if not table.find_ancestor(exp.Describe))
 
 
-def to_spark(sql: str, columns: Mapping[str, Sequence[str]], prefix: str, *, builtin: bool = True) -> str:
+def to_spark(
+    sql: str,
+    columns: Mapping[str, Sequence[str]],
+    prefix: str,
+    *,
+    builtin: bool = True,
+    functions: Sequence[Function] = (),
+) -> str:
     """The statement for Spark, given the columns of the tables it reads. `$name` becomes `:name`.
 
     Every table's name gets the prefix, and loses its schema, so nothing can be read but views made for the purpose.
     """
     with _explained():
-        tree = sqlglot.parse_one(sql, "duckdb")
+        tree = _spelled_out(sqlglot.parse_one(sql, "duckdb"), {each.name: each for each in functions})
         _refuse_unlike(tree)
         for table in tree.find_all(exp.Table):
             table.set("db", None)
@@ -67,18 +77,68 @@ def untranslatable(relation: Relation) -> list[str]:
     problems = (
         problem if step is relation else f"In {step.query.name}: {problem}"
         for step in relation.pipeline()
-        if scans(step.sql, step.reads) and (problem := _problem(step.sql, step.query.builtin))
+        for stage in stages(step)
+        if (problem := _problem(stage))
     )
     return list(dict.fromkeys(problems))
 
 
-@lru_cache
-def _problem(sql: str, builtin: bool) -> str | None:
+def stages(relation: Relation) -> list[Relation]:
+    """A query cut at its CTEs, so that what follows a materialised one runs in DuckDB. The last stage gives its rows.
+
+    An analyst's query is left whole if Spark can run it so, since its CTEs may be too large to bring over.
+    """
+    if not (scans(relation.sql, relation.reads) and (relation.query.builtin or _problem(relation))):
+        return [relation]
+    ctes, rest = split_ctes(relation.sql)
+    if not any(is_materialized for _, is_materialized, _ in ctes):
+        return [relation]
+    earlier: dict[str, Relation] = {}
+
+    def stage(name: str, sql: str, materialize: bool) -> Relation:
+        words = set(re.findall(r"\w+", re.sub(r"--.*", "", sql).lower()))
+        own = {cte: each for cte, each in earlier.items() if cte in words and cte in _named_tables(sql)}
+        aliases = ", ".join(f"{cte} as (select * from {each.name})" for cte, each in own.items())
+        reads = (*own.values(), *(read for read in relation.reads if read.name in words))
+        query = replace(relation.query, materialize=materialize, batches=None)
+        return Relation(name, query, f"with {aliases}\n{sql}" if own else sql, reads, relation.functions)
+
+    for cte, is_materialized, sql in ctes:
+        earlier[cte] = stage(f"{relation.name}__{cte}", sql, is_materialized)
+    return [*earlier.values(), stage(relation.name, rest, False)]
+
+
+def _named_tables(sql: str) -> set[str]:
+    """A function such as `pooled` takes a table by name, as if it were a column."""
+    return {*tables(sql), *re.findall(r"\w\((\w+)[,)]", sql)}
+
+
+def _problem(relation: Relation) -> str | None:
     try:
-        to_spark(sql, {}, "", builtin=builtin)
+        if scans(relation.sql, relation.reads):
+            to_spark(relation.sql, {}, "", builtin=relation.query.builtin, functions=relation.functions)
     except EvalsqlError as error:
         return str(error)
     return None
+
+
+def _spelled_out(tree: exp.Expr, functions: Mapping[str, Function]) -> exp.Expr:
+    """Spark does not have the functions, so each call becomes its formula. One that needs a lambda or a table stays."""
+    for call in reversed(list(tree.find_all(exp.Anonymous))):
+        function = functions.get(call.name.lower())
+        if function and not re.search(r"\bas\s+table\b|\blambda\b|\bfor\b", function.definition, re.IGNORECASE):
+            signature = sqlglot.parse_one(f"f{function.signature.removeprefix(function.name)}", "duckdb").expressions
+            names = [(each.this if isinstance(each, exp.PropertyEQ) else each).name.lower() for each in signature]
+            arguments = dict(zip(names, call.expressions, strict=False))
+            for each in (*signature, *call.expressions):
+                if isinstance(each, exp.PropertyEQ) and (each in call.expressions or each.name not in arguments):
+                    arguments[each.name.lower()] = each.expression
+            formula = exp.paren(sqlglot.parse_one(function.formula, "duckdb"))
+            for column in list(formula.find_all(exp.Column)):
+                if not column.table and column.name.lower() in arguments:
+                    column.replace(exp.paren(arguments[column.name.lower()]))
+            call.replace(_spelled_out(formula, functions))
+    return tree
 
 
 @contextmanager

@@ -8,7 +8,7 @@ import re
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 import duckdb
@@ -61,16 +61,16 @@ def empty() -> Iterator[DuckDBPyConnection]:
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[DuckDBPyConnection]:
+def reading(path: Path, connection: DuckDBPyConnection | None = None) -> Iterator[DuckDBPyConnection]:
     """A read-only connection. It waits for a writer to finish, and holds off writers until it closes."""
-    with in_memory() as connection, attached(connection, path) as found:
+    with nullcontext(connection) if connection else in_memory() as reader, attached(reader, path) as found:
         if not found:
             raise EvalsqlError(
                 f"There is no database at {path}. Load results with `evalsql ingest FILE`, query files in place "
                 "with --from FILE, or name another database with --db."
             )
-        connection.execute("use store")
-        yield connection
+        reader.execute("use store")
+        yield reader
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """Numbered migrations, and the ledger that says which of them a database has had."""
 
+import re
 from pathlib import Path
 
 import duckdb
@@ -14,6 +15,11 @@ LEDGER = "_evalsql_migrations"
 
 def migrations() -> list[Path]:
     return sorted(MIGRATIONS.glob("[0-9]*.sql"))
+
+
+def names_a_table(sql: str) -> bool:
+    script = "".join(migration.read_text(encoding="utf-8") for migration in migrations())
+    return not set(re.findall(r"create (?:table|view) (\w+)", script)).isdisjoint(re.findall(r"\w+", sql.lower()))
 
 
 def pending(connection: DuckDBPyConnection, path: Path) -> list[Path]:

@@ -25,7 +25,7 @@ def verify(reports: PathLike | Iterable[PathLike], database: Database | None = N
     paths = map(Path, reports if isinstance(reports, Iterable) and not isinstance(reports, str) else [reports])
     if database and not database.location.sources:
         # A database that cannot be opened is no fault of the reports.
-        database.sql("select 1")
+        database.sql("from arms limit 0")
     rows: list[dict[str, str]] = []
     for path, report in read_reports(paths):
         faults = [*open_ends(report), *(differences(report, database) if database else ())]

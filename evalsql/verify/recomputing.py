@@ -12,6 +12,8 @@ from evalsql.verify.archive import NOT_MEASURED, Document, Fault, decimal, is_nu
 PARAMETERS = "reproduce.parameters"
 # What its author stated, which no data can check.
 STATED = {"judge", "not_tested", "serving_impact.reindex", "reproduce.evalsql_version", PARAMETERS}
+# What holds where a report does not say, whatever the project's default is now.
+ASSUMED: dict[str, Any] = {"adjust": "holm"}
 # The ledger goes on growing after a report is written.
 READS = {"measurement.selections_against", "measurement.confirmation_reads"}
 
@@ -22,7 +24,7 @@ def differences(report: Document, database: Database) -> Iterator[Fault]:
         yield PARAMETERS, "is missing, so the report cannot be recomputed"
         return
     try:
-        again = database.report("sweep", **{str(name): value for name, value in parameters.items()})
+        again = database.report("sweep", **ASSUMED | {str(name): value for name, value in parameters.items()})
     except EvalsqlError as error:
         yield PARAMETERS, f"cannot be run on {database.path}: {error}"
         return

@@ -1,7 +1,6 @@
 """Binding rendered SQL against the real schema, with no rows. DuckDB has the last word on what exists."""
 
 import re
-from collections.abc import Mapping
 from typing import Any
 
 import duckdb
@@ -10,7 +9,7 @@ from sqlglot import exp
 
 from evalsql.errors import EvalsqlError
 from evalsql.query.bindings import Placeholders
-from evalsql.query.engine import Engine
+from evalsql.query.engine import Engine, confine
 from evalsql.query.files import QueryFileError
 from evalsql.query.lines import file_line
 from evalsql.query.relations import Relation
@@ -35,18 +34,12 @@ class Binder:
         self._connection = connection
         self._columns: dict[Relation, list[str]] = {}
         connection.execute(f"create temp table {GIVEN_TABLE} (unknown varchar)")
-        Engine(connection).confine(())
+        confine(connection)
+        self.define = Engine(connection).define
 
     def materialize(self, relation: Relation) -> None:
         self.columns(relation)
         self._execute(relation, f"create temp table {relation.name} as from (", ") limit 0")
-
-    def enforce(self, guard: Relation) -> None:
-        if "refusal" not in self.columns(guard):
-            raise QueryFileError(guard.query.path, "A guard needs a column called refusal.")
-
-    def first_row(self, relation: Relation) -> Mapping[str, Any]:
-        return {}
 
     def table(self, name: str, source: Any) -> str:
         return GIVEN_TABLE
@@ -61,6 +54,8 @@ class Binder:
         return self._columns[relation]
 
     def _execute(self, relation: Relation, before: str, after: str) -> list[tuple[Any, ...]]:
+        for each in (*relation.inlined(), relation):
+            self.define(each.functions)
         sql = before + relation.statement() + after
         try:
             used = {name for statement in duckdb.extract_statements(sql) for name in statement.named_parameters}

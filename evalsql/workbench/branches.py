@@ -8,9 +8,9 @@ from typing import Any
 
 from evalsql.errors import EvalsqlError
 from evalsql.query.bindings import Bound
-from evalsql.query.compiler import Hints
 from evalsql.query.files import Query
 from evalsql.query.parameters import Parameter
+from evalsql.query.resolving import Resolved
 
 # Stands for text that only the user knows. An error that quotes it is about the value, not the query.
 SAMPLE = "evalsql_sample"
@@ -58,7 +58,7 @@ def _text(query: Query, parameters: Mapping[str, Parameter], values: Mapping[str
 
     named = {name: _Named(name, parameters[name].type, value, write) for name, value in values.items()}
     try:
-        return query.template.render(named, ref=ref, hints=lambda *_, **__: Hints({}, write))
+        return query.template.render({"resolved": Resolved(), **named}, ref=ref)
     except EvalsqlError as error:
         return str(error)
 

@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from evalsql.errors import EvalsqlError, unknown
+from evalsql.location import Location
 from evalsql.query.catalog import Catalog, Step
 from evalsql.query.files import QueryFileError, blamed_on, parse_header, read_source
 from evalsql.query.parameters import relative_to, resolve
-from evalsql.session import Location, open_session
+from evalsql.session import open_session
 from evalsql.sqltext import identifier
 from evalsql.workbench.given import Scratch
 from evalsql.workbench.rows import DIFFERENCES_SHOWN, Table, differences

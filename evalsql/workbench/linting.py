@@ -32,7 +32,8 @@ class Linter:
         seen: set[Relation] = set()
         for values in () if undeclared else branches(query, parameters):
             try:
-                if (relation := self._compiler.relation(step, values)) not in seen:
+                relation = self._compiler.relation(step, values, is_guard=query.name.startswith("_"))
+                if relation not in seen and relation.sql.strip():
                     seen.add(relation)
                     yield from self._relation_faults(relation, source)
             except NeedsData as reason:
@@ -45,6 +46,9 @@ class Linter:
         if "status" not in self._binder.columns(relation) and query.check:
             problem = "A check needs a column called status, holding pass, fail or unknown."
             yield QueryFileError(query.path, problem, key_line(source, "check"))
+        for guard in (guard for each in relation.pipeline() for guard in each.guards):
+            if "refusal" not in self._binder.columns(guard) and not guard.query.refusal_layout:
+                yield QueryFileError(guard.query.path, "A guard needs a column called refusal.")
         if self._spark:
             from evalsql.spark import untranslatable
 
@@ -54,11 +58,10 @@ class Linter:
         known = self._catalog.parameters(step)
         names = list(template.find_all(nodes.Name))
         # Jinja counts a name that is set inside an `if` as possibly free.
-        assigned = {name.name for name in names if name.ctx != "load"} | _imported(template)
+        assigned = {name.name for name in names if name.ctx != "load"} | _imported(template) | {"resolved"}
         for name in step.query.variables:
             if name not in known and name not in assigned:
-                public = [each for each in known if not known[each].private]
-                problem = f"The parameter '{name}' is not declared under [params]. {spelling_hint(name, public)}"
+                problem = f"The parameter '{name}' is not declared under [params]. {spelling_hint(name, known)}"
                 yield QueryFileError(step.query.path, problem, next(node.lineno for node in names if node.name == name))
 
     def _unused(self, step: Step, template: nodes.Template, source: str) -> Iterator[QueryFileError]:
@@ -72,7 +75,8 @@ class Linter:
             yield QueryFileError(query.path, problem, key_line(source, name))
 
     def _passed_down(self, step: Step) -> set[str]:
-        return {
+        refusals = (self._catalog.child(step, name, {}).query for name in step.query.refusals)
+        return {name for refusal in refusals for name in refusal.variables} | {
             name
             for target, using, overridden, _ in step.query.dependencies
             for name in self._catalog.parameters(self._catalog.child(step, target, using))

@@ -1,20 +1,16 @@
 /*
 help = "A release policy as a check: one row per rule, each pass, fail or unknown. Numbers are in the metric's unit."
 check = true
-guards = ["_gate_guard"]
+guards = ["_gate_rules"]
 */
-{% from 'statistics.jinja' import tolerance %}
-{% from 'words.jinja' import listed, slice_name %}
-{% macro at_least(value, bound) %}{{ value }} >= {{ bound }} - {{ tolerance('abs(' ~ bound ~ ')') }}{% endmacro %}
-{% set deltas = ref('_deltas', _slices=no_slice_regression) %}
+{% macro at_least(value, bound) %}{{ value }} >= {{ bound }} - tolerance(abs({{ bound }})){% endmacro %}
 with pair as (
     select
         *,
-        least(ci_low * gain_sign, ci_high * gain_sign) as gain_low,
-        greatest(ci_low * gain_sign, ci_high * gain_sign) as gain_high,
+        if(direction = 'higher', ci_low, -ci_high) as gain_low,
+        if(direction = 'higher', ci_high, -ci_low) as gain_high,
         least(baseline_score, candidate_score) as lower_score
-    from {{ deltas }}
-    where overall
+    from {{ ref('delta') }}
 ),
 
 rules (position, rule, required, observed, status, detail) as (
@@ -42,12 +38,14 @@ rules (position, rule, required, observed, status, detail) as (
     select 5, 'max_regressions', {{ max_regressions }}, worsened, if(worsened <= {{ max_regressions }}, 'pass', 'fail'), 'cases that worsened'
     from pair
 
+    {% if no_slice_regression or by %}
     union all
     select
         6, 'no_slice_regression', if({{ no_slice_regression }}, 0, null), count(*), if(count(*) = 0, 'pass', 'fail'),
-        concat('slices significantly worse', ': ' || {{ listed(slice_name('part'), 'p_adjusted, part') }})
-    from {{ deltas }}
-    where not overall and finding < 0
+        concat('slices significantly worse', ': ' || listed(list(slice_name(slice) order by p_adjusted, slice)))
+    from {{ ref('discordance') }}
+    where finding = 'worse'
+    {% endif %}
 ),
 
 given as (
@@ -62,7 +60,7 @@ policy as (
             {% for setting in [metric, dataset, slice, by, cluster, reduce, missing, match, same_unit, method, confidence, threshold, step] %}
             {{ setting }}::varchar,
             {% endfor %}
-            ({{ null_arm }} is not null)::varchar
+            ({{ null_arm }} is not null)::varchar{{ '' if adjust == 'holm' else ', ' ~ adjust }}
         ]
     }))[:12] as policy
     from given
@@ -71,7 +69,7 @@ policy as (
 select
     rule, required, observed, status, detail, policy,
     baseline, candidate, dataset, metric, cases, baseline_score, candidate_score, delta, ci_low, ci_high, method, confidence,
-    direction, scale, dropped, zeroed, {{ slice }} as slice
+    direction, scale, dropped, zeroed, slice
 from given
 cross join policy
 cross join pair

@@ -1,7 +1,7 @@
 /*
 help = "The campaigns asked for, with their settings. `gain_sign` times a delta is positive where the score got better."
 materialize = true
-guards = ["_campaign_guard"]
+guards = ["_unknown_campaign"]
 */
 with sizes as (
     select

@@ -1,10 +1,10 @@
 /*
-help = "The failure-driven variants whose arm and whose parent's arm are both stored."
+help = "The failure-driven variants whose arm and whose parent's arm are both stored, as a list of comparisons."
 materialize = true
 */
 select
     child.campaign, child.entry, child.motivated_by, gain_sign,
-    parent.arm as baseline, child.arm as candidate, child.dev_dataset as dataset, child.metric
+    parent.arm as baseline, child.arm as candidate, child.dev_dataset as dataset, child.metric, true as must_be_sound
 from variants as child
 join {{ ref('_chosen_campaigns') }} using (campaign)
 join variants as parent on parent.campaign = child.campaign and parent.variant_id = child.parent

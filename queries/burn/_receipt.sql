@@ -1,9 +1,13 @@
 /*
-help = "What `log checkpoint` prints: the reads left, and the ratio that the checkpoint completes, if it does."
+help = "What `log` prints: the reads left of a dataset and, after a checkpoint, the ratio that it completes."
 
 [params]
-checkpoint = { type = "int", help = "The checkpoint's number in its campaign." }
+read = { help = "The dataset that was read." }
 */
-select * exclude (campaign, checkpoint_id, logged, position)
-from {{ ref('_reads_left') }}
-left join {{ ref('_transfers', _checkpoint=checkpoint) }} on true
+select dataset, reads, budget, remaining, len(campaigns) as campaigns
+    {{ ', ratio.* exclude (campaign, checkpoint_id, logged, position)' if checkpoint else '' }}
+from {{ ref('read_budget', campaign=none, budget=none) }}
+{% if checkpoint %}
+left join {{ ref('transfer') }} as ratio on true
+{% endif %}
+where dataset = {{ read }}

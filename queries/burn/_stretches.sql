@@ -1,20 +1,20 @@
 /*
 help = """
 The movement of each set up to each checkpoint, as logged: from the checkpoint before and, where `cumulative`, from the
-campaign's first."""
+campaign's first. Where both checkpoints' arms are stored, it is also a list of comparisons."""
 materialize = true
 
 [params]
 dev_se = { type = "float", required = false, min = 0, help = "The standard error of one dev score. Default: the later checkpoint's." }
 holdout_se = { type = "float", required = false, min = 0, help = "The standard error of one holdout score, for checkpoints that give none." }
-_checkpoint = { type = "int", required = false }
+checkpoint = { type = "int", required = false, min = 1, help = "Only the checkpoint with this number. An unknown dev error is then a `reason`, not a refusal." }
 */
-{% from 'statistics.jinja' import tolerance %}
 with scores as (
     {% for side, given_se in [('dev', dev_se), ('holdout', holdout_se)] %}
     select
         campaign, position, checkpoint_id, arm, metric, '{{ side }}' as side, {{ side }}_dataset as dataset,
-        {{ side }}_score as score, coalesce({{ side }}_se, {{ given_se }}::double) as se
+        {{ side }}_score as score, coalesce({{ side }}_se, {{ given_se }}::double) as se,
+        (arm, {{ side }}_dataset, metric) in (select (arm, dataset, metric) from _series) as is_stored
     from {{ ref('checkpoint_scores') }}
     join {{ ref('_chosen_campaigns') }} using (campaign)
     {{ '' if loop.last else 'union all' }}
@@ -25,13 +25,14 @@ ends as (
     select *, if(cumulative, 1, position - 1) as start
     from scores
     cross join (select unnest([false, true]) as cumulative)
-    where position > 1 and checkpoint_id = coalesce({{ _checkpoint }}::bigint, checkpoint_id)
+    where position > 1 and checkpoint_id = coalesce({{ checkpoint }}::bigint, checkpoint_id)
 )
 
 select
     ends.campaign, ends.checkpoint_id, cumulative, ends.side, ends.dataset, ends.metric,
-    starts.arm as baseline, ends.arm as candidate, starts.score as start_score, ends.score as end_score,
-    {{ tolerance('greatest(abs(starts.score), abs(ends.score))') }} as tolerance,
+    starts.arm as baseline, if(starts.is_stored and ends.is_stored, ends.arm, null) as candidate, true as must_be_sound,
+    starts.score as start_score, ends.score as end_score,
+    tolerance(greatest(abs(starts.score), abs(ends.score))) as tolerance,
     sqrt(pow(starts.se, 2) + pow(ends.se, 2)) as independent_se
 from ends
 join scores as starts on (starts.campaign, starts.side, starts.position) = (ends.campaign, ends.side, ends.start)

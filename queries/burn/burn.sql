@@ -3,7 +3,7 @@ help = "One row per campaign: its band and trend, and the four factors that set 
 */
 with ratios as (
     select campaign, transfer, ci_low, ci_high, row_number() over (partition by campaign order by position) as step
-    from {{ ref('transfer') }}
+    from {{ ref('transfer', checkpoint=none) }}
     where transfer is not null
 ),
 
@@ -22,12 +22,12 @@ trends as (
 -- The latest ratio. Where checkpoints are too close together for any, the whole campaign may still have one.
 latest as (
     select campaign, logged, position, confidence, transfer, ci_low, ci_high, band, band_certain, false as is_cumulative
-    from {{ ref('transfer') }}
+    from {{ ref('transfer', checkpoint=none) }}
     union all
     select
         campaign, logged, position, confidence, cumulative_transfer, cumulative_ci_low, cumulative_ci_high,
         cumulative_band, cumulative_band_certain, true
-    from {{ ref('transfer') }}
+    from {{ ref('transfer', checkpoint=none) }}
 ),
 
 standing as (
@@ -38,7 +38,7 @@ standing as (
 
 totals as (
     select campaign, last(cumulative_transfer order by position) as cumulative_transfer
-    from {{ ref('transfer') }}
+    from {{ ref('transfer', checkpoint=none) }}
     group by campaign
 )
 

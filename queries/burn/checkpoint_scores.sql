@@ -1,5 +1,6 @@
 /*
 help = "Every checkpoint's dev and holdout score, in order of date."
+guards = ["_empty_ledger"]
 */
 select
     campaign, checkpoint_id, logged, variants_since_last, dev_score, holdout_score, dev_se, holdout_se, arm,

@@ -1,5 +1,6 @@
 /*
 help = "The tree of variants, discarded ones included, each under the one it was edited from."
+guards = ["_empty_ledger"]
 */
 with recursive nodes as (
     select

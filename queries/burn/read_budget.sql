@@ -1,6 +1,6 @@
 /*
 help = "How often each dataset has been read, for what, and how many reads are left."
-guards = ["_budget_guard"]
+guards = ["_unknown_campaign"]
 
 [params]
 budget = { type = "int", required = false, min = 0, help = "The reads that a dataset can bear. Default: the last one logged for it." }

@@ -1,14 +1,14 @@
 /*
 help = "What more cases, fewer variants or a graded score would take off each campaign's selection gain."
+guards = ["_empty_ledger"]
 */
-{% from 'burn.jinja' import expected_maximum %}
 with searches as (
     select
         campaign, variants, multiplier, dev_cases, scoring, gains.scale,
         coalesce(expected_gain, expected_gain_at_most) as gain_now,
         expected_gain is null as is_upper_bound,
         (variants + 1) // 2 as half
-    from {{ ref('selection_gain', _by_campaign=true) }} as gains
+    from {{ ref('selection_gain', by_campaign=true) }} as gains
     join {{ ref('_chosen_campaigns') }} using (campaign)
     where variants > 1
 ),
@@ -21,7 +21,7 @@ remedies as (
     from searches
     union all
     select
-        *, 2, 'fewer variants', {{ expected_maximum('half', ref('_normal_grid')) }} / multiplier,
+        *, 2, 'fewer variants', expected_maximum(half) / multiplier,
         format('half the variants ({:,})', half)
     from searches
     union all

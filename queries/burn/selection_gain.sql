@@ -3,14 +3,30 @@ help = """
 What picking the best of several equal variants gains for nothing: from --variants, --cases and --borderline, or from
 each campaign's stored arms. Failure-driven edits add more, which this cannot see."""
 needs_database = false
-guards = ["_selection_guard"]
+materialize = true
+guards = ["_impossible_search"]
+
+[params]
+by_campaign = { type = "bool", help = "Give a row for each campaign, even when --variants and --cases describe a whole search." }
 */
-{% from 'burn.jinja' import expected_maximum %}
-{% from 'words.jinja' import counted %}
-{% set is_described = variants and cases and not (campaign or _by_campaign) %}
+{% set is_described = variants and cases and not (campaign or by_campaign) %}
 with searches as (
     {% if not is_described %}
-    select * from {{ ref('_searches', using={'_campaign_guard': '_budget_guard'}) }}
+    select campaign, variants_tried, noise_sd, dev_se, observed_gain, scale, most_cases - noise.cases as cases_left_out
+    from {{ ref('_chosen_campaigns') }}
+    join (
+        select
+            campaign,
+            max(gain_sign * dev_score) - arg_min(gain_sign * dev_score, subject) as observed_gain,
+            sqrt(favg(pow(dev_se, 2))) as dev_se,
+            max(_standing_entries.dev_cases) as most_cases
+        from _standing_entries
+        join {{ ref('_chosen_campaigns') }} using (campaign)
+        where kind <> 'Read'
+        group by campaign
+    ) using (campaign)
+    left join {{ ref('_noise', using={'_grids': '_campaign_arms'}, metric=none, reduce='mean', missing='drop', slice=none) }} as noise
+        on grid = campaign and noise.arms > 1
     union all
     {% endif %}
     -- A search that is only described, by its flags.
@@ -32,7 +48,7 @@ sized as (
 ),
 
 maxima as (
-    select *, {{ expected_maximum('nullif(variants, 0)', ref('_normal_grid')) }} as multiplier from sized
+    select *, expected_maximum(nullif(variants, 0)) as multiplier from sized
 )
 
 select
@@ -47,7 +63,7 @@ select
         when se is null then 'The noise is not known: give --cases and --borderline, or log two variants with --arm '
             || 'on a metric other than tokens, latency or cost.'
         when cases_left_out > 0
-            then 'The noise leaves out ' || {{ counted('cases_left_out', 'case') }} || ' that some arm did not score.'
+            then 'The noise leaves out ' || counted(cases_left_out, 'case') || ' that some arm did not score.'
     end as reason
 from maxima
 order by campaign

@@ -3,26 +3,38 @@ help = """
 Each side's contract, one row per field: here, what two arms declare and what their cases give. A `doubt` says why
 a field cannot be relied on."""
 materialize = true
+guards = ["_audited"]
 */
-{% from 'words.jinja' import counted, quoted %}
-with overlap as (
-    {% if hints('_audit_hints').aligned %}
-    select null as shared, 0 as relabelled, null as baseline_example, null as candidate_example
-    {% else %}
-    select * from {{ ref('_audit_overlap') }}
-    {% endif %}
+{% set scores = ref('_case_scores', using={'_requested': '_audited'}, reduce='mean', missing='drop', by=none, cluster=none) %}
+{% set relabelled = 'filter (where before.expected <> after.expected)' %}
+with unlike as materialized (
+    select side, series_key from {{ ref('_audited') }} where (select count(*) from {{ ref('_digested') }}) > 1
+),
+
+-- How many case ids the sides share, and how many of those have another expected answer.
+overlap as materialized (
+    select
+        count(*) as shared,
+        count(*) {{ relabelled }} as relabelled,
+        -- Both start with the id, so both come from the same case.
+        min(before.case_id || ': ' || before.expected) {{ relabelled }} as baseline_example,
+        min(after.case_id || ': ' || after.expected) {{ relabelled }} as candidate_example
+    from {{ scores }} as before
+    join {{ scores }} as after on after.case_key = before.case_key
+    where before.series_key in (select series_key from unlike where side = 'baseline')
+        and after.series_key in (select series_key from unlike where side = 'candidate')
 ),
 
 sides as (
     select
-        audited.*, population, populations.cases, unscored_repeats, score_sum / nullif(tallies.cases, 0) as score, overlap.*,
+        audited.*, population, populations.cases, unscored_repeats, score, overlap.*,
         -- The digests then differ only because one arm's questions were not stored.
         not audited.has_inputs and bool_or(audited.has_inputs) over () and shared = max(populations.cases) over () as lacks_inputs
     from {{ ref('_audited') }} as audited
-    join {{ ref('_digested_measures') }} as twin on twin.measure_key = audited.measure_key or twin.fingerprint = audited.fingerprint
-    join {{ ref('_populations', using={'_wanted': '_digested_measures'}) }} as populations on populations.measure_key = twin.measure_key
-    join {{ ref('_score_tallies', using={'_arm_measures': '_audited_measures'}, reduce='mean', slice=none) }} as tallies
-        on tallies.measure_key = audited.measure_key
+    join {{ ref('_digested') }} as twin on twin.series_key = audited.series_key or twin.fingerprint = audited.fingerprint
+    join {{ ref('_populations', using={'_requested': '_digested'}) }} as populations on populations.series_key = twin.series_key
+    join {{ ref('summary', using={'_each_arm': '_audited'}, reduce='mean', slice=none, confidence=0.95) }} as summary
+        on (summary.arm, summary.dataset, summary.metric) = (audited.arm, audited.dataset, audited.metric)
     cross join overlap
 ),
 
@@ -33,13 +45,13 @@ derived as (
         values
             ('name', arm, null),
             ('population', if(lacks_inputs, null, population),
-                if(lacks_inputs, 'the ids agree, but ' || {{ quoted('arm') }} || ' has no inputs stored', null)),
+                if(lacks_inputs, 'the ids agree, but ' || quoted(arm) || ' has no inputs stored', null)),
             ('rows', cases::varchar, null),
             ('metric', metric, null),
             ('value', score::varchar,
-                if(unscored_repeats > 0, {{ quoted('arm') }} || ' has ' || {{ counted('unscored_repeats', 'unscored row') }} || ', left out of its value', null)),
+                if(unscored_repeats > 0, quoted(arm) || ' has ' || counted(unscored_repeats, 'unscored row') || ', left out of its value', null)),
             ('expected', if(side = 'baseline', baseline_example, candidate_example),
-                if(relabelled > 0, {{ counted('relabelled', 'case') }} || ' with another expected answer', null))
+                if(relabelled > 0, counted(relabelled, 'case') || ' with another expected answer', null))
     ) as fields (field, value, doubt)
     where value is not null or doubt is not null
 ),
@@ -57,7 +69,7 @@ select * from declared
 union all
 select side, 'direction', 'lower', null
 from sides
-where is_expense and direction is null
+where is_expense(metric) and side not in (select side from declared where field = 'direction')
 union all
 select side, 'metrics.' || other.metric, 'present', null
 from sides

@@ -2,6 +2,6 @@
 help = "Stands in for `_contract_fields` when the two sides are metric documents."
 
 [params]
-_fields = { type = "text", required = false }
+fields = { required = false, help = "Both documents' fields, as JSON." }
 */
-select unnest(from_json({{ _fields }}, '[{"side": "varchar", "field": "varchar", "value": "varchar", "doubt": "varchar"}]'), recursive := true)
+select unnest(from_json({{ fields }}, '[{"side": "varchar", "field": "varchar", "value": "varchar", "doubt": "varchar"}]'), recursive := true)

@@ -14,12 +14,21 @@ with parameters as (
         parameter.value ->> 'new' as new,
         coalesce(json_exists(parameter.value, 'old') and json_exists(parameter.value, 'new'), false) as well_formed
     from json_each({{ params_diff }}) as file, json_each(file.value) as parameter
-)
+),
 
-select
-    *,
-    list_filter(
+listed as (
+    select *, list_filter(
         {{ control }}::varchar[],
         lambda named: starts_with(name || '.', named || '.') or starts_with(file || ':' || name || '.', named || '.')
     ) as controls
-from parameters
+    from parameters
+)
+
+select * from listed
+
+union all by name
+
+-- A control that the diff does not mention has a row too, with no name.
+select distinct named as absent
+from unnest({{ control }}::varchar[]) as given (named)
+where named not in (select unnest(controls) from listed)

@@ -1,6 +1,6 @@
 /*
 help = "One arm's confusion matrix at a cutoff, with precision, recall and F1 pooled over its cases."
-guards = ["_classification_guard"]
+guards = ["_unclassifiable"]
 */
 {% macro cases_where(condition) %}coalesce(sum(cases) filter (where {{ condition }}), 0)::bigint{% endmacro %}
 with cells as (

@@ -1,9 +1,8 @@
 /*
 help = "Whether two numbers measure the same thing: one row per boundary of the metric contract, and the decision."
 check = true
-guards = ["_dvc_guard"]
+guards = ["_faulty_diff"]
 */
-{% from 'statistics.jinja' import differ %}
 {% set order = "['schema_version', 'population', 'rows', 'expected', 'control', 'metric', 'definition', 'unit', 'aggregation', 'direction', 'value']" %}
 with required (field) as (
     select unnest(['schema_version', 'population', 'rows', 'metric', 'definition', 'unit', 'aggregation', 'direction', 'value'])
@@ -34,15 +33,16 @@ boundaries (boundary, baseline, candidate, doubt, binding) as (
     where old is distinct from new or (controls <> [] and old is not null)
 
     union all
-    select 'control.' || named, 'not in the diff', 'not in the diff', null, true
-    from {{ ref('_dvc_absent') }}
+    select 'control.' || absent, 'not in the diff', 'not in the diff', null, true
+    from {{ ref('_dvc_parameters') }}
+    where absent is not null
     {% endif %}
 ),
 
 judged as (
     select
         *,
-        boundary <> 'value' and {{ differ('boundary', 'baseline', 'candidate') }} as differs,
+        boundary <> 'value' and contract_differs(boundary, baseline, candidate) as differs,
         case
             when not binding then 'pass'
             when differs then 'fail'

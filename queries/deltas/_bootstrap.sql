@@ -3,15 +3,49 @@ help = """
 The paired percentile bootstrap interval of each comparison, in the limit of infinitely many resamples. None is drawn:
 the resampled mean's distribution is worked out from its characteristic function."""
 materialize = true
+
+[params]
+confidence = { type = "float", default = 0.95, min = 0.5, max = 0.999999, help = "Of every interval; tests use the matching level." }
 */
-{% from 'statistics.jinja' import tolerance %}
+-- Differences are put in bins 1/32 of the standard error of their sum wide. So at most about 25 bins are occupied,
+-- however many cases there are.
+with widths as materialized (
+    select
+        comparison, cases, se, lowest, highest, delta as centre, se * cases / 32 as width,
+        greatest(highest - centre, centre - lowest) < width / 2 as in_one_bin
+    from (select comparison, cases, se, delta from pooled({{ ref('tallies') }}) where se > 0)
+    join (
+        select comparison, min(delta_min) as lowest, max(delta_max) as highest from {{ ref('tallies') }} group by comparison
+    ) using (comparison)
+),
+
+scanned as materialized (
+    select
+        comparison, count(*) as cases, fsum(position) as position_sum, fsum(position * position) as position_squares,
+        min(nullif(abs(delta), 0e0)) as smallest_move
+    from (
+        select comparison, delta, (delta - centre) / width as position
+        from {{ ref('_case_pairs') }} as pairs
+        join (select comparison, centre, width from widths where not in_one_bin) as spread_out using (comparison)
+        where delta is not null
+    ) as placed
+    group by comparison, floor(position + 5e-1)
+),
+
+-- With very many cases, all fall in the middle bin, whose moments the tallies hold already.
+binned as materialized (
+    select * from scanned
+    union all
+    select comparison, cases, 0e0, pow(se / width, 2) * cases * (cases - 1), null from widths where in_one_bin
+),
+
 -- From here to `limits`, the unit is one standard deviation of the resampled sum.
-with totals as (
+totals as (
     select
         comparison, sum(cases)::double as draws, sqrt(fsum(position_squares)) as unit,
         -- Within one bin, steps are too small to matter.
         if(count(*) > 1, min(smallest_move), null) as smallest_move
-    from {{ ref('_bootstrap_bins') }}
+    from binned
     group by comparison
 ),
 
@@ -21,14 +55,14 @@ bins as (
         cases / draws as share,
         position_sum / cases / unit as mean,
         greatest(position_squares / cases / unit / unit - mean * mean, 0) as variance
-    from {{ ref('_bootstrap_bins') }}
+    from binned
     join totals using (comparison)
 ),
 
 settings as (
     -- `blur` smooths the distribution's steps, and moves a limit by at most 0.04. Both limits lie within `reach` of 0.
     select alpha, z, 0.04 / greatest(z, 2) as blur, 2 + 1.5 * z as reach, pi() / reach as spacing
-    from {{ ref('_levels') }}
+    from (select 1 - {{ confidence }} as alpha, normal_critical((1 - {{ confidence }}) / 2) as z)
 ),
 
 frequencies as (
@@ -91,16 +125,16 @@ limits as (
         smallest_move / draws as step,
         case
             -- Where every move is one size, as with binary scores, the mean takes only multiples of the step.
-            when greatest(-lowest, highest) - smallest_move <= {{ tolerance('smallest_move') }} then round(blurred / step) * step + 0
+            when greatest(-lowest, highest) - smallest_move <= tolerance(smallest_move) then round(blurred / step) * step + 0
             -- Zero is often a value of its own, and the blur must not make an interval exclude it.
             when abs(blurred) < step / 2 and abs(blurred) < 3 * blur * deviation then 0
             else blurred
         end as bound
     from quantiles
     join totals using (comparison)
-    join {{ ref('_bootstrap_widths') }} using (comparison)
+    join widths using (comparison)
 )
 
-select comparison, min(bound) as bootstrap_ci_low, max(bound) as bootstrap_ci_high
+select comparison, {low: min(bound), high: max(bound)} as bootstrap_ci
 from limits
 group by comparison

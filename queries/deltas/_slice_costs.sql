@@ -13,5 +13,5 @@ with listed as (
 )
 
 select slices.slice, coalesce(cost, {{ default_cost }}) as cost, cost is not null as is_listed, faulty
-from (select distinct slice from {{ ref('_sound_tallies', by=none) }} where paired) as slices
+from (select distinct slice from {{ ref('tallies', by=none) }} where paired) as slices
 left join listed on listed.slice is not distinct from slices.slice

@@ -1,9 +1,95 @@
 /*
 help = "The overall change: both scores, the delta with its interval and p-value, and how many cases moved each way."
+materialize = true
+guards = ["_unsuitable_method"]
+
+[params]
+confidence = { type = "float", default = 0.95, min = 0.5, max = 0.999999, help = "Of every interval; tests use the matching level." }
+power = { type = "float", default = 0.8, min = 0.5, max = 0.999999, help = "The chance of detecting a delta as large as `mde`." }
 */
-select
-    cases, baseline_score, candidate_score, delta, relative_delta, se, ci_low, ci_high, method, p_value, mde,
-    improved, worsened, tied, dropped, zeroed, worst_delta, best_delta,
-    baseline, candidate, dataset, metric, {{ slice }} as slice, direction, scale, confidence, test, clusters, threshold, reason
-from {{ ref('_deltas', by=none) }}
-where overall
+{% set tallies = ref('tallies', by=none) if not (threshold or null_arm) else ref('_thresholded_tallies', by=none) %}
+with chosen as (
+    select *, normal_critical((1 - {{ confidence }}) / 2) as z, is_sparse(cases, rose + fell) and se > 0 as few_differ,
+        case when {{ method }} = 'bootstrap' then 'bootstrap' when {{ method }} <> 't' and is_binary and clusters is null then 'newcombe' else 't' end as method,
+        -- With equal differences, t has no spread to use.
+        if(all_equal or (is_binary and clusters is null and {{ method }} <> 't'), 'sign', 't') as test
+    from {{ 'clustered' if cluster else 'pooled' }}({{ tallies }})
+),
+
+-- Where little or nothing varies, the interval is at least as wide as if no case had differed.
+bounded as (
+    select *, if(all_equal or (few_differ and {{ method }} = 'auto'), range_bound(if(is_binary, 1, highest - lowest), draws, z), null) as least_margin
+    from chosen
+),
+
+tested as (
+    select *,
+        case
+            when method = 'newcombe' then newcombe(cases, baseline_sum, candidate_sum, rose, fell, z)
+            -- A lone case is its own range, so the bound would always exclude zero.
+            when draws = 1 then null
+            {% if method == 'bootstrap' %}
+            when all_equal then t_interval(delta, 0, 0, least_margin)
+            else bootstrap_ci
+            {% else %}
+            else t_interval(delta, se, (select t_critical(1 - {{ confidence }}, draws - 1)), least_margin)
+            {% endif %}
+        end as ci,
+        -- Clusters that all moved alike count once each.
+        if(test = 'sign', sign_test(least(rose, draws), least(fell, draws)), t_test(delta, se, draws)) as p_value,
+        better_or_worse(gain_sign * if(test = 'sign', rose - fell, delta)) as leaning
+    from bounded
+    {% if method == 'bootstrap' %}
+    left join {{ ref('_bootstrap', by=none) }} using (comparison)
+    {% endif %}
+)
+{% if missing != 'refuse' %}
+
+-- The delta if every unknown binary score went against the candidate, and if every one went for it.
+, left_out as (
+    select
+        comparison,
+        coalesce(sum(cases) filter (where not paired), 0)::bigint as dropped,
+        {{ 'coalesce(sum(cases) filter (where problem is not null), 0)' if missing == 'zero' else '0' }}::bigint as zeroed,
+        sum(coalesce(candidate_sum, 0) - coalesce(baseline_sum, 0)) as known_sum,
+        if(dropped > 0 and bool_and(is_binary), (known_sum - sum(cases - baseline_cases)) / sum(cases), null) as lowest_delta,
+        if(dropped > 0 and bool_and(is_binary), (known_sum + sum(cases - candidate_cases)) / sum(cases), null) as highest_delta
+    from {{ tallies }}
+    group by comparison
+)
+{% endif %}
+
+select cases, baseline_score, candidate_score, delta, delta / nullif(abs(baseline_score), 0) as relative_delta, se,
+    ci.low as ci_low, ci.high as ci_high, method, p_value, (z + normal_critical(1 - {{ power }})) * nullif(se, 0) as mde,
+    improved, worsened, cases - improved - worsened as tied,
+    {% if missing == 'refuse' %}
+    0::bigint as dropped, 0::bigint as zeroed, null::double as worst_delta, null::double as best_delta,
+    {% else %}
+    dropped, zeroed, if(gain_sign > 0, lowest_delta, highest_delta) as worst_delta, if(gain_sign > 0, highest_delta, lowest_delta) as best_delta,
+    {% endif %}
+    baseline, candidate, dataset, metric, {{ slice }} as slice, if(gain_sign > 0, 'higher', 'lower') as direction,
+    case when unit = 'percent' then 'percent'
+        when lowest >= 0 and highest <= 1 and not is_expense(metric) and coalesce(unit, 'fraction') = 'fraction' then 'fraction' else 'own' end as scale,
+    {{ confidence }} as confidence, if(test = 'sign' and is_binary and clusters is null, 'mcnemar', test) as test, clusters,
+    {{ '(select min(threshold) from %s where comparison = tested.comparison)' % tallies if threshold or null_arm else 'null::double' }} as threshold,
+    case
+        when method = 't' and not all_equal and ci.high = delta + least_margin then 'Few cases differ, so the interval is held to the width it would have if none did.'
+        {% if method != 'auto' %}
+        when method <> 'newcombe' and few_differ then 'Few cases differ, and this method''s interval is then too narrow; --method auto allows for that.'
+        {% endif %}
+        when ci.low is not null then null
+        when draws = 1 then 'There is only one ' || if(cases = 1, 'case', 'cluster') || ', so there is no interval.'
+        when all_equal then 'Every score is the same, so there is nothing to make an interval from.'
+        {% if cluster %}
+        when standard_error(cases, delta_sum, delta_squares, spread) is not null
+            then 'Every cluster has the same mean difference, so there is nothing to make an interval from.'
+        {% endif %}
+        else 'The scores are too large or too small to make an interval from. Rescale them, or take logarithms.'
+    end as reason,
+    -- A finding needs both the test and the interval.
+    if(significant(p_value, {{ confidence }}) and (ci.low > 0 or ci.high < 0), leaning, null) as finding, leaning, rose + fell as differing, is_binary
+from tested join (select comparison, baseline, candidate, unit from {{ ref('_comparisons') }}) using (comparison)
+{% if missing != 'refuse' %}
+join left_out using (comparison)
+{% endif %}
+order by comparison

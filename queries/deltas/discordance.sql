@@ -1,10 +1,43 @@
 /*
 help = "Which slices moved, and whether by more than chance. Most movers first."
+materialize = true
+guards = ["_unsuitable_method"]
+accepts = "delta"
+
+[params]
+confidence = { type = "float", default = 0.95, min = 0.5, max = 0.999999, help = "Of every interval; tests use the matching level." }
+adjust = { type = "choice", choices = ["holm", "bh"], default = "holm", help = "How p-values are adjusted for their number: Holm's method, or Benjamini and Hochberg's." }
 */
-select
-    part as slice, cases, improved, worsened, improved - worsened as net, delta, ci_low, ci_high, p_value, p_adjusted,
-    baseline_score, candidate_score, test,
-    case finding when 1 then 'better' when -1 then 'worse' end as finding
-from {{ ref('_deltas', _slices=true) }}
-where not overall
-order by improved + worsened desc, slice nulls last
+{% set tallies = ref('tallies') if not (threshold or null_arm) else ref('_thresholded_tallies') %}
+with chosen as (
+    select *, normal_critical((1 - {{ confidence }}) / 2) as z,
+        -- On small slices t raises too many false alarms, and with equal differences it has no spread to use.
+        if(all_equal or (clusters is null and (is_binary or cases < 30)), 'sign', 't') as test
+    {% if cluster %}
+    -- A slice cannot be its own cluster: it would be a sample of one.
+    from clustered({{ tallies }}, label, applies := {{ cluster }} <> coalesce({{ by }}, 'slice'))
+    {% else %}
+    from pooled({{ tallies }}, label)
+    {% endif %}
+),
+
+tested as (
+    select *,
+        if(test = 'sign', sign_test(least(rose, draws), least(fell, draws)), t_test(delta, se, draws)) as p_value,
+        case
+            when is_binary and clusters is null and {{ method }} <> 't' then newcombe(cases, baseline_sum, candidate_sum, rose, fell, z)
+            when clusters = 1 then null
+            -- Where little or nothing varies, the interval is at least as wide as if no case had differed.
+            else t_interval(delta, se, (select t_critical(1 - {{ confidence }}, draws - 1)), at_least := if(
+                all_equal or (is_sparse(cases, rose + fell) and se > 0 and {{ method }} = 'auto'),
+                range_bound(if(is_binary, 1, highest - lowest), draws, z), null))
+        end as ci
+    from chosen
+)
+
+select slice, cases, improved, worsened, improved - worsened as net, delta, ci.low as ci_low, ci.high as ci_high, p_value, p_adjusted,
+    baseline_score, candidate_score, if(test = 'sign' and is_binary and clusters is null, 'mcnemar', test) as test,
+    if(significant(p_adjusted, {{ confidence }}), better_or_worse(gain_sign * if(test = 'sign', rose - fell, delta)), null) as finding,
+    dataset, metric
+from {{ 'holm' if adjust == 'holm' else 'benjamini_hochberg' }}(tested, family := comparison)
+order by comparison, improved + worsened desc, slice nulls last

@@ -1,39 +1,54 @@
 /*
-help = "Each case of each comparison, with its `problem` if it has one. `delta` is null for a case left out, and 0 for a tie."
+help = "Each case in both arms, with its `problem` if it has one. `delta` is 0 for a tie, and null for a case left out."
+guards = ["_unknown_label"]
 
 [params]
 slice = { required = false, names = "", help = "Only the cases of this slice." }
+match = { type = "choice", choices = ["input", "id"], default = "input", help = "`input` also requires equal inputs and expected answers, where both arms have them." }
 */
-{% from 'statistics.jinja' import tolerance %}
-{% macro score(side) %}{{ 'coalesce(%s_score, 0e0)' % side if missing == 'zero' else side ~ '_score' }}{% endmacro %}
-with scored as (
-    select
-        comparison, case_id, slice, part, cluster, input, expected, baseline_output, candidate_output, output_changed,
-        baseline_repeats, candidate_repeats,
-        {{ score('baseline') }} as baseline_score,
-        {{ score('candidate') }} as candidate_score,
+{% macro either(column) -%}
+{{ ('candidate.{0}' if resolved.same_cases else 'coalesce(candidate.{0}, baseline.{0})').format(column) }} as {{ column }}
+{%- endmacro %}
+{% macro score(side) -%}
+{{ ('coalesce({0}.case_score, 0e0)' if missing == 'zero' else '{0}.case_score').format(side) }} as {{ side }}_score
+{%- endmacro %}
+{% set labels = (['label'] if by else []) + (['cluster'] if cluster else []) %}
+select *, if(abs(candidate_score - baseline_score) <= tie, 0e0, candidate_score - baseline_score) as delta
+from (
+    select {{ either('comparison') }}, case_key,
+        {{ either('case_id') }}, {{ either('slice') }},
+        {% for label in labels %}
+        coalesce(candidate.{{ label }}, baseline.{{ label }}) as {{ label }},
+        {% endfor %}
+        {{ score('baseline') }}, {{ score('candidate') }},
         -- Near zero, size is judged by the metric's other scores: 0.1 + 0.2 - 0.3 ties with 0.
-        {{ tolerance('greatest(abs(baseline_score), abs(candidate_score), least(largest, 1e0))') }} as tolerance,
+        tolerance(greatest(abs(baseline_score), abs(candidate_score), least(candidate.largest, 1e0))) as tie,
+        baseline.repeats as baseline_repeats, candidate.repeats as candidate_repeats,
+        baseline.output_key is distinct from candidate.output_key as output_changed, coalesce(baseline.text_bytes, 0) + coalesce(candidate.text_bytes, 0) as text_bytes,
         case
-            when mismatch is not null then mismatch
-            {% if by or cluster %}
-            when label_differs then 'label differs'
+            {% if not resolved.same_cases %}
+            when baseline.series_key is null then 'missing from baseline'
+            when candidate.series_key is null then 'missing from candidate'
+            {% if match == 'input' and resolved.has_inputs %}
+            when baseline.question <> candidate.question then 'input changed'
             {% endif %}
+            {% if match == 'input' and resolved.has_expected %}
+            when baseline.answer <> candidate.answer then 'expected answer changed'
+            {% endif %}
+            when baseline.slice <> candidate.slice then 'slice differs'
+            {% endif %}
+            {% for label in labels %}
+            when baseline.{{ label }} <> candidate.{{ label }} or baseline.{{ label }}_varies or candidate.{{ label }}_varies then 'label differs'
+            {% endfor %}
             {% if reduce in ('max', 'min') %}
-            when baseline_repeats <> candidate_repeats and least(baseline_repeats, candidate_repeats) > 0
-                then 'repeat counts differ'
+            when baseline.repeats <> candidate.repeats and least(baseline.repeats, candidate.repeats) > 0 then 'repeat counts differ'
             {% endif %}
-            when baseline_unscored > 0 and candidate_unscored > 0 then 'unscored in both'
-            when baseline_unscored > 0 then 'unscored in baseline'
-            when candidate_unscored > 0 then 'unscored in candidate'
+            when baseline.unscored > 0 then if(candidate.unscored > 0, 'unscored in both', 'unscored in baseline')
+            when candidate.unscored > 0 then 'unscored in candidate'
         end as problem
-    from {{ ref('_joined_cases') }}
+    from {{ ref('_candidate_scores') }} as candidate
+    {{ 'join' if resolved.same_cases else 'full join' }} {{ ref('_baseline_scores') }} as baseline using (pairing, case_key)
     {% if slice %}
-    where slice = {{ slice }} or baseline_slice = {{ slice }}
+    where candidate.slice = {{ slice }}{% if not resolved.same_cases %} or baseline.slice = {{ slice }}{% endif %}
     {% endif %}
-)
-
-select
-    *,
-    case when abs(candidate_score - baseline_score) <= tolerance then 0e0 else candidate_score - baseline_score end as delta
-from scored
+) as joined

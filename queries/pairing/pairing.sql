@@ -1,9 +1,9 @@
 /*
 help = "The cases that stand in the way of a comparison, and why. It never refuses."
-guards = ["_slice_guard", "_pair_options"]
+accepts = "delta"
 */
 select case_id, problem, slice, dataset, metric
-from {{ ref('_case_pairs', using={'_requested': '_all_shared'}, by=none, cluster=none) }} as pairs
-join {{ ref('_comparisons', using={'_requested': '_all_shared'}) }} as comparisons using (comparison)
+from {{ ref('_case_pairs', using={'_requested': '_shared'}, by=none, cluster=none) }} as pairs
+join {{ ref('_comparisons', using={'_requested': '_shared'}) }} as comparisons using (comparison)
 where problem is not null
 order by dataset, metric, problem, case_id

@@ -1,42 +1,75 @@
 /*
 help = "Each arm's score on each dataset and metric, with its interval: Wilson's for binary scores, else t."
-guards = ["_summary_guard"]
+materialize = true
+refusals = ["_unequal_repeats"]
+
+[params]
+slice = { required = false, help = "Only the cases of this slice." }
+confidence = { type = "float", default = 0.95, min = 0.5, max = 0.999999, help = "Of every interval; tests use the matching level." }
 */
-{% from 'distributions.jinja' import t_critical %}
-{% from 'magnitudes.jinja' import cannot_square, rescale %}
-{% from 'statistics.jinja' import standard_error, tolerance, wilson %}
-with means as (
+with sums as materialized (
+    select
+        series_key,
+        count(case_score) as cases,
+        count(*) - count(case_score) as unscored,
+        sum(unscored) as unscored_repeats,
+        fsum(case_score) as score_sum,
+        fsum(case_score * case_score) as score_squares,
+        var_samp(case_score) as running_variance,
+        min(case_score) as lowest,
+        max(case_score) as highest,
+        bool_and(case_score in (0, 1)) as is_binary,
+        min(nullif(repeats, 0)) as fewest_repeats,
+        max(repeats) as most_repeats
+    from {{ ref('_case_scores', using={'_requested': '_each_arm'}, missing='drop', by=none, cluster=none) }}
+    {% if slice %}
+    where slice = {{ slice }}
+    {% endif %}
+    group by series_key
+),
+
+means as (
     select
         *,
         score_sum / cases as score,
-        highest - lowest <= {{ tolerance('greatest(abs(lowest), abs(highest))') }} as all_equal,
-        case
-            when all_equal then if(cases > 1, 0, null)
-            when {{ cannot_square('highest - lowest') }} then null
-            -- The sums are the same in any order of rows, but cancel when the scores share a large offset.
-            when running_variance < 1e-7 * score * score then sqrt(running_variance / cases)
-            else {{ standard_error('cases', 'score_sum', 'score_squares', 'highest - lowest') }}
-        end as se
-    from {{ ref('_score_tallies') }}
-    cross join {{ ref('_levels', power=0.8) }}
+        highest - lowest <= tolerance(greatest(abs(lowest), abs(highest))) as all_equal,
+        standard_error(cases, score_sum, score_squares, highest - lowest) as summed_se,
+        normal_critical((1 - {{ confidence }}) / 2) as z
+    from sums
 ),
 
-margins as (
-    select *, case when not (is_binary or all_equal) then se * {{ t_critical('alpha', 'cases - 1', 'z') }} end as margin
+errors as (
+    select
+        *,
+        case
+            when all_equal then if(cases > 1, 0, null)
+            -- The sums are the same in any order of rows, but cancel when the scores share a large offset.
+            when summed_se is not null and running_variance < 1e-7 * score * score then sqrt(running_variance / cases)
+            else summed_se
+        end as se
     from means
+),
+
+intervals as (
+    select *, if(
+        is_binary,
+        {low: greatest(0, wilson(score, cases, z, -1)), high: least(1, wilson(score, cases, z, 1))},
+        t_interval(score, se, (select t_critical(1 - {{ confidence }}, cases - 1)))
+    ) as ci
+    from errors
 )
 
 select
-    arm, dataset, metric, cases, unscored, score, se,
-    if(is_binary, greatest(0, {{ wilson('score', 'cases', 'z', -1) }}), score - margin) as ci_low,
-    if(is_binary, least(1, {{ wilson('score', 'cases', 'z', 1) }}), score + margin) as ci_high,
-    case when is_binary then 'wilson' when margin is not null then 't' end as method,
+    candidate as arm, dataset, metric, cases, unscored, score, se, ci.low as ci_low, ci.high as ci_high,
+    case when is_binary then 'wilson' when ci.low is not null then 't' end as method,
     unscored_repeats::bigint as unscored_repeats,
     case
         when cases = 0 then 'No case has a score.'
-        when method is null and not all_equal then {{ rescale }}
+        when method is null and not all_equal
+            then 'The scores are too large or too small to make an interval from. Rescale them, or take logarithms.'
         when method is null then 'The scores do not vary, so there is no spread to make an interval from.'
-    end as reason
-from margins
-join {{ ref('_arm_measures') }} using (measure_key)
+    end as reason,
+    fewest_repeats::bigint as fewest_repeats, most_repeats::bigint as most_repeats
+from intervals
+join {{ ref('_comparisons', using={'_requested': '_each_arm'}) }} on candidate_key = series_key
 order by arm, dataset, metric

@@ -1,10 +1,18 @@
 /*
 help = "The page's review queue, with long texts cut. Outputs that begin alike are shown from shortly before they part."
+batches = "_queue"
+
+[params]
+review_rows = { type = "int", default = 2000, min = 4, max = 20000, help = "The most cases in the HTML page's review queue." }
 */
 {% set longest, lead_in = 3000, 300 %}
-with measured as (
+with texts as materialized (
+    select * from {{ ref('review_queue', kind=none, sample=review_rows) }}
+),
+
+measured as (
     select
-        *,
+        case_id, input, expected, baseline_output, candidate_output,
         -- A binary search for the length of the beginning that both outputs share.
         if(
             baseline_output <> candidate_output and greatest(length(baseline_output), length(candidate_output)) > {{ longest }},
@@ -17,7 +25,7 @@ with measured as (
             0
         ) as shared_length,
         if(shared_length > {{ longest // 2 }}, shared_length - {{ lead_in }}, 0) as skipped
-    from {{ ref('_review_texts') }}
+    from texts
 )
 
 select
@@ -26,7 +34,7 @@ select
     substring({{ text }}, {{ start }} + 1, {{ longest }}) as {{ text }},
     greatest(length({{ text }}) - {{ start }} - {{ longest }}, 0) as {{ text }}_cut,
     {% endfor %}
-    row_number() over (order by distance desc, case_id) as position
-from {{ ref('_review_sample') }}
+    turn, position
+from {{ ref('_queue', kind=none, sample=review_rows) }}
 join measured using (case_id)
-order by turn, kind
+order by position

@@ -1,25 +1,45 @@
 /*
 help = "What a comparison could not check, why, and what would enable each check."
+materialize = true
+guards = ["_own_rerun"]
 */
-select checks."check", reason, command
-from {{ ref('_evidence') }}
-cross join lateral (
-    values
-        (1, 'noise floor', {{ null_arm }} is null,
-            'no rerun of the baseline was named', '--null-arm RERUN'),
-        (2, 'slices', one_slice and {{ slice }} is null and {{ by }} is null,
-            'the cases are all in one slice', 'evalsql ingest LABELS.csv --into slices'),
-        (3, 'cost', not can_weigh,
-            if(has_costs, 'no cost is stored for ' || unpriced, 'no slice costs are stored'),
-            if(has_costs, '--default-cost N', 'evalsql ingest COSTS.csv --into slice_costs')),
-        (4, 'changed answers', not (is_binary and has_outputs and not repeated or is_expense),
-            case when not has_outputs then 'outputs are not stored for both arms'
-                when repeated then 'cases have several repeats' else 'the scores are graded' end,
-            if(has_outputs, 'evalsql run review_queue', '--map output=COLUMN')),
-        (5, 'same questions', not has_inputs or {{ match }} = 'id',
-            'cases were matched by id alone', if(has_inputs, '--match input', '--map input=COLUMN')),
-        (6, 'metric contract', not (has_contracts or is_expense),
-            'none is declared for both arms', '--contract KEY=VALUE')
-) as checks (position, "check", applies, reason, command)
-where applies
-order by position
+with scores as (
+    select bool_and(is_binary) as is_binary, count(label) = 0 or (count(label) = count(*) and min(label) = max(label)) as one_slice
+    from {{ ref('tallies') }}
+    where paired
+),
+
+costs as (
+    select
+        bool_or(is_listed) as has_costs,
+        listed(list(quoted(slice_name(slice)) order by slice) filter (where cost is null)) as unpriced
+    from {{ ref('_slice_costs') }}
+),
+
+-- Each check, whether it was left out, why, and what would enable it.
+checks as (
+    select unnest([
+        if({{ null_arm }} is null, ['noise floor', 'no rerun of the baseline was named', '--null-arm RERUN'], null),
+        if(one_slice and {{ slice }} is null and {{ by }} is null,
+            ['slices', 'the cases are all in one slice', 'evalsql ingest LABELS.csv --into slices'], null),
+        {% if not (costs or default_cost) %}
+        -- Costs that were asked for must work or be refused; stored ones that fall short are only reported.
+        case when unpriced is not null then if(has_costs,
+            ['cost', 'no cost is stored for ' || unpriced, '--default-cost N'],
+            ['cost', 'no slice costs are stored', 'evalsql ingest COSTS.csv --into slice_costs']
+        ) end,
+        {% endif %}
+        case
+            when is_expense(metric) then null
+            when not has_outputs then ['changed answers', 'outputs are not stored for both arms', '--map output=COLUMN']
+            when repeated or not is_binary
+                then ['changed answers', if(repeated, 'cases have several repeats', 'the scores are graded'), 'evalsql run review_queue']
+        end,
+        if(not has_inputs or {{ match }} = 'id',
+            ['same questions', 'cases were matched by id alone', if(has_inputs, '--match input', '--map input=COLUMN')], null),
+        if(has_contracts or is_expense(metric), null, ['metric contract', 'none is declared for both arms', '--contract KEY=VALUE'])
+    ]) as left_out
+    from {{ ref('_comparisons') }}, scores, costs
+)
+
+select left_out[1] as "check", left_out[2] as reason, left_out[3] as command from checks where left_out is not null

@@ -1,7 +1,7 @@
 /*
 help = "Each score of each grid's arms."
 */
-select grid, arms, scores.measure_key, case_key, case_id, slice, score
-from {{ ref('_case_scores', using={'_wanted': '_grids'}, by=none, cluster=none) }} as scores
-join {{ ref('_grids') }} as grids on grids.measure_key = scores.measure_key
-where score is not null
+select grid, arms, series_key, case_key, case_id, slice, case_score as score
+from {{ ref('_case_scores', using={'_requested': '_grids'}, by=none, cluster=none) }} as scores
+join {{ ref('_grids') }} as grids using (series_key)
+where case_score is not null

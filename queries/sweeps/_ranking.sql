@@ -4,11 +4,10 @@ The entrants, best first. They are ordered by paired delta: that is the order of
 --missing drop an arm cannot climb by failing on the hard cases. The baseline wins a tie."""
 materialize = true
 */
-{% from 'statistics.jinja' import tolerance %}
 with compared as (
-    select candidate as arm, comparison, cases, baseline_score, candidate_score as score, delta, gain_sign
-    from {{ ref('_moments', using={'_requested': '_sweep_requested'}, by=none) }}
-    join {{ ref('_comparisons', using={'_requested': '_sweep_requested'}) }} using (comparison)
+    select candidate as arm, cases, baseline_score, candidate_score as score, delta, gain_sign
+    from pooled({{ ref('tallies', using={'_requested': '_entrants'}, by=none) }})
+    join (select comparison, candidate from {{ ref('_comparisons', using={'_requested': '_entrants'}) }}) using (comparison)
 ),
 
 scored as (
@@ -17,7 +16,7 @@ scored as (
     (
         select
             (select arm from {{ ref('_entrants') }} where is_reference),
-            null, cases, baseline_score, baseline_score, 0, gain_sign
+            cases, baseline_score, baseline_score, 0, gain_sign
         from compared
         order by cases desc, arm
         limit 1
@@ -25,13 +24,23 @@ scored as (
 ),
 
 gains as (
-    select *, coalesce(round(gain_sign * delta / nullif({{ tolerance('max(abs(score)) over ()') }}, 0)), 0) as gain
+    select *, coalesce(round(gain_sign * delta / nullif(tolerance(max(abs(score)) over ()), 0)), 0) as gain
     from scored
+),
+
+-- An arm that was given no cost by `ingest --into arms` has the one that its cases measured.
+measured as materialized (
+    select series_key, 1000 * fsum(cost) / nullif(count(cost), 0) as measured_cost
+    from _results
+    where series_key in (select series_key from {{ ref('_entrants') }} where cost_per_1k is null and list_contains(usage, 'cost'))
+    group by series_key
 )
 
 select
-    row_number() over (order by gain desc, is_baseline desc, cost_per_1k, arm) as rank,
+    row_number() over (order by gain desc, is_baseline desc, entrants.cost_per_1k, arm) as rank,
     gains.* exclude (gain),
-    entrants.* exclude (arm)
+    series_key, dataset, metric, usage, is_baseline, is_member, latency_ms, config, run_id,
+    coalesce(entrants.cost_per_1k, measured_cost) as cost_per_1k
 from gains
 join {{ ref('_entrants') }} as entrants using (arm)
+left join measured using (series_key)

@@ -1,5 +1,6 @@
 /*
-help = "The selection and confirmation splits: what identifies each, and its logged reads, which are null if none was logged."
+help = "The baseline on the selection and confirmation splits, with each one's logged reads, which are null if none was logged."
+materialize = true
 */
 with logged as (
     select dataset, count(*) as reads, count(*) filter (where purpose = 'selection') as selections
@@ -7,7 +8,10 @@ with logged as (
     group by dataset
 )
 
-select is_selection, has_inputs, population as split_digest, dataset || '@sha256:' || left(population, 16) as split, logged.*
-from {{ ref('_split_measures') }}
-join {{ ref('_populations', using={'_wanted': '_split_measures'}) }} using (measure_key)
-left join logged using (dataset)
+select
+    null::varchar as baseline, arm as candidate, splits.dataset, metric, must_be_sound,
+    splits.series_key, splits.has_inputs, splits.dataset = entrants.dataset as is_selection, reads, selections
+from {{ ref('_metrics', dataset=none) }} as splits
+join {{ ref('_entrants') }} as entrants using (arm, metric)
+left join logged on logged.dataset = splits.dataset
+where is_baseline and splits.dataset in (entrants.dataset, {{ confirm }})

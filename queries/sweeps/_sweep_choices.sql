@@ -7,7 +7,7 @@ confirm = { required = false, names = "dataset", help = "The dataset that confir
 */
 with held as (
     select arm, dataset, metric
-    from {{ ref('_measures') }}
+    from {{ ref('_metrics') }}
     where (arm in (from {{ ref('_sweep_members') }}) or arm = {{ baseline }}) and dataset is distinct from {{ confirm }}
     window measure as (partition by dataset, metric)
     qualify count(*) over measure > 1 {{ 'and bool_or(arm = %s) over measure' % baseline if baseline else '' }}

@@ -1,13 +1,12 @@
 /*
 help = "The sweep report's one page, as a nested row whose keys are fixed. Null is what was not measured."
-guards = ["_report_guard", "_cost_note"]
+guards = ["_unsound_report"]
 
 [params]
 baseline = { help = "The arm to compare against. Every delta is an arm minus the baseline." }
 judge = { required = false, help = "What graded the answers: its model, prompt and sampling." }
 not_tested = { type = "list", required = false, help = "What the sweep left out." }
 reindex = { required = false, help = "What adopting the winner takes beyond serving it, such as `5.0 h, $9.07`, or `none`." }
-_version = { required = false, help = "The version of evalsql, which every report that asks for it is given." }
 */
 {% macro rounded(value) %}(round({{ value }}, decimals) + 0){% endmacro %}
 {% macro digits(value) %}format('{:.6g}', {{ value }})::double{% endmacro %}
@@ -19,23 +18,36 @@ if({{ of }} is null, null, {delta: {{ rounded(of ~ '.delta') }}, ci95: {{ interv
 {% macro values_of(json) %}json_merge_patch('{}', {{ json }})::variant{% endmacro %}
 {% set recipe -%}
 json_object(
-            'baseline', before.arm, 'dataset', outcome.dataset, 'metric', metric, 'slice', {{ slice }}, 'sweep', {{ sweep }},
+            'baseline', before.arm, 'dataset', outcome.dataset, 'metric', outcome.metric, 'slice', {{ slice }}, 'sweep', {{ sweep }},
             'arms', {{ arms }}, 'null_arm', {{ null_arm }}, 'reruns', {{ reruns }}, 'confirm', {{ confirm }},
             'reduce', {{ reduce }}, 'missing', {{ missing }}, 'match', {{ match }}, 'same_unit', nullif({{ same_unit }}, false),
             'threshold', {{ threshold }}, 'step', {{ step }}, 'method', {{ method }}, 'cluster', {{ cluster }},
-            'power', {{ power }}, 'rule', {{ rule }}, 'effect', {{ effect }}
+            'power', {{ power }}, 'rule', {{ rule }}, 'effect', {{ effect }}, 'adjust', {{ adjust }}
         )
 {%- endset %}
-{% set latencies = not hints('_usage_hints').no_case_latencies %}
-with described as (
+with measured as materialized (
+    select series_key, median(latency_ms) as measured_latency
+    from _results
+    where series_key in (
+        select series_key from {{ ref('_ranking') }}
+        where (rank = 1 or is_baseline) and latency_ms is null and list_contains(usage, 'latency_ms')
+    )
+    group by series_key
+),
+
+splits as (
+    select *, dataset || '@sha256:' || left(population, 16) as split
+    from {{ ref('_splits') }}
+    join {{ ref('_populations', using={'_requested': '_splits'}) }} using (series_key)
+),
+
+described as (
     select
         arm, rank, is_baseline, run_id, cost_per_1k,
         {{ values_of("nullif(config::varchar, '{}')") }} as config,
-        {{ 'coalesce(latency_ms, measured_latency)' if latencies else 'latency_ms' }} as latency
-    from {{ ref('_priced') }}
-    {% if latencies %}
-    left join {{ ref('_case_latencies') }} using (measure_key)
-    {% endif %}
+        coalesce(latency_ms, measured_latency) as latency
+    from {{ ref('_ranking') }}
+    left join measured using (series_key)
 ),
 
 noise_floor as (
@@ -43,14 +55,13 @@ noise_floor as (
     select
         if(count(*) = 1, abs(min(delta)) / sqrt(2), stddev_samp(delta order by candidate)) as sd,
         if(count(*) = 1, 2, nullif(count(*), 0)) as runs
-    from {{ ref('_cross_checks') }}
-    where purpose = 'rerun' and list_contains({{ reruns }}, candidate)
+    from (select unnest(reruns, recursive := true) from {{ ref('_conclusion') }})
     having bool_or(candidate <> {{ baseline }})
 )
 
 select
     (select if(count(distinct [sweep]) = 1, min(sweep), null) from {{ ref('_entrants') }} where not is_baseline) as sweep_id,
-    metric,
+    outcome.metric,
     {{ judge }} as judge,
     {run_id: before.arm, config: before.config, score: {{ rounded('baseline_score') }}} as baseline,
     {
@@ -59,18 +70,14 @@ select
         method: method, p_adjusted: {{ digits('outcome.p_adjusted') }},
         queries_better: improved, queries_worse: worsened, queries_tied: tied
     } as winner,
-    {% if hints('_cost_hints').some_unpriced %}
-    null as cheapest,
-    {% else %}
     (
         select {
             run_id: arm, config: config, score: {{ rounded('score') }}, cost_per_1k: {{ digits('cheapest.cost_per_1k') }},
             gap_to_winner: {{ rounded('gap_to_winner') }}, ci95: {{ interval('cheapest') }}, rule: rule, eligible: eligible
         }
-        from {{ ref('cheapest') }} as cheapest
+        from {{ ref('cheapest', allow_unpriced=true) }} as cheapest
         join described using (arm)
     ) as cheapest,
-    {% endif %}
     {
         queries: outcome.cases,
         selection_split: selection.split,
@@ -99,20 +106,19 @@ select
         cost_per_1k: {baseline: {{ digits('before.cost_per_1k') }}, winner: {{ digits('after.cost_per_1k') }}},
         reindex: {{ reindex }}
     } as serving_impact,
-    (select {{ values_of('json_group_object(knob, searched)') }} from {{ ref('_ranges') }}) as searched,
+    {{ values_of('outcome.searched') }} as searched,
     list_transform({{ not_tested }}, lambda item: trim(item)) as not_tested,
     conclusion,
     {
-        evalsql_version: {{ _version }},
+        evalsql_version: '{{ evalsql_version }}',
         harness_run_ids: {{ values_of('to_json({baseline: before.run_id, winner: after.run_id})') }},
         -- All that decides the numbers, which `evalsql verify --db` runs the report with again.
         parameters: {{ values_of(recipe) }}
     } as reproduce
-from {{ ref('_outcome') }} as outcome
+from {{ ref('_conclusion') }} as outcome
 cross join {{ ref('surface') }} as surface
-cross join {{ ref('_conclusion') }}
 join described as before on before.is_baseline
 join described as after on after.rank = 1
-join {{ ref('_splits') }} as selection on selection.is_selection
-left join {{ ref('_splits') }} as confirming on not confirming.is_selection
+join splits as selection on selection.is_selection
+left join splits as confirming on not confirming.is_selection
 left join noise_floor on true

@@ -9,9 +9,9 @@ rule = { type = "choice", choices = ["paired", "overlap"], default = "paired", h
 */
 with gaps as (
     select
-        *,
+        candidate, delta, ci_low, ci_high, leaning, confidence,
         least(1, p_value * count(*) over ()) as p_adjusted
-    from {{ ref('_estimates', using={'_requested': '_winner_requested'}) }}
+    from {{ ref('delta', using={'_requested': '_against_winner', '_graded_reruns': '_no_comparisons'}, candidate=none, threshold=none) }}
 ),
 
 judged as (
@@ -21,11 +21,11 @@ judged as (
         {% if rule == 'overlap' %}
         arm in (select arm from {{ ref('sweep') }} where overlaps_winner) as is_eligible,
         {% else %}
-        not coalesce(gaps.p_adjusted < alpha and gain < 0, false) as is_eligible,
+        not coalesce(significant(gaps.p_adjusted, confidence) and leaning = 'worse', false) as is_eligible,
         {% endif %}
         first(arm) over (order by rank) as winner,
         first(cost_per_1k) over (order by rank) as winner_cost_per_1k
-    from {{ ref('_priced') }}
+    from {{ ref('_ranking') }}
     left join gaps on candidate = arm
 )
 
@@ -33,6 +33,6 @@ select
     arm, cost_per_1k, gap_to_winner, ci_low, ci_high, p_adjusted, score, rank,
     winner, winner_cost_per_1k, count(*) over () as eligible, {{ rule }} as rule
 from judged
-where is_eligible
+where is_eligible and not exists (from {{ ref('_ranking') }} where cost_per_1k is null)
 order by cost_per_1k, rank
 limit 1

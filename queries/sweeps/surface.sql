@@ -5,9 +5,57 @@ materialize = true
 [params]
 baseline = { required = false, help = "An arm to leave out of the grid." }
 effect = { type = "float", required = false, min = 1e-12, help = "The smallest gap worth finding, in the metric's unit." }
+confidence = { type = "float", default = 0.95, min = 0.5, max = 0.999999, help = "Of every interval; tests use the matching level." }
+power = { type = "float", default = 0.8, min = 0.5, max = 0.999999, help = "The chance of detecting a delta as large as `mde`." }
 */
-{% from 'distributions.jinja' import f_p_value, sign_test %}
-with spreads as (
+-- Every arm's scores on at most 2,000 cases, chosen by a digest of their ids and so always the same.
+with sample_scores as materialized (
+    select series_key, case_key, score
+    from {{ ref('_grid_scores') }} as scores
+    join (select case_key from {{ ref('_grid_cases') }} order by md5(case_id), case_id limit 2000) as sampled using (case_key)
+),
+
+cells as (
+    select series_key::varchar as series_key, case_key::varchar as case_key, coalesce(score, 0) as score
+    from (select series_key from {{ ref('_grids') }})
+    cross join (select distinct case_key from sample_scores)
+    left join sample_scores using (series_key, case_key)
+),
+
+arm_means as (select series_key, favg(score) as arm_mean from cells group by series_key),
+
+case_means as (select case_key, favg(score) as case_mean from cells group by case_key),
+
+sizes as (
+    select count(*) as arms, favg(arm_mean) as grand_mean, arms <= (select count(*) from case_means) as by_arm from arm_means
+),
+
+vectors as (
+    -- Products of the cases' residuals have the same traces, so whichever are fewer are multiplied.
+    select
+        if(by_arm, series_key, case_key) as vector,
+        list(score - arm_mean - case_mean + grand_mean order by if(by_arm, case_key, series_key)) as residuals
+    from cells
+    join arm_means using (series_key)
+    join case_means using (case_key)
+    cross join sizes
+    group by vector
+),
+
+products as (
+    select one.vector = other.vector as on_diagonal, list_dot_product(one.residuals, other.residuals) as product
+    from vectors as one
+    cross join vectors as other
+),
+
+-- The Greenhouse-Geisser epsilon: the share of the arms' degrees of freedom that is left when arms are correlated.
+-- It is trace(S)^2 / ((arms - 1) trace(S^2)), where S holds the products of the arms' residuals.
+sphericity as (
+    select pow(fsum(product) filter (where on_diagonal), 2) / nullif(fsum(product * product) * ((select arms from sizes) - 1), 0) as epsilon
+    from products
+),
+
+spreads as (
     select
         arms, cases, observed_sd,
         {{ 'null::double' if cluster else 'noise_sd' }} as noise,
@@ -15,12 +63,11 @@ with spreads as (
         -- A sample that shows no spread at all gets the most cautious value.
         if(noise > 0, least(coalesce(epsilon, 1 / (arms - 1)), 1), null) as kept_share,
         kept_share * (arms - 1) as arm_df,
-        alpha, (z + z_power) * nullif(paired_se, 0) as mde
+        (normal_critical((1 - {{ confidence }}) / 2) + normal_critical(1 - {{ power }})) * nullif(paired_se, 0) as mde
     -- The tallies are read for their refusals: the grid is held to the pairing rules.
-    from (select count(*) from {{ ref('_sound_tallies', using={'_requested': '_sweep_requested'}, by=none) }})
+    from (select count(*) from {{ ref('tallies', using={'_requested': '_entrants'}, by=none) }})
     cross join {{ ref('_noise') }}
-    cross join {{ ref('_epsilon') }}
-    cross join {{ ref('_levels') }}
+    cross join sphericity
 ),
 
 tested as (
@@ -30,11 +77,11 @@ tested as (
             when noise is null then null
             when observed_sd = 0 then 1
             -- Every case orders the arms alike, as when all differences are equal in a pair.
-            when noise = 0 then {{ sign_test('cases', '0') }}
-            else {{ f_p_value('pow(observed_sd / noise, 2)', 'arm_df', 'arm_df * (cases - 1)') }}
+            when noise = 0 then sign_test(cases, 0)
+            else f_p_value(pow(observed_sd / noise, 2), arm_df, arm_df * (cases - 1))
         end as p_value,
         case
-            when p_value < alpha then 'structured'
+            when significant(p_value, {{ confidence }}) then 'structured'
             when mde < 0.9 * {{ effect }} then 'flat'
             when mde > 1.1 * {{ effect }} then 'blind'
             else 'undetermined'

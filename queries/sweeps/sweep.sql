@@ -1,19 +1,24 @@
 /*
-help = "Every arm against the baseline, best first, with Holm's adjustment across the arms."
+help = "Every arm against the baseline, best first, with p-values adjusted for the number of arms."
 materialize = true
 
 [params]
 baseline = { help = "The arm to compare against. Every delta is an arm minus the baseline." }
+adjust = { type = "choice", choices = ["holm", "bh"], default = "holm", help = "How p-values are adjusted for their number: Holm's method, or Benjamini and Hochberg's." }
 */
-with compared as (
+with deltas as (
+    select * exclude (cases, baseline_score, delta, dataset, metric, direction, slice)
+    from {{ ref('delta', using={'_requested': '_entrants'}, candidate=none) }}
+),
+
+compared as (
     select
-        ranking.*,
-        deltas.* exclude (comparison, cases, baseline_score, delta, gain_sign, dataset, metric, direction),
+        *,
         -- The baseline's own delta is exactly 0.
-        coalesce(ci_low, ranking.delta) as reaches_down_to,
-        coalesce(ci_high, ranking.delta) as reaches_up_to
-    from {{ ref('_priced') }} as ranking
-    left join {{ ref('_deltas', using={'_requested': '_sweep_requested'}, by=none) }} as deltas using (comparison)
+        coalesce(ci_low, delta) as reaches_down_to,
+        coalesce(ci_high, delta) as reaches_up_to
+    from {{ ref('_ranking') }}
+    left join {{ 'holm' if adjust == 'holm' else 'benjamini_hochberg' }}(deltas) on candidate = arm
 )
 
 select
@@ -21,7 +26,7 @@ select
     coalesce(improved, 0) as improved, coalesce(worsened, 0) as worsened, coalesce(tied, cases) as tied,
     cost_per_1k,
     reaches_down_to <= first(reaches_up_to) over ranked and first(reaches_down_to) over ranked <= reaches_up_to as overlaps_winner,
-    case when p_adjusted < alpha and finding <> 0 then if(finding > 0, 'better', 'worse') end as finding,
+    if(significant(p_adjusted, confidence), finding, null) as finding,
     cases, coalesce(dropped, 0) as dropped, coalesce(zeroed, 0) as zeroed,
     baseline_score, coalesce(relative_delta, if(score <> 0 and is_baseline, 0, null)) as relative_delta,
     method, threshold, is_baseline, dataset, metric, {{ slice }} as slice,

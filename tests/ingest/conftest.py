@@ -4,9 +4,9 @@ import pytest
 
 from evalsql import store
 from evalsql.ingest import ingest
-from evalsql.ingest.in_place import mount
 from evalsql.readers import delimited, json_rows
 from evalsql.readers.options import ReadOptions
+from evalsql.sources.in_place import mount
 
 DATABASE = Path("results.duckdb")
 

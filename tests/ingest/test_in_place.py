@@ -12,8 +12,8 @@ from builders import save
 
 import evalsql
 from evalsql import EvalsqlError
-from evalsql.ingest.in_place import mount
 from evalsql.readers.options import ReadOptions
+from evalsql.sources.in_place import mount
 
 DATABASE = Path("results.duckdb")
 TABLE = "id,score\na,1\n"

@@ -1,25 +1,24 @@
 import itertools
 
-import duckdb
 import pytest
 from scipy import stats
 
-from evalsql.query.catalog import Catalog
+import evalsql
 
 DEGREES = [1, 2, 3, 5, 9, 29, 99, 499, 10_000, 999_999]
 
 
-def evaluate(macro, cases):
-    """The macro's value for each tuple of arguments."""
-    arguments = [f"arguments[{position + 1}]" for position in range(len(cases[0]))]
-    expression = getattr(Catalog().jinja.get_template("distributions.jinja").module, macro)(*arguments)
-    sql = f"select {expression} from (select unnest(?::double[][]) as arguments)"
-    return [value for (value,) in duckdb.execute(sql, [[list(map(float, case)) for case in cases]]).fetchall()]
+def evaluate(function, cases):
+    """The function's value for each tuple of arguments."""
+    arguments = ", ".join(f"arguments[{position + 1}]" for position in range(len(cases[0])))
+    rows = [list(map(float, case)) for case in cases]
+    sql = f"select {function}({arguments}) as value from (select unnest({rows}::double[][]) as arguments)"
+    return evalsql.connect().sql(sql)["value"].to_pylist()
 
 
-def agrees(macro, oracle, cases):
+def agrees(function, oracle, cases):
     cases = list(cases)
-    assert evaluate(macro, cases) == pytest.approx([oracle(*case) for case in cases], rel=1e-8, abs=1e-280)
+    assert evaluate(function, cases) == pytest.approx([oracle(*case) for case in cases], rel=1e-8, abs=1e-280)
 
 
 def test_normal_cdf():
@@ -37,8 +36,8 @@ def test_t_p_value():
 
 
 def test_t_critical():
-    cases = [(alpha, df, stats.norm.isf(alpha / 2)) for alpha in (0.5, 0.2, 0.05, 0.01, 1e-6, 1e-9) for df in DEGREES]
-    agrees("t_critical", lambda alpha, df, _: stats.t.isf(alpha / 2, df), cases)
+    cases = [(alpha, df) for alpha in (0.5, 0.2, 0.05, 0.01, 1e-6, 1e-9) for df in DEGREES]
+    agrees("t_critical", lambda alpha, df: stats.t.isf(alpha / 2, df), cases)
 
 
 def test_f_p_value():

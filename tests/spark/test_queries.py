@@ -30,7 +30,7 @@ HOLEY = {"candidate": "holey", "match": "id"}
 SWEEP = {"baseline": BASE, "sweep": "k", "metric": "graded"}
 ANSWERED = [
     *((name, EXACT) for name in ["delta", "discordance", "cost_weighted", "histogram", "pairs", "reading"]),
-    *((name, EXACT) for name in ["transitions", "review_queue", "not_checked"]),
+    *((name, EXACT) for name in ["transitions", "review_queue", "not_checked", "tallies"]),
     *((name, GRADED) for name in ["delta", "histogram", "pairs", "cost_weighted"]),
     *((name, GRADED | {"null_arm": "rerun"}) for name in ["churn_floor", "reading", "discordance", "review_queue"]),
     ("gate", EXACT | {"min_cases": 10, "max_regressions": 0, "no_slice_regression": True}),

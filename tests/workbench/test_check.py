@@ -35,7 +35,7 @@ def faults(**options):
         ("select 1 from results\njoin arms\nusing (nope)", 9, '"nope" does not exist'),
         ("select\n  avg(output) from results", 8, "No function matches"),
         ("{% for n in range(3) %}\n\n{% endfor %}\n{#\n#}select\nnope from results", 12, '"nope" not found'),
-        ("{% from 'statistics.jinja' import wilson %}\nselect {{ wilson('1', '2', '3', 1) }},\nnope", 9, "nope"),
+        ("{% set z = 3 %}\nselect wilson(1, 2, {{ z }}, 1),\nnope", 9, "nope"),
         ("select 1\n{% if side == 'right' and word %}\n, nope\n{% endif %}", 9, "nope"),
         ("select 1\n{% if not word %}\n,, 2\n{% endif %}", 9, "syntax error"),
         (

@@ -1,0 +1,80 @@
+"""What the engine knows about some comparisons before it scans them. Only the steps that supply rows need it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+# The step whose rows are resolved.
+COMPARISONS = "_comparisons"
+# Up to this many candidates, a copy of their shared baseline for each is cheaper than padding them.
+MOST_COPIES = 4
+# The columns that the SQL is then written for. If one changes, that SQL is out of date.
+DECISIVE = (
+    *("baseline_key", "candidate_key", "same_cases", "repeated", "is_usage"),
+    *("has_labels", "has_inputs", "has_expected", "has_outputs"),
+)
+
+
+@dataclass(frozen=True)
+class Resolved:
+    """The defaults are right for any data, and are what holds with none."""
+
+    # Series keys as SQL lists, which let the scan skip the rest of the store. Empty if they are not known.
+    keys: str = ""
+    baseline_keys: str = ""
+    candidate_keys: str = ""
+    series: int = -1
+    # Every pair has equal fingerprints, so there is nothing to check case by case.
+    same_cases: bool = False
+    holds_baselines_once: bool = False
+    lacks_results: bool = True
+    repeated: bool = True
+    is_usage: bool = True
+    has_labels: bool = True
+    has_inputs: bool = True
+    has_expected: bool = True
+    has_outputs: bool = True
+    has_contracts: bool = True
+    has_scores_over_one: bool = True
+
+    @classmethod
+    def of(cls, comparisons: Sequence[Mapping[str, Any]]) -> Self:
+        def some(column: str) -> bool:
+            return any(row[column] for row in comparisons)
+
+        baselines, candidates = ({row[key] for row in comparisons} - {None} for key in DECISIVE[:2])
+        same_cases = all(row["same_cases"] for row in comparisons)
+        lacks_results = any(None in (row["baseline_key"], row["candidate_key"]) for row in comparisons)
+        return cls(
+            keys=_listed(baselines | candidates),
+            baseline_keys=_listed(baselines),
+            candidate_keys=_listed(candidates),
+            series=len(baselines | candidates),
+            same_cases=same_cases,
+            holds_baselines_once=same_cases or (not lacks_results and len(comparisons) > MOST_COPIES * len(baselines)),
+            lacks_results=lacks_results,
+            has_outputs=any(row["has_outputs"] and not row["repeated"] for row in comparisons),
+            has_scores_over_one=any((row["largest"] or 0) > 1 for row in comparisons),
+            **{name: some(name) for name in ("repeated", "is_usage", "has_labels", "has_inputs", "has_expected")},
+            has_contracts=some("has_contracts"),
+        )
+
+
+def _listed(keys: set[int]) -> str:
+    # No series has the key 0.
+    return f"({', '.join(map(str, sorted(keys or {0})))})"
+
+
+def staleness_check(table: str, comparisons: Sequence[Mapping[str, Any]]) -> str:
+    """A SELECT with a `refusal` once the stored results are no longer those that these rows describe."""
+    from hashlib import md5
+
+    facts = sorted(
+        " ".join(str(row[name]).lower() for name in DECISIVE if row[name] is not None) for row in comparisons
+    )
+    digest = md5(",".join(facts).encode(), usedforsecurity=False).hexdigest()
+    return (
+        "select 'The results have changed since this SQL was written for them. Run `evalsql show` again.' as refusal\n"
+        f"from (select concat_ws(' ', {', '.join(DECISIVE)}) as facts from {table})\n"
+        f"having md5(coalesce(string_agg(facts, ',' order by facts), '')) <> '{digest}'"
+    )

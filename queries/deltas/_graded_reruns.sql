@@ -1,0 +1,9 @@
+/*
+help = "Like `_reruns`, but empty where every score is binary: no threshold is needed then."
+
+[params]
+null_arm = { required = false, help = "A rerun of the baseline, which shows what moves when nothing changed." }
+*/
+select distinct baseline, {{ null_arm }} as candidate, dataset, metric, must_be_sound
+from {{ ref('_requested') }}
+where candidate is not null and exists (from {{ ref('tallies') }} where paired and not is_binary)

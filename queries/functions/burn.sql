@@ -1,0 +1,11 @@
+-- Formulas of eval-set burn.
+
+-- The band of a transfer ratio: healthy, refresh or burned. Rounding keeps 0.07 / 0.10 on the boundary where it belongs.
+create macro transfer_band(ratio) as
+    case when round(ratio, 9) > 0.7 then 'healthy' when round(ratio, 9) >= 0.3 then 'refresh' when ratio is not null then 'burned' end;
+
+-- The expected maximum of this many standard normals: the integral of x k f(x) F(x)^(k - 1), good up to a billion.
+create macro expected_maximum(count) as if(count = 1, 0, count * list_sum([
+    _point[1] * pow(_point[2], count - 1)
+    for _point in [[_k / 20 * normal_density(_k / 20) / 20, normal_cdf(_k / 20)] for _k in range(-170, 221)]
+]));

@@ -1,0 +1,12 @@
+-- When two numbers measure the same thing.
+
+-- Whether two values of a contract field differ. Only quantities compare as numbers: as a version, 1.10 is not 1.1.
+create macro contract_differs(field, one, other) as case
+    when field = 'schema_version' then regexp_replace(one, '(\.0)+$', '') <> regexp_replace(other, '(\.0)+$', '')
+    when field = 'rows' or starts_with(field, 'control.')
+        then coalesce(try_cast(one as double) <> try_cast(other as double), one <> other)
+    else one <> other
+end;
+
+-- Whether a metric is tokens, latency or cost, of which less is better.
+create macro is_expense(metric) as metric in ('tokens_in', 'tokens_out', 'latency_ms', 'cost');

@@ -1,0 +1,113 @@
+-- The formulas behind the built-in queries. The distributions that they call are in distributions.sql.
+
+-- How far apart two scores of about this size can be and still tie.
+create macro tolerance(size) as 1e-9 * size;
+
+-- Whether a case improved, worsened or tied. It has moved if its delta reaches the threshold or, with none, is not zero.
+create macro movement(delta, gain_sign, threshold, tie) as case
+    when delta = 0 or abs(delta) < threshold - tie then 'tied' when delta * gain_sign > 0 then 'improved' else 'worsened'
+end;
+
+-- The standard error of a mean, from its values' count, sum, sum of squares and range. Null if a double cannot hold it.
+create macro standard_error(count, total, squares, spread) as if(spread between 1e-120 and 1e120,
+    -- Subtracting squares cancels when values barely differ, so it is held to the least that their range allows.
+    sqrt(greatest(squares - total * total / count, spread * spread / 2) / nullif(count - 1, 0) / count), null);
+
+-- The paired rows of `tallies`, added up for each comparison and label: both scores, the delta and its standard error.
+create macro pooled(tallies, label := null) as table
+select *, baseline_sum / cases as baseline_score, candidate_sum / cases as candidate_score, delta_sum / cases as delta,
+    case when cases = 1 then null when all_equal then 0 else standard_error(cases, delta_sum, delta_squares, spread) end as se,
+    cases as draws, null::bigint as clusters
+from (
+    select comparison, dataset, metric, gain_sign, label::varchar as slice, sum(cases)::bigint as cases,
+        sum(improved)::bigint as improved, sum(worsened)::bigint as worsened, sum(rose)::bigint as rose, sum(fell)::bigint as fell,
+        fsum(baseline_sum) as baseline_sum, fsum(candidate_sum) as candidate_sum, fsum(delta_sum) as delta_sum,
+        fsum(delta_squares) as delta_squares, max(delta_max) - min(delta_min) as spread,
+        spread <= tolerance(max(greatest(-baseline_min, -candidate_min, baseline_max, candidate_max))) as all_equal,
+        -- A slice is judged by the scale of the whole comparison.
+        bool_and(bool_and(is_binary)) over whole as is_binary, min(min(least(baseline_min, candidate_min))) over whole as lowest,
+        max(max(greatest(baseline_max, candidate_max))) over whole as highest
+    from query_table(tallies) where paired group by 1, 2, 3, 4, 5 window whole as (partition by comparison)
+);
+
+-- Like `pooled`, with each cluster as one draw and the cluster-robust (CR1) standard error, wherever `applies`.
+create macro clustered(tallies, label := null, applies := true) as table
+with cluster_sums as (
+    select comparison, label::varchar as slice, sum(cases) as cases, fsum(delta_sum) as delta_sum
+    from query_table(tallies)
+    where paired and applies
+    group by 1, 2, cluster
+),
+errors as (
+    select comparison, slice, count(*) as clusters,
+        sqrt(fsum(residual * residual) * clusters / nullif(clusters - 1, 0)) / sum(cases) as se
+    from (
+        select *, delta_sum - cases * fsum(delta_sum) over same / sum(cases) over same as residual
+        from cluster_sums
+        window same as (partition by comparison, slice)
+    )
+    group by comparison, slice
+)
+select sums.* replace (
+    errors.clusters as clusters,
+    coalesce(errors.clusters, sums.cases) as draws,
+    case
+        when errors.clusters = 1 then null
+        when errors.clusters is null or sums.all_equal or sums.se is null then sums.se
+        when errors.se > tolerance(sums.spread / sums.cases) then errors.se
+    end as se
+)
+from pooled(tallies, label) as sums
+left join errors on errors.comparison = sums.comparison and errors.slice is not distinct from sums.slice;
+
+-- The exact two-sided p-value of this many gains against this many losses. On binary scores it is McNemar's test.
+create macro sign_test(improved, worsened) as
+    if(abs(improved - worsened) <= 1, 1, 2 * _beta_tail(1e0, greatest(improved, worsened), least(improved, worsened) + 1));
+
+-- The two-sided p-value of a mean against zero, from its standard error and the number of independent draws.
+create macro t_test(mean, se, draws) as t_p_value(mean / se, draws - 1);
+
+-- One of Wilson's limits for a share: side is -1 for the lower and 1 for the upper.
+create macro wilson(share, count, z, side) as
+    (count * share + z * z / 2 + side * z * sqrt(count * share * (1 - share) + z * z / 4)) / (count + z * z);
+
+-- The correlation of two arms' binary scores, from their 2 by 2 table, with Newcombe's correction for continuity.
+create macro _phi(cases, before, after, rose, fell) as [coalesce(if(_excess > 0, greatest(_excess - cases / 2, 0), _excess)
+    / nullif(sqrt(before * (cases - before) * after * (cases - after)), 0), 0)
+    for _excess in [(before - fell) * (cases - before - rose) - rose::double * fell]][1];
+
+-- The interval, low and high, of a paired difference in pass rates: Newcombe (1998), method 10. Each end joins one of
+-- Wilson's margins for each arm. `before` and `after` count the passes.
+create macro newcombe(cases, before, after, rose, fell, z) as [{low: _ends[1], high: _ends[2]} for _ends in [[
+    [(after - before) / cases + _side * sqrt(_margin[1] ^ 2 - 2 * _phi(cases, before, after, rose, fell) * _margin[1] * _margin[2] + _margin[2] ^ 2)
+    for _margin in [[abs(wilson(after / cases, cases, z, _side) - after / cases), abs(wilson(before / cases, cases, z, -_side) - before / cases)]]][1]
+    for _side in [-1, 1]]]][1];
+
+-- The interval, low and high, of a mean: `critical` standard errors each way, and no less than `at_least`.
+create macro t_interval(mean, se, critical, at_least := null) as
+    [{low: mean - _margin, high: mean + _margin} for _margin in [greatest(critical * nullif(se, 0), at_least)]][1];
+
+-- How far a delta could be from zero when no case is seen to differ: the scores' range, times Wilson's bound on the share that do.
+create macro range_bound(score_range, draws, z) as nullif(score_range, 0) * wilson(0, draws, z, 1);
+
+-- Whether a handful of cases differ among many ties. They then understate the spread, and a t interval with it.
+create macro is_sparse(cases, differing) as differing < 10 and cases - differing >= 20;
+
+-- The rows of a table with `p_value`, and `p_adjusted` by Holm's method, which bounds the chance of any false finding in a family.
+create macro holm(tests, family := null) as table
+select * exclude (_bound), if(p_value is null, null, least(1, max(_bound) over (partition by family order by p_value))) as p_adjusted
+from (select *, p_value * count(p_value) over (partition by family order by p_value desc) as _bound from query_table(tests));
+
+-- Like `holm`, by Benjamini and Hochberg's method, which bounds the expected share of false findings instead.
+create macro benjamini_hochberg(tests, family := null) as table
+select * exclude (_bound), if(p_value is null, null, min(_bound) over (partition by family order by p_value desc)) as p_adjusted
+from (
+    select *, p_value * count(p_value) over (partition by family) / count(p_value) over (partition by family order by p_value) as _bound
+    from query_table(tests)
+);
+
+-- Whether a p-value is significant at the level that matches this confidence.
+create macro significant(p_value, confidence) as p_value < 1 - confidence;
+
+-- The word for a gain's sign: better, worse, or null for zero.
+create macro better_or_worse(gain) as case when gain > 0 then 'better' when gain < 0 then 'worse' end;

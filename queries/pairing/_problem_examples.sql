@@ -1,8 +1,0 @@
-/*
-help = "A few ids for each kind of problem case. This second scan runs only on the way to a refusal."
-materialize = true
-*/
-select comparison, problem as kind, case_id
-from {{ ref('_case_pairs') }}
-where problem is not null
-qualify row_number() over (partition by comparison, problem order by case_id) <= 6

@@ -1,0 +1,99 @@
+/*
+help = "Every reason to refuse a comparison, with its remedy. A `waived` one is only reported."
+materialize = true
+shown_as = "_problem_cases"
+*/
+with kinds as (
+    select comparison, problem as kind, sum(cases) as cases, regexp_matches(problem, '^(missing|unscored)') as is_absence
+    from {{ ref('tallies') }}
+    where problem is not null
+    group by comparison, problem
+
+    union all
+
+    -- Nothing to compare at all.
+    select comparison, null, null, false
+    from {{ ref('_comparisons') }}
+    anti join (from {{ ref('tallies') }} {{ '' if missing == 'refuse' else 'where paired' }}) using (comparison)
+    {% if resolved.lacks_results %}
+
+    union
+
+    select comparison, null, null, false from {{ ref('_comparisons') }} where baseline_key is null or candidate_key is null
+    {% endif %}
+),
+
+problems as (
+    select
+        comparison, kind,
+        case
+            when kind is not null then counted(cases, 'case') || if(is_absence, ' ', ' whose ') || if(
+                ends_with(kind, 'baseline'), replace(kind, 'baseline', quoted(baseline)), replace(kind, 'candidate', quoted(candidate))
+            )
+            when baseline_key + candidate_key is null then quoted(if(baseline_key is null, baseline, candidate)) || ' has no such results'
+            {% if slice %}
+            when comparison not in (select comparison from {{ ref('tallies') }}) then 'they have no slice ' || quoted({{ slice }})
+            {% endif %}
+            else 'no case has a score in both arms'
+        end as problem,
+        case
+            when kind is null then '`evalsql run summary` shows what each arm holds'
+            when is_absence then 'Rerun them, or leave them out with --missing drop'
+                || if(gain_sign < 0, '', ', or count them as 0 with --missing zero')
+            when kind = 'slice differs' then 'Give every arm the same labels with `evalsql ingest --into slices`'
+            when kind = 'label differs' then 'Give --by and --cluster a key that describes the case, not the run'
+            when kind = 'repeat counts differ' then 'The best or worst of unequal numbers of tries is no fair comparison; use --reduce mean'
+            else 'If they are still the same questions, pass --match id'
+        end as remedy,
+        {{ 'false' if missing == 'refuse' else 'is_absence' }} as waived
+    from kinds
+    join {{ ref('_comparisons') }} using (comparison)
+    where kind is null or baseline_key + candidate_key is not null
+
+    {% if missing == 'zero' %}
+    union all
+    select comparison, null, 'lower is better, so a zero would count a missing case as perfect', 'Use --missing drop', false
+    from {{ ref('_comparisons') }}
+    where gain_sign < 0
+    {% endif %}
+
+    {% if reduce in ('max', 'min') %}
+    union all
+    select
+        comparison, null, format('cases have from {} to {} repeats', min(fewest_repeats), max(most_repeats)),
+        '--reduce ' || {{ reduce }} || ' needs the same number for every case; use --reduce mean', false
+    from {{ ref('tallies') }}
+    where paired
+    group by comparison
+    having min(fewest_repeats) <> max(most_repeats) and not bool_or(problem is not distinct from 'repeat counts differ')
+    {% endif %}
+
+    {% if cluster %}
+    union all
+    select
+        comparison, null, counted(sum(cases), 'case') || ' with no value for the meta key ' || quoted({{ cluster }}),
+        'Give --cluster a key that every case has', false
+    from {{ ref('tallies') }}
+    where paired and cluster is null and {{ cluster }} <> 'slice'
+    group by comparison
+    {% endif %}
+
+    {% if resolved.has_contracts %}
+    union all
+    select
+        comparison, null, 'the contract differs: ' || field || ' is ' || quoted(before.value) || ' against ' || quoted(after.value),
+        'They do not measure the same thing; `evalsql audit` shows each boundary', false
+    from {{ ref('_comparisons') }}
+    join (select * rename (arm as baseline) from contracts) as before using (baseline, dataset, metric)
+    join (select * rename (arm as candidate) from contracts) as after using (candidate, dataset, metric, field)
+    where contract_differs(field, before.value, after.value)
+    {% endif %}
+
+    {% if resolved.has_scores_over_one and not same_unit %}
+    union all
+    select comparison, null, problem, 'Put them on one scale or, if they already are, pass --same-unit', false
+    from {{ ref('_mixed_scales') }}
+    {% endif %}
+)
+
+select * from problems
