@@ -15,7 +15,7 @@ from evalsql.query.compiler import Compiler
 from evalsql.query.listing import listing
 from evalsql.query.parameters import resolve
 from evalsql.query.project import find_project
-from evalsql.readers.options import ReadOptions
+from evalsql.readers.read_options import ReadOptions
 from evalsql.reports.definition import find_report
 from evalsql.reports.report import Report, build_report
 from evalsql.session import Session, open_session

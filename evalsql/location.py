@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from evalsql.readers.options import ReadOptions
+from evalsql.readers.read_options import ReadOptions
 
 DEFAULT_DATABASE = Path("results.duckdb")
 

@@ -1,11 +1,25 @@
 """Nested data: reading it from JSON or YAML without rounding its numbers, and naming its leaves."""
 
 import json
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 # Makes a value of a number's text.
 Reader = Callable[[str], Any]
+# Any escape is consumed, so that a match never starts at the second half of an escaped backslash.
+_ESCAPE = rb"(?i)\\(?:ud[89ab]\w\w\\ud[c-f]\w\w|(ud[89a-f]\w\w)|.)"
+
+
+def parse_json(data: bytes, **options: Any) -> Any:
+    """JSON as programs write it: with bare NaN, and now and then half a surrogate pair, which becomes U+FFFD."""
+    from jiter import from_json
+
+    try:
+        return from_json(data, cache_mode="keys", **options)
+    except ValueError:
+        mended = re.sub(_ESCAPE, lambda match: rb"\ufffd" if match[1] else match[0], data)
+        return from_json(mended, cache_mode="keys", **options)
 
 
 def parse(data: bytes | str, kind: str, fraction: Reader, whole: Reader | None = None) -> Any:

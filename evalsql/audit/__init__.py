@@ -14,7 +14,7 @@ from evalsql.query.catalog import Catalog, Step
 from evalsql.query.compiler import RunningCompiler
 from evalsql.query.engine import Engine, confine
 from evalsql.query.parameters import resolve
-from evalsql.readers.options import ReadOptions
+from evalsql.readers.read_options import ReadOptions
 from evalsql.session import open_session
 from evalsql.store import in_memory
 

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from evalsql.errors import EvalsqlError
-from evalsql.readers.options import ReadOptions
+from evalsql.readers.read_options import ReadOptions
 
 reading_options = [
     click.Option(

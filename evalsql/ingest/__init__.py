@@ -7,7 +7,7 @@ from typing import Any
 from evalsql.errors import EvalsqlError, unknown
 from evalsql.ingest.outcome import Ingested
 from evalsql.ingest.removal import count_rows, remove
-from evalsql.readers.options import ReadOptions
+from evalsql.readers.read_options import ReadOptions
 
 __all__ = ["TARGETS", "Ingested", "count_rows", "ingest", "remove"]
 

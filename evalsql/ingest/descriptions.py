@@ -9,10 +9,10 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 
 from evalsql.errors import EvalsqlError, listing, unknown
-from evalsql.ingest import naming
+from evalsql.ingest import run_arms
 from evalsql.ingest.series import Incoming, describe
-from evalsql.ingest.statements import statement
-from evalsql.readers.staging import create_table, to_json
+from evalsql.ingest.sql_files import statement
+from evalsql.readers.staging.loading import create_table, to_json
 from evalsql.text import note
 
 CONTRACT_FIELDS = ("schema_version", "definition", "unit", "aggregation", "direction", "control.NAME")
@@ -100,15 +100,15 @@ def record_arms(incoming: Incoming, *, overwrite: bool) -> None:
     connection = incoming.connection
     stored = stored_arms(connection)
     arms = {names.arm: stored.get(names.arm, {"arm": names.arm}) for names in incoming.names.values()}
-    before: dict[str, dict[naming.Task, str]] = defaultdict(dict)
+    before: dict[str, dict[run_arms.Task, str]] = defaultdict(dict)
     for name, dataset, task, knobs in incoming.fetch(STORED_KNOBS):
         before[name][dataset, task] = knobs
-    after: dict[str, dict[naming.Task, str]] = {}
+    after: dict[str, dict[run_arms.Task, str]] = {}
     runs = {}
     for group in (group for group in incoming.groups if group.origin.run):
-        name, task, run = group.names.arm, (group.names.dataset, group.task), naming.task_run(group)
+        name, task, run = group.names.arm, (group.names.dataset, group.task), run_arms.task_run(group)
         if overwrite or task not in before[name]:
-            knobs = after.setdefault(name, dict(before[name]))[task] = naming.knobs_of(group)
+            knobs = after.setdefault(name, dict(before[name]))[task] = run_arms.knobs_of(group)
             runs[name, task] = dict(zip(RUN_TYPES, (name, *task, *run[:3], knobs), strict=True))
         if run.run_id and (overwrite or not arms[name].get("run_id")):
             arms[name]["run_id"] = run.run_id
@@ -126,7 +126,7 @@ def record_arms(incoming: Incoming, *, overwrite: bool) -> None:
             )
 
 
-def _config(tasks: Mapping[naming.Task, str]) -> dict[str, Any]:
+def _config(tasks: Mapping[run_arms.Task, str]) -> dict[str, Any]:
     """A setting that all of an arm's tasks share is one knob. Any other is a knob for each task, TASK.NAME."""
     knobs = {task: json.loads(text) for task, text in tasks.items()}
     # As text, since Python holds true equal to 1.

@@ -5,10 +5,10 @@ from typing import Any
 
 from evalsql.errors import EvalsqlError
 from evalsql.nested_data import leaves
-from evalsql.readers import values
-from evalsql.readers.small_tables import canonical_texts, type_of_cells
-from evalsql.readers.staging import Staging
-from evalsql.readers.table import Column, Table
+from evalsql.readers.columns import casts
+from evalsql.readers.lookup_tables import canonical_texts, type_of_cells
+from evalsql.readers.staging.loading import Staging
+from evalsql.readers.staging.staged_table import Column, Table
 from evalsql.sqltext import literal
 
 
@@ -30,8 +30,8 @@ def flattened(knobs: dict[str, Any]) -> dict[str, Any]:
 
 def _value(staging: Staging, table: Table, column: Column) -> str:
     if not table.is_typed:
-        return values.number(column) if column.type.id == "float" else column.sql
+        return casts.number(column) if column.type.id == "float" else column.sql
     # Only semicolons between cells say that 1,2 is a number and not a list.
-    plain = f"nullif({values.label(table, column)}, '')"
+    plain = f"nullif({casts.label(table, column)}, '')"
     cell = canonical_texts(staging, table, [column])[column] if table.has_semicolons else plain
     return f"cast(lower({cell}) as json)" if type_of_cells(staging, table, cell) else cell

@@ -14,9 +14,10 @@ from evalsql.errors import EvalsqlError
 from evalsql.ingest.storing import digest, record_sources, source_row
 from evalsql.ledger.book import Book, appending
 from evalsql.ledger.record_kinds import CHECKPOINT, DEFAULT_CAMPAIGN, READ, read_fields, read_record
-from evalsql.readers import limits, plain
-from evalsql.readers.sources import Source, expand
-from evalsql.readers.staging import Staging
+from evalsql.nested_data import parse_json
+from evalsql.readers.files import limits, unpacking
+from evalsql.readers.files.finding import Source, expand
+from evalsql.readers.staging.loading import Staging
 
 JSON_FILE = re.compile(r"(?i)\.(jsonl?|ndjson)(\.gz|\.zst)?$")
 
@@ -81,7 +82,7 @@ def _occasion(record: Record) -> tuple[object, ...] | None:
 
 def _read(source: Source, campaign: str) -> dict[int, Record]:
     records = {}
-    with plain.opened(source.file) as file:
+    with unpacking.opened(source.file) as file:
         for number, line in enumerate(iter(partial(file.readline, limits.FIELD_BYTES + 1), b""), start=1):
             with _at(source, number):
                 if len(line) > limits.FIELD_BYTES:
@@ -94,7 +95,7 @@ def _read(source: Source, campaign: str) -> dict[int, Record]:
 
 
 def _record(line: str, campaign: str) -> Record:
-    record = plain.parse_json(line.encode(), catch_duplicate_keys=True)
+    record = parse_json(line.encode(), catch_duplicate_keys=True)
     if not isinstance(record, dict):
         raise ValueError("it is not an object")
     kind, fields = read_record(record)

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from evalsql.ingest.statements import statement
-from evalsql.readers.parts import Part
-from evalsql.readers.run import Total
-from evalsql.readers.values import Fetch
+from evalsql.ingest.sql_files import statement
+from evalsql.readers.columns.casts import Fetch
+from evalsql.readers.harness_run import Total
+from evalsql.readers.result_tables import Part
 from evalsql.text import counted, note
 
 DIFFERENCES_LISTED = 10

@@ -7,11 +7,11 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 
 from evalsql.errors import EvalsqlError, listing
-from evalsql.ingest.groups import USAGE, Group, Names, Tally, locate, shown
-from evalsql.ingest.statements import statement
-from evalsql.readers.parts import Part
-from evalsql.readers.staging import create_table
-from evalsql.readers.values import Fetch
+from evalsql.ingest.sql_files import statement
+from evalsql.ingest.task_rows import USAGE, Group, Names, Tally, locate, shown
+from evalsql.readers.columns.casts import Fetch
+from evalsql.readers.result_tables import Part
+from evalsql.readers.staging.loading import create_table
 from evalsql.sqltext import literal
 from evalsql.text import counted
 

@@ -10,17 +10,17 @@ from duckdb import DuckDBPyConnection
 from evalsql import store
 from evalsql.errors import EvalsqlError, listing
 from evalsql.ingest import descriptions, storing
-from evalsql.ingest.groups import locate, refuse_first, shown
 from evalsql.ingest.knobs import flattened, knobs_json
 from evalsql.ingest.outcome import Ingested
-from evalsql.readers import values
-from evalsql.readers.fields import Vocabulary, checked_map
-from evalsql.readers.layout import match_fields
-from evalsql.readers.normalise import Check
-from evalsql.readers.options import ReadOptions
-from evalsql.readers.small_tables import read_small
-from evalsql.readers.staging import Staging
-from evalsql.readers.table import Table
+from evalsql.ingest.task_rows import locate, refuse_first, shown
+from evalsql.readers.columns import casts
+from evalsql.readers.columns.matching import match_fields
+from evalsql.readers.columns.normalising import Check
+from evalsql.readers.columns.vocabulary import Vocabulary, checked_map
+from evalsql.readers.lookup_tables import read_small
+from evalsql.readers.read_options import ReadOptions
+from evalsql.readers.staging.loading import Staging
+from evalsql.readers.staging.staged_table import Table
 from evalsql.sqltext import literal
 from evalsql.text import note
 
@@ -77,16 +77,16 @@ def _select(
     fields = match_fields(staging.fetch, table, vocabulary)
     if taken := [f"'{column.name}' as {name}" for name, column in fields.items() if column.key != name]:
         note(f"{table.name}: took {', '.join(taken)}.")
-    spellings = values.spellings(staging.fetch, table, [fields[name] for name in NUMBERS if name in fields])
+    spellings = casts.spellings(staging.fetch, table, [fields[name] for name in NUMBERS if name in fields])
     columns = dict.fromkeys((*vocabulary.required, *vocabulary.optional), "null")
     checks = []
     for name, column in fields.items():
         if name in NUMBERS:
-            columns[name] = values.number(column, spellings.get(column, values.Spelling.PLAIN))
+            columns[name] = casts.number(column, spellings.get(column, casts.Spelling.PLAIN))
             fails = f"not coalesce(isfinite({columns[name]}) and {columns[name]} >= 0, {name != 'cost'})"
             checks.append(Check(name, column, fails, "It must be a number, zero or more.", is_of_spelling=True))
             continue
-        columns[name] = f"nullif({values.text(column) if name == 'case_id' else values.label(table, column)}, '')"
+        columns[name] = f"nullif({casts.text(column) if name == 'case_id' else casts.label(table, column)}, '')"
         # A cost with no slice prices the cases that have none.
         if name in vocabulary.required and into != "slice_costs":
             checks.append(Check(name, column, f"{columns[name]} is null", "Fill it in, or remove the row."))

@@ -10,18 +10,18 @@ from duckdb import DuckDBPyConnection
 
 from evalsql import store
 from evalsql.errors import EvalsqlError, listing
-from evalsql.ingest import descriptions, naming, places, series
-from evalsql.ingest.groups import FINGERPRINT, Group, Tally, shown, summarise
+from evalsql.ingest import descriptions, file_arms, run_arms, series
+from evalsql.ingest.memory import ROW_GROUP, sparing_memory
 from evalsql.ingest.outcome import ArmCounts, Ingested
 from evalsql.ingest.progress import status_line
 from evalsql.ingest.recount import recount
 from evalsql.ingest.series import Incoming
-from evalsql.ingest.statements import statement
-from evalsql.ingest.tuning import ROW_GROUP, sparing_memory
-from evalsql.readers.options import ReadOptions
-from evalsql.readers.parts import note_reading, read_parts
-from evalsql.readers.sources import Source
-from evalsql.readers.staging import Staging, create_table
+from evalsql.ingest.sql_files import statement
+from evalsql.ingest.task_rows import FINGERPRINT, Group, Tally, shown, summarise
+from evalsql.readers.files.finding import Source
+from evalsql.readers.read_options import ReadOptions
+from evalsql.readers.result_tables import note_reading, read_parts
+from evalsql.readers.staging.loading import Staging, create_table
 from evalsql.text import counted, note
 
 SOURCE_TYPES = {**dict.fromkeys(("path", "digest", "reader", "arm"), "varchar"), "row_count": "bigint"}
@@ -36,7 +36,7 @@ def store_results(database: Path, sources: Sequence[Any], options: ReadOptions, 
         say("Checking rows")
         groups = summarise(staging.fetch, parts, FINGERPRINT)
         note_reading(parts)
-        naming.name_as_told(groups, options)
+        run_arms.name_as_told(groups, options)
         if agreed := recount(staging.fetch, parts):
             note(f"The recount agrees with {counted(agreed, 'total')} that the harness reported.")
         digests = {source: digest(source) for source in {group.origin.source for group in groups}}
@@ -45,10 +45,10 @@ def store_results(database: Path, sources: Sequence[Any], options: ReadOptions, 
         def write(row_group: int) -> Ingested:
             with store.writing(database, connection, row_group=row_group):
                 if options.arm is None:
-                    stored = places.stored_places(connection, database, groups, digests)
-                    places.tell_files_apart(groups, stored, replace=replace)
-                    naming.tell_runs_apart(groups, connection)
-                places.record_places(connection, database, groups)
+                    stored = file_arms.stored_places(connection, database, groups, digests)
+                    file_arms.tell_files_apart(groups, stored, replace=replace)
+                    run_arms.tell_runs_apart(groups, connection)
+                file_arms.record_places(connection, database, groups)
                 incoming = Incoming(connection, groups)
                 added, dropped = _write_rows(incoming, replace=replace)
                 descriptions.record_contracts(incoming, contract, replace=replace)

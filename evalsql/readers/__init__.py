@@ -8,6 +8,6 @@ if TYPE_CHECKING:
 
 def read_table(connection: "DuckDBPyConnection", source: Any, name: str) -> None:
     """Load a small table as the temporary table `name`, with snake_case headers. Ids and names are text."""
-    from evalsql.readers.small_tables import load_table
+    from evalsql.readers.lookup_tables import load_table
 
     load_table(connection, source, name)

@@ -13,15 +13,15 @@ from duckdb import DuckDBPyConnection
 
 from evalsql import store
 from evalsql.errors import EvalsqlError, listing
-from evalsql.ingest import descriptions, naming, places, series
-from evalsql.ingest.groups import Group, summarise
+from evalsql.ingest import descriptions, file_arms, run_arms, series
 from evalsql.ingest.progress import status_line
 from evalsql.ingest.recount import recount
+from evalsql.ingest.task_rows import Group, summarise
 from evalsql.query.engine import Engine
-from evalsql.readers.options import ReadOptions
-from evalsql.readers.parts import Part, note_reading, read_parts
-from evalsql.readers.sources import label
-from evalsql.readers.staging import Staging
+from evalsql.readers.files.finding import label
+from evalsql.readers.read_options import ReadOptions
+from evalsql.readers.result_tables import Part, note_reading, read_parts
+from evalsql.readers.staging.loading import Staging
 from evalsql.sources.protocol import Opened, Request
 from evalsql.sqltext import identifier
 from evalsql.text import note
@@ -77,10 +77,10 @@ def mount(
     with store.empty() as connection, scanner(connection) as staging:
         with status_line() as staging.progress:
             groups, *side_groups = _read(staging, [sources, *([side] for side in sides)], options)
-        naming.name_as_told(groups, options)
+        run_arms.name_as_told(groups, options)
         if options.arm is None:
-            places.tell_files_apart(groups)
-            naming.tell_runs_apart(groups)
+            file_arms.tell_files_apart(groups)
+            run_arms.tell_runs_apart(groups)
         with store.attached(connection, database) if database else nullcontext(False) as has_store:
             if has_store:
                 _borrow_tables(connection, with_stored)
@@ -124,7 +124,7 @@ def _name_sides(sides: Sequence[Any], side_groups: Sequence[Sequence[Group]], ta
     for position, (own, groups) in enumerate(zip(choices, side_groups, strict=True)):
         others = {name for other in choices[:position] + choices[position + 1 :] for name in other}
         free = (name for name in own if name not in taken and name not in others)
-        names.append(places.unique(next(free, own[0]), [*taken, *names]))
+        names.append(file_arms.unique(next(free, own[0]), [*taken, *names]))
         for group in groups:
             group.rename(arm=names[-1])
     return names
@@ -132,8 +132,8 @@ def _name_sides(sides: Sequence[Any], side_groups: Sequence[Sequence[Group]], ta
 
 def _possible_names(side: Any, groups: Sequence[Group]) -> list[str]:
     named = [group for group in groups if group.stated_arm]
-    places.tell_files_apart(named)
-    naming.tell_runs_apart(named)
+    file_arms.tell_files_apart(named)
+    run_arms.tell_runs_apart(named)
     stated = sorted({group.names.arm for group in named})
     name = str(side) if isinstance(side, str | Path) else "The data frame"
     if len(stated) > 1:
@@ -145,7 +145,7 @@ def _possible_names(side: Any, groups: Sequence[Group]) -> list[str]:
     if not isinstance(side, str | Path):
         return [stated[0] if stated else stem]
     path = Path(os.path.abspath(side))  # noqa: PTH100  Links keep the names they were given.
-    return [stated[0] if stated else stem, *places.tails(path.parent / stem), path.name]
+    return [stated[0] if stated else stem, *file_arms.tails(path.parent / stem), path.name]
 
 
 def _show(incoming: series.Incoming, contract: dict[str, str], with_stored: bool) -> None:

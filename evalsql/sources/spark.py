@@ -7,14 +7,14 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 
 from evalsql.errors import EvalsqlError
-from evalsql.ingest.groups import Group
 from evalsql.ingest.series import Incoming
-from evalsql.readers.fields import Vocabulary
-from evalsql.readers.layout import lay_out
-from evalsql.readers.options import ReadOptions
-from evalsql.readers.parts import Part
-from evalsql.readers.staging import temporary_name
-from evalsql.readers.table import Table
+from evalsql.ingest.task_rows import Group
+from evalsql.readers.columns.matching import lay_out
+from evalsql.readers.columns.vocabulary import Vocabulary
+from evalsql.readers.read_options import ReadOptions
+from evalsql.readers.result_tables import Part
+from evalsql.readers.staging.loading import temporary_name
+from evalsql.readers.staging.staged_table import Table
 from evalsql.sources.in_place import Scanner, mount
 from evalsql.sources.protocol import Opened, Request
 from evalsql.sources.spark_tables import TableName, read, refuse_unreadable

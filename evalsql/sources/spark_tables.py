@@ -11,13 +11,13 @@ import pyarrow
 
 from evalsql.errors import EvalsqlError, listing
 from evalsql.readers import harnesses
-from evalsql.readers.fields import Vocabulary
-from evalsql.readers.options import ReadOptions
-from evalsql.readers.parts import may_be_harness
-from evalsql.readers.sources import TABLE_SUFFIX, Source, expand, label
-from evalsql.readers.staging import Staging
-from evalsql.readers.table import Column, Origin, Table
-from evalsql.readers.tables import format_of, read_tables, with_partitions
+from evalsql.readers.columns.vocabulary import Vocabulary
+from evalsql.readers.files.finding import TABLE_SUFFIX, Source, expand, label
+from evalsql.readers.formats.any_format import format_of, read_tables, with_partitions
+from evalsql.readers.read_options import ReadOptions
+from evalsql.readers.result_tables import may_be_harness
+from evalsql.readers.staging.loading import Staging
+from evalsql.readers.staging.staged_table import Column, Origin, Table
 
 INSTEAD = "Spark reads Parquet files and its own tables. Convert it, or leave --spark out."
 

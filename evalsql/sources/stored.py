@@ -11,7 +11,7 @@ from evalsql import store
 from evalsql.errors import EvalsqlError
 from evalsql.query.engine import Engine, confine
 from evalsql.query.functions import Function
-from evalsql.readers.options import ReadOptions
+from evalsql.readers.read_options import ReadOptions
 from evalsql.sources.protocol import Opened, Request
 
 

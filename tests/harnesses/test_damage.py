@@ -14,7 +14,7 @@ from harnesses.support import inspect_header, inspect_sample, lm_run, lm_sample,
 
 from evalsql.errors import EvalsqlError
 from evalsql.readers import harnesses
-from evalsql.readers.harnesses import documents
+from evalsql.readers.harnesses import log_files
 
 READERS = {name: name for name in harnesses.NAMES if name != "trec"} | {"trec-eval": "trec", "ir-measures": "trec"}
 ODD_VALUES = [None, True, -1, 0.5, 10**400, float("nan"), "", "text", [], [[]], [None], ["a", 1], {}, {"a": {}}]
@@ -120,7 +120,7 @@ def test_nesting_past_the_limit():
 
 
 def test_decompressed_size_past_the_limit(monkeypatch):
-    monkeypatch.setattr(documents, "DOCUMENT_BYTES", 1 << 20)
+    monkeypatch.setattr(log_files, "DOCUMENT_BYTES", 1 << 20)
     large = inspect_sample(1, "C", input="x" * (2 << 20))
     archive = save("log.eval", [("header.json", inspect_header()), ("samples/1_epoch_1.json", large)])
     Path("log.json.gz").write_bytes(gzip.compress(json.dumps(inspect_header() | {"samples": [large]}).encode()))

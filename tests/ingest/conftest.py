@@ -4,8 +4,8 @@ import pytest
 
 from evalsql import store
 from evalsql.ingest import ingest
-from evalsql.readers import delimited, json_rows
-from evalsql.readers.options import ReadOptions
+from evalsql.readers.formats import delimited, json_rows
+from evalsql.readers.read_options import ReadOptions
 from evalsql.sources.in_place import mount
 
 DATABASE = Path("results.duckdb")

@@ -12,11 +12,11 @@ import pytest
 from builders import structured
 
 from evalsql import EvalsqlError, store
-from evalsql.ingest.groups import summarise
-from evalsql.readers import delimited, json_rows
-from evalsql.readers.options import ReadOptions
-from evalsql.readers.parts import read_parts
-from evalsql.readers.staging import Staging
+from evalsql.ingest.task_rows import summarise
+from evalsql.readers.formats import delimited, json_rows
+from evalsql.readers.read_options import ReadOptions
+from evalsql.readers.result_tables import read_parts
+from evalsql.readers.staging.loading import Staging
 
 ROUNDS = 60
 IDS = structured(random.Random(0), "conv_{:03}_turn_{:02}", 2)

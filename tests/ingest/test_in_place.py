@@ -12,7 +12,7 @@ from builders import save
 
 import evalsql
 from evalsql import EvalsqlError
-from evalsql.readers.options import ReadOptions
+from evalsql.readers.read_options import ReadOptions
 from evalsql.sources.in_place import mount
 
 DATABASE = Path("results.duckdb")

@@ -9,7 +9,7 @@ import pytest
 import evalsql
 from evalsql import EvalsqlError, store
 from evalsql.readers import harnesses
-from evalsql.readers.run import Harness, NoScores, Run, Total
+from evalsql.readers.harness_run import Harness, NoScores, Run, Total
 
 
 def read_log(path):

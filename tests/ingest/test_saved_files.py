@@ -10,9 +10,9 @@ import openpyxl
 import pytest
 
 from evalsql import EvalsqlError
-from evalsql.readers import limits, plain
+from evalsql.readers.files import limits, unpacking
 
-zstd = pytest.importorskip(plain.COMPRESSIONS[b"\x28\xb5\x2f\xfd"])
+zstd = pytest.importorskip(unpacking.COMPRESSIONS[b"\x28\xb5\x2f\xfd"])
 
 CLEAN = 'id,score,output\n007,0.5,"café, “ok”"\n7,1,"two\nlines"\n'
 ROWS = [("007", 0.5, "café, “ok”"), ("7", 1.0, "two\nlines")]

@@ -8,8 +8,8 @@ import duckdb
 import pytest
 
 from evalsql import EvalsqlError
-from evalsql.ingest import tuning
-from evalsql.readers import staging
+from evalsql.ingest import memory
+from evalsql.readers.staging import loading
 
 EVERYTHING = "select arm, metric, case_id, repeat, score from results order by all"
 FIRST = "id,score,slice,level\na,1,s,3\nb,0,s,\n"
@@ -177,16 +177,16 @@ def test_a_knob_is_typed_by_its_whole_column(cells, knobs, write, put, stored):
 
 
 def test_a_memory_estimate_that_is_too_low_fails_no_ingest(first, write, put, stored, monkeypatch):
-    monkeypatch.setattr(tuning, "MUCH_TEXT_BYTES", 1)
-    monkeypatch.setattr(tuning, "BASE_MEMORY", 4 << 20)
+    monkeypatch.setattr(memory, "MUCH_TEXT_BYTES", 1)
+    monkeypatch.setattr(memory, "BASE_MEMORY", 4 << 20)
     put(write("long.csv", "id,score,output\n" + "".join(f"{n},1,text\n" for n in range(20_000))))
     assert stored("select count(*) from results") == [(20_002,)]
 
 
 def test_much_text_goes_through_disk_unchanged(first, write, read, put, stored, monkeypatch):
-    for module, name in [(staging, "BATCH_CHARACTERS"), (staging, "HELD_CHARACTERS"), (tuning, "MUCH_TEXT_BYTES")]:
+    for module, name in [(loading, "BATCH_CHARACTERS"), (loading, "HELD_CHARACTERS"), (memory, "MUCH_TEXT_BYTES")]:
         monkeypatch.setattr(module, name, 100_000)
-    monkeypatch.setattr(tuning, "WRITTEN_BYTES", 1)
+    monkeypatch.setattr(memory, "WRITTEN_BYTES", 1)
     rows = [(f"{n:04}", 1.0, f"text {n} " * 5) for n in range(5_000)]
     # The lone surrogate sends the file to Python's reader.
     lines = [

@@ -4,9 +4,9 @@ from functools import partial
 from importlib import import_module
 from pathlib import Path
 
-from evalsql.readers.harnesses.documents import at
+from evalsql.readers.harness_run import Harness, Run
+from evalsql.readers.harnesses.log_files import at
 from evalsql.readers.harnesses.signs import recognise
-from evalsql.readers.run import Harness, Run
 
 _MODULES = {
     "every-eval-ever": "every_eval_ever",

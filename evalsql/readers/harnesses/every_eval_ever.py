@@ -4,10 +4,10 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
+from evalsql.readers.harness_run import NoScores, Run, Total
 from evalsql.readers.harnesses import fields, settings, shapes
-from evalsql.readers.harnesses.documents import at, existing, load, plain_name, records
 from evalsql.readers.harnesses.fields import Case
-from evalsql.readers.run import NoScores, Run, Total
+from evalsql.readers.harnesses.log_files import at, existing, load, plain_name, records
 
 # The metric of rows that do not name theirs.
 UNNAMED = "score"

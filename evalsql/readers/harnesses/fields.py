@@ -5,10 +5,10 @@ import json
 import math
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import Any
 
 from evalsql.errors import listing
-from evalsql.readers.run import Row
+from evalsql.readers.harness_run import Row
 
 SHORT_DIGEST = 12
 
@@ -22,7 +22,7 @@ class Case:
 
 
 def row(fields: Mapping[str, Any], metric: str, score: float | None) -> Row:
-    return cast(Row, {**fields, "metric": metric, "score": score})
+    return {**fields, "metric": metric, "score": score}
 
 
 def rows(cases: Iterable[Case], metrics: Collection[str]) -> Iterator[Row]:

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from evalsql.readers.harness_run import NoScores, Run, Total
 from evalsql.readers.harnesses import fields, settings
-from evalsql.readers.harnesses.documents import at, existing, load, numbered, records
 from evalsql.readers.harnesses.fields import Case
+from evalsql.readers.harnesses.log_files import at, existing, load, numbered, records
 from evalsql.readers.harnesses.signs import is_helm_companion
-from evalsql.readers.run import NoScores, Run, Total
 
 # Stats that describe the request, and say nothing of how good the answer was.
 _BOOKKEEPING = (

@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from evalsql.readers import limits
-from evalsql.readers.harnesses import documents
+from evalsql.readers.files import limits
+from evalsql.readers.harnesses import log_files
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -47,20 +47,20 @@ def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
         with zipfile.ZipFile(path) as archive:
             yield archive
     except _DAMAGE as error:
-        raise documents.damaged(path, "", error) from error
+        raise log_files.damaged(path, "", error) from error
 
 
 def _member(archive: zipfile.ZipFile, path: Path, name: str) -> Any:
     member = archive.getinfo(name)
-    if member.file_size > documents.DOCUMENT_BYTES:
-        raise documents.too_large(path, name)
+    if member.file_size > log_files.DOCUMENT_BYTES:
+        raise log_files.too_large(path, name)
     try:
         if member.compress_type == ZSTANDARD:
-            return documents.decode(_zstandard(archive, member), path, name)
+            return log_files.decode(_zstandard(archive, member), path, name)
         with archive.open(member) as file:
-            return documents.decode(file.read(member.file_size + 1), path, name)
+            return log_files.decode(file.read(member.file_size + 1), path, name)
     except _DAMAGE as error:
-        raise documents.damaged(path, name, error) from error
+        raise log_files.damaged(path, name, error) from error
 
 
 def _zstandard(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:

@@ -5,12 +5,12 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
+from evalsql.nested_data import parse_json
+from evalsql.readers.harness_run import NoScores, Run
 from evalsql.readers.harnesses import fields, inspect_scores, settings
-from evalsql.readers.harnesses.documents import at, parquet_records
 from evalsql.readers.harnesses.fields import Case
+from evalsql.readers.harnesses.log_files import at, parquet_records
 from evalsql.readers.harnesses.signs import recognise
-from evalsql.readers.plain import parse_json
-from evalsql.readers.run import NoScores, Run
 
 _LOG_NAME = re.compile(r"\d{4}-\d\d-\d\dT[\d+-]+_(?P<task>[^/\\]+)_[A-Za-z0-9]+\.(?:eval|json)$")
 

@@ -5,9 +5,9 @@ from datetime import UTC, datetime
 from typing import Any
 
 from evalsql.errors import listing
+from evalsql.readers.harness_run import Run
 from evalsql.readers.harnesses import fields
 from evalsql.readers.harnesses.fields import Case
-from evalsql.readers.run import Run
 
 # N is no answer, which is wrong and not missing.
 _GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}

@@ -6,10 +6,10 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
+from evalsql.readers.harness_run import NoScores, Run, Total
 from evalsql.readers.harnesses import fields, settings
-from evalsql.readers.harnesses.documents import at, existing, load_shared, parquet_records, plain_name, time_in_name
 from evalsql.readers.harnesses.fields import Case
-from evalsql.readers.run import NoScores, Run, Total
+from evalsql.readers.harnesses.log_files import at, existing, load_shared, parquet_records, plain_name, time_in_name
 
 _DETAILS_NAME = re.compile(r"details_(?P<task>.+)_(?P<time>\d{4}-\d\d-\d\dT[\d.-]+)")
 _MODEL_KNOBS = ("model_sha", "model_dtype", "generation_parameters", "num_fewshot_seeds")

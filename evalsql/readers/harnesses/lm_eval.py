@@ -9,11 +9,11 @@ from operator import truediv
 from pathlib import Path
 from typing import Any
 
+from evalsql.readers.harness_run import NoScores, Row, Run, Total
 from evalsql.readers.harnesses import fields, settings, shapes
-from evalsql.readers.harnesses.documents import at, fault, plain_name, records, time_in_name
 from evalsql.readers.harnesses.lm_eval_results import describe
+from evalsql.readers.harnesses.log_files import at, fault, plain_name, records, time_in_name
 from evalsql.readers.harnesses.signs import is_lm_eval_results
-from evalsql.readers.run import NoScores, Row, Run, Total
 
 _NOT_METRICS = {
     *("doc_id", "doc", "target", "arguments", "resps", "filtered_resps", "filter", "metrics"),

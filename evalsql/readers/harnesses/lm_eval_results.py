@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from evalsql.readers.harnesses import settings, shapes
-from evalsql.readers.harnesses.documents import at, existing, load_shared, plain_name
 from evalsql.readers.harnesses.fields import count, number
+from evalsql.readers.harnesses.log_files import at, existing, load_shared, plain_name
 
 _SAMPLES_NAME = re.compile(r"samples_(?P<task>.+?)(?:_(?P<time>\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d(?:\.\d+)?))?")
 _RUN_KNOBS = ("model_sha", "batch_size", "random_seed", "numpy_seed", "torch_seed", "fewshot_seed")

@@ -7,11 +7,11 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from evalsql.readers.files.unpacking import opened
+from evalsql.readers.harness_run import NoScores, Run, Total
 from evalsql.readers.harnesses import fields, settings, shapes
-from evalsql.readers.harnesses.documents import at, numbered, records
 from evalsql.readers.harnesses.fields import Case
-from evalsql.readers.plain import opened
-from evalsql.readers.run import NoScores, Run, Total
+from evalsql.readers.harnesses.log_files import at, numbered, records
 from evalsql.text import counted
 
 LABEL_LENGTH = 60

@@ -7,10 +7,10 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
+from evalsql.nested_data import parse_json
+from evalsql.readers.harness_run import Run
 from evalsql.readers.harnesses import shapes
 from evalsql.readers.harnesses.fields import SHORT_DIGEST, canonical, digest
-from evalsql.readers.plain import parse_json
-from evalsql.readers.run import Run
 
 VALUE_LENGTH = 200
 # Longer text is content, not a label to group by.

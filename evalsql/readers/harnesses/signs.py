@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import IO, Any
 
 from evalsql.errors import EvalsqlError
-from evalsql.readers.plain import opened, parse_json
+from evalsql.nested_data import parse_json
+from evalsql.readers.files.unpacking import opened
 
 HEAD_BYTES = 1 << 16
 FIRST_RECORD_BYTES = 1 << 24

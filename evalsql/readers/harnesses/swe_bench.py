@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from evalsql.readers.harness_run import NoScores, Row, Run, Total
 from evalsql.readers.harnesses import fields, settings
-from evalsql.readers.harnesses.documents import load, plain_name
-from evalsql.readers.run import NoScores, Row, Run, Total
+from evalsql.readers.harnesses.log_files import load, plain_name
 
 METRIC = "resolved"
 # The lists overlap, so a later outcome overrides an earlier one.

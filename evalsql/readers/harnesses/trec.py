@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from evalsql.readers.files.unpacking import opened
+from evalsql.readers.harness_run import NoScores, Run, Total
 from evalsql.readers.harnesses import fields, settings
-from evalsql.readers.harnesses.documents import at, damaged, lines, plain_name, records
 from evalsql.readers.harnesses.fields import Case
-from evalsql.readers.plain import opened
-from evalsql.readers.run import NoScores, Run, Total
+from evalsql.readers.harnesses.log_files import at, damaged, lines, plain_name, records
 
 # Rows and totals are both rounded to four decimals.
 ROUNDING = 1.001e-4

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from evalsql.errors import EvalsqlError
-from evalsql.readers import limits
-from evalsql.readers.fields import Vocabulary
-from evalsql.readers.sources import Source
-from evalsql.readers.staging import Loader, Staging
-from evalsql.readers.table import Column, Table
+from evalsql.readers.columns.vocabulary import Vocabulary
+from evalsql.readers.files import limits
+from evalsql.readers.files.finding import Source
+from evalsql.readers.staging.loading import Loader, Staging
+from evalsql.readers.staging.staged_table import Column, Table
 from evalsql.text import counted, note
 
 HEADER_WITHIN = 50

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 from evalsql.errors import EvalsqlError, listing, unknown
-from evalsql.readers.options import ReadOptions
-from evalsql.readers.run import NoScores
-from evalsql.readers.sources import Source
-from evalsql.readers.table import Column, snake_case
+from evalsql.readers.files.finding import Source
+from evalsql.readers.harness_run import NoScores
+from evalsql.readers.read_options import ReadOptions
+from evalsql.readers.staging.staged_table import Column, snake_case
 
 SYNONYMS = {
     "arm": "model model_name model_id run run_name system",

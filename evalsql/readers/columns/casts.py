@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from enum import Enum
 from typing import Any
 
-from evalsql.readers.table import Column, Table
+from evalsql.readers.staging.staged_table import Column, Table
 from evalsql.sqltext import literal
 
 # Runs a SELECT with a small result. This is all that the mapping and the checks need from an engine.

@@ -6,12 +6,12 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 
 from evalsql.errors import EvalsqlError
-from evalsql.readers import values
-from evalsql.readers.fields import TEXT_FIELDS, Vocabulary
-from evalsql.readers.sources import TABLE_SUFFIX, expand
-from evalsql.readers.staging import Staging
-from evalsql.readers.table import Column, Table
-from evalsql.readers.tables import read_tables
+from evalsql.readers.columns import casts
+from evalsql.readers.columns.vocabulary import TEXT_FIELDS, Vocabulary
+from evalsql.readers.files.finding import TABLE_SUFFIX, expand
+from evalsql.readers.formats.any_format import read_tables
+from evalsql.readers.staging.loading import Staging
+from evalsql.readers.staging.staged_table import Column, Table
 from evalsql.sqltext import identifier
 
 # Enough to find the header of the tables that built-in queries take.
@@ -67,23 +67,23 @@ def _typed(staging: Staging, table: Table, column: Column, text: str) -> str:
         return f"cast({text} as {kind or 'varchar'})"
     if table.is_typed:
         # Statistics packages write NA for a gap, and .5 for 0.5.
-        is_gap = values.one_of(f"lower({text})", (*values.ABSENT, "nan"))
+        is_gap = casts.one_of(f"lower({text})", (*casts.ABSENT, "nan"))
         cell = f"if({is_gap}, null, regexp_replace({text}, '^(-?)[.]', '\\10.'))"
         return f"cast({cell} as {kind})" if (kind := type_of_cells(staging, table, cell)) else text
     if column.type.id in ("varchar", "enum"):
         return text
-    return values.number(column) if column.type.id == "float" else column.sql
+    return casts.number(column) if column.type.id == "float" else column.sql
 
 
 def canonical_texts(staging: Staging, table: Table, columns: Sequence[Column]) -> dict[Column, str]:
     """Each column as text, in which a number such as 0,5 or $1,200.50 is respelled so that a cast reads it."""
-    spellings = values.spellings(staging.fetch, table, columns)
+    spellings = casts.spellings(staging.fetch, table, columns)
     texts = {}
     for column in columns:
-        text = f"nullif({values.label(table, column)}, '')"
-        spelling = spellings.get(column, values.Spelling.PLAIN)
-        if spelling is not values.Spelling.PLAIN and not ANY_TABLE.is_text(column.name):
-            number = values.number(column, spelling)
+        text = f"nullif({casts.label(table, column)}, '')"
+        spelling = spellings.get(column, casts.Spelling.PLAIN)
+        if spelling is not casts.Spelling.PLAIN and not ANY_TABLE.is_text(column.name):
+            number = casts.number(column, spelling)
             # What a cast reads rightly stays as it is: 007 and 1.10 may be names.
             is_respelled = f"isfinite({number}) and {number} is distinct from try_cast({text} as double)"
             canonical = f"regexp_replace(cast({number} as varchar), '[.]0$', '')"

@@ -11,10 +11,10 @@ from typing import NamedTuple
 from duckdb import DuckDBPyConnection
 
 from evalsql.errors import EvalsqlError, listing
-from evalsql.ingest.groups import Group
-from evalsql.ingest.places import unique
-from evalsql.readers.options import ReadOptions
-from evalsql.readers.staging import to_json
+from evalsql.ingest.file_arms import unique
+from evalsql.ingest.task_rows import Group
+from evalsql.readers.read_options import ReadOptions
+from evalsql.readers.staging.loading import to_json
 from evalsql.text import note
 
 # A dataset, and a task in it.

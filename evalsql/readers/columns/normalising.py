@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from evalsql.readers import values
-from evalsql.readers.layout import NUMBER_FIELDS, Layout, Score
-from evalsql.readers.table import Column, Table
-from evalsql.readers.values import NO_TEXT, Spelling
+from evalsql.readers.columns import casts
+from evalsql.readers.columns.casts import NO_TEXT, Spelling
+from evalsql.readers.columns.matching import NUMBER_FIELDS, Layout, Score
+from evalsql.readers.staging.staged_table import Column, Table
 from evalsql.sqltext import literal
 
 WHOLE_TYPES = {"repeat": ("integer", 2**31), "tokens_in": ("bigint", 2**53), "tokens_out": ("bigint", 2**53)}
@@ -38,7 +38,7 @@ def checks(table: Table, layout: Layout, scores: Sequence[Score]) -> list[Check]
     found = []
     for name in ("case_id", "arm", "metric"):
         if column := layout.fields.get(name):
-            blank = f"coalesce({values.label(table, column)}, '') = ''"
+            blank = f"coalesce({casts.label(table, column)}, '') = ''"
             found.append(Check(name, column, blank, f"Every row needs its {name}: fill it in, or remove the row."))
     for score in scores:
         rule = (
@@ -46,7 +46,7 @@ def checks(table: Table, layout: Layout, scores: Sequence[Score]) -> list[Check]
         )
         found.append(Check("score", score.column, _not_finite(_score(layout, score)), rule, is_of_spelling=True))
         if score.column in layout.percentages:
-            unsigned = f"abs({_score(layout, score)}) > 1 and not contains({values.text(score.column)}, '%')"
+            unsigned = f"abs({_score(layout, score)}) > 1 and not contains({casts.text(score.column)}, '%')"
             found.append(
                 Check("score", score.column, unsigned, "Other rows have a percent sign: give it to all or none.")
             )
@@ -63,12 +63,12 @@ def checks(table: Table, layout: Layout, scores: Sequence[Score]) -> list[Check]
 
 def _select(table: Table, layout: Layout, score: Score | None) -> str:
     def label(name: str) -> str:
-        return values.label(table, layout.fields[name]) if name in layout.fields else NO_TEXT
+        return casts.label(table, layout.fields[name]) if name in layout.fields else NO_TEXT
 
     def text(name: str) -> str:
         if name not in layout.fields:
             return NO_TEXT
-        written = values.text(layout.fields[name])
+        written = casts.text(layout.fields[name])
         return f"nullif({written}, '')" if table.is_typed or name != "output" else written
 
     def number(name: str) -> str:
@@ -77,7 +77,7 @@ def _select(table: Table, layout: Layout, score: Score | None) -> str:
             return f"cast(case when {_fits(sql, name)} then {sql} end as {WHOLE_TYPES[name][0]})"
         return f"cast({sql} as double)"
 
-    error = f"case when not {values.one_of('lower(' + text('error') + ')', NO_ERROR)} then {text('error')} end"
+    error = f"case when not {casts.one_of('lower(' + text('error') + ')', NO_ERROR)} then {text('error')} end"
     output = f"coalesce({text('output')}, '')" if table.is_typed else text("output")
     exact_match = f"case when {error} is null then cast({output} = {text('expected')} as double) end"
     default_metric = literal(score.metric or "score") if score else "'exact_match'"
@@ -85,7 +85,7 @@ def _select(table: Table, layout: Layout, score: Score | None) -> str:
         "arm": label("arm") if "arm" in layout.fields else "''",
         "dataset": f"coalesce({label('dataset')}, '')",
         "metric": label("metric") if "metric" in layout.fields else default_metric,
-        "case_id": values.text(layout.fields["case_id"]),
+        "case_id": casts.text(layout.fields["case_id"]),
         "repeat": f"coalesce({number('repeat')}, 0)",
         "score": _score(layout, score) if score else exact_match,
         "slice": f"nullif({label('slice')}, '')",
@@ -104,19 +104,19 @@ def _select(table: Table, layout: Layout, score: Score | None) -> str:
 
 
 def _score(layout: Layout, score: Score) -> str:
-    number = values.number(score.column, layout.spellings.get(score.column, Spelling.UNSURE), is_score=True)
+    number = casts.number(score.column, layout.spellings.get(score.column, Spelling.UNSURE), is_score=True)
     if not score.nan_is_unscored:
         return number
-    return f"case when lower({values.text(score.column)}) <> 'nan' then {number} end"
+    return f"case when lower({casts.text(score.column)}) <> 'nan' then {number} end"
 
 
 def _number(layout: Layout, name: str) -> str:
     """NaN outside the score is a gap, as pandas writes one, and changes no result."""
     column = layout.fields[name]
-    number = values.number(column, layout.spellings.get(column, Spelling.UNSURE), is_count=name in WHOLE_TYPES)
-    if values.is_spelled(column):
-        return f"case when lower({values.text(column)}) <> 'nan' then {number} end"
-    return f"nullif({number}, {values.NOT_A_NUMBER})"
+    number = casts.number(column, layout.spellings.get(column, Spelling.UNSURE), is_count=name in WHOLE_TYPES)
+    if casts.is_spelled(column):
+        return f"case when lower({casts.text(column)}) <> 'nan' then {number} end"
+    return f"nullif({number}, {casts.NOT_A_NUMBER})"
 
 
 def _not_finite(number: str) -> str:
@@ -137,7 +137,7 @@ def _meta(table: Table, columns: Sequence[Column]) -> str:
         name = column.name if column.name not in ("", *members) else f"{column.name or 'column'}_{position}"
         members[name] = f"nullif({column.sql}, '')" if table.is_typed else column.sql
         if name == "meta":
-            whole = f"try_cast({values.text(column)} as json)"
+            whole = f"try_cast({casts.text(column)} as json)"
             opened = f"case when json_type({whole}) = 'OBJECT' then {whole} else '{{}}' end"
             members[name] = f"case when json_type({whole}) is distinct from 'OBJECT' then {members[name]} end"
     if not members:

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterable
 
 from evalsql.errors import EvalsqlError
-from evalsql.readers import columnar, delimited, json_rows, plain
-from evalsql.readers.fields import Vocabulary
-from evalsql.readers.run import NoScores
-from evalsql.readers.sources import TABLE_SUFFIX, Source
-from evalsql.readers.staging import Staging
-from evalsql.readers.table import Column, Table
+from evalsql.readers.columns.vocabulary import Vocabulary
+from evalsql.readers.files import unpacking
+from evalsql.readers.files.finding import TABLE_SUFFIX, Source
+from evalsql.readers.formats import columnar, delimited, json_rows
+from evalsql.readers.harness_run import NoScores
+from evalsql.readers.staging.loading import Staging
+from evalsql.readers.staging.staged_table import Column, Table
 from evalsql.sqltext import literal
 
 FORMATS = ("csv", "json", "parquet", "xlsx")
@@ -54,14 +55,14 @@ def read_tables(
 
 def _load(kind: str) -> Callable[[Staging, Source, Vocabulary], None]:
     if kind == "xlsx":
-        from evalsql.readers import excel
+        from evalsql.readers.formats import excel
 
         return excel.load
     return json_rows.load if kind == "json" else delimited.load
 
 
 def format_of(source: Source) -> str:
-    with plain.opened(source.file) as file:
+    with unpacking.opened(source.file) as file:
         head = file.read(4096)
     match = TABLE_SUFFIX.search(source.name)
     suffix = match[1].lower() if match else ""

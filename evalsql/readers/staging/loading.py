@@ -14,8 +14,8 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 
 from evalsql.errors import EvalsqlError
-from evalsql.readers import plain
-from evalsql.readers.table import Origin, Table
+from evalsql.readers.files import unpacking
+from evalsql.readers.staging.staged_table import Origin, Table
 from evalsql.sqltext import literal
 from evalsql.text import counted
 
@@ -86,10 +86,10 @@ class Staging(ExitStack):
 
     def _unpacked(self, path: Path) -> Path:
         """A file with this one's plain content. DuckDB's own unpacking can miss that a file is cut short."""
-        if plain.is_plain(path):
+        if unpacking.is_plain(path):
             return path
         copy = self.scratch()
-        with plain.opened(path) as content, copy.open("wb") as file:
+        with unpacking.opened(path) as content, copy.open("wb") as file:
             shutil.copyfileobj(content, file)
         return copy
 

@@ -10,9 +10,9 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection
 
 from evalsql.errors import EvalsqlError, listing
-from evalsql.ingest.groups import Group
-from evalsql.readers.sources import Source, place_of
-from evalsql.readers.staging import create_table
+from evalsql.ingest.task_rows import Group
+from evalsql.readers.files.finding import Source, place_of
+from evalsql.readers.staging.loading import create_table
 from evalsql.text import note
 
 SAME_CONTENT = "select arm, path, digest from sources semi join _arm_places using (arm) where digest in ? order by all"

@@ -6,17 +6,18 @@ from functools import cached_property
 from typing import Any
 
 from evalsql.errors import listing, unknown
-from evalsql.readers import harnesses, values
-from evalsql.readers.fields import Vocabulary
-from evalsql.readers.layout import Layout, lay_out
-from evalsql.readers.normalise import normalising_select
-from evalsql.readers.options import ReadOptions
-from evalsql.readers.run import Harness, NoScores
-from evalsql.readers.runs import load_run, run_layout
-from evalsql.readers.sources import TABLE_SUFFIX, Source, expand, nothing_in
-from evalsql.readers.staging import Staging
-from evalsql.readers.table import Column, Table
-from evalsql.readers.tables import FORMATS, read_tables
+from evalsql.readers import harnesses
+from evalsql.readers.columns import casts
+from evalsql.readers.columns.matching import Layout, lay_out
+from evalsql.readers.columns.normalising import normalising_select
+from evalsql.readers.columns.vocabulary import Vocabulary
+from evalsql.readers.files.finding import TABLE_SUFFIX, Source, expand, nothing_in
+from evalsql.readers.formats.any_format import FORMATS, read_tables
+from evalsql.readers.formats.harness_rows import load_run, run_layout
+from evalsql.readers.harness_run import Harness, NoScores
+from evalsql.readers.read_options import ReadOptions
+from evalsql.readers.staging.loading import Staging
+from evalsql.readers.staging.staged_table import Column, Table
 from evalsql.sqltext import literal
 from evalsql.text import counted, note
 
@@ -82,7 +83,7 @@ def _overridden(staging: Staging, table: Table, layout: Layout, options: ReadOpt
     """The columns that --arm or --dataset contradicts, which are kept like any other."""
     for name, told in (("arm", options.arm), ("dataset", options.dataset)):
         if told and (column := layout.fields.get(name)):
-            differs = f"{values.label(table, column)} not in ('', {literal(told)})"
+            differs = f"{casts.label(table, column)} not in ('', {literal(told)})"
             if staging.fetch(f"select 1 from {table.relation} where {differs} limit 1"):
                 yield column
 

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from evalsql.errors import EvalsqlError
-from evalsql.readers import limits
-from evalsql.readers.plain import opened, parse_json
+from evalsql.nested_data import parse_json
+from evalsql.readers.files import limits
+from evalsql.readers.files.unpacking import opened
 
 # JSON that is parsed in one piece: a whole file, a line, or one member of an archive.
 DOCUMENT_BYTES = 1 << 30

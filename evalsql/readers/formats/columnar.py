@@ -10,10 +10,10 @@ from typing import Any
 import duckdb
 
 from evalsql.errors import EvalsqlError
-from evalsql.readers import limits
-from evalsql.readers.sources import Source
-from evalsql.readers.staging import Staging, temporary_name
-from evalsql.readers.table import Column, Origin, Table
+from evalsql.readers.files import limits
+from evalsql.readers.files.finding import Source
+from evalsql.readers.staging.loading import Staging, temporary_name
+from evalsql.readers.staging.staged_table import Column, Origin, Table
 from evalsql.sqltext import literal
 
 # Up to this many files get a scan each, which a query on another arm can skip. More share one, to keep plans small.

@@ -14,12 +14,13 @@ from typing import Any
 import duckdb
 
 from evalsql.errors import EvalsqlError
-from evalsql.readers import limits, plain
-from evalsql.readers.fields import Vocabulary
-from evalsql.readers.run import NoScores
-from evalsql.readers.sources import Source
-from evalsql.readers.staging import SMALL_FILE_BYTES, Loader, Staging
-from evalsql.readers.table import Column, Origin, Table
+from evalsql.nested_data import parse_json
+from evalsql.readers.columns.vocabulary import Vocabulary
+from evalsql.readers.files import limits, unpacking
+from evalsql.readers.files.finding import Source
+from evalsql.readers.harness_run import NoScores
+from evalsql.readers.staging.loading import SMALL_FILE_BYTES, Loader, Staging
+from evalsql.readers.staging.staged_table import Column, Origin, Table
 
 # Counting brackets bounds the nesting without a recursive parse.
 SURVEY = """
@@ -45,7 +46,7 @@ Placed = tuple[str, dict[str, Any]]
 def load(staging: Staging, source: Source, vocabulary: Vocabulary) -> None:
     records = partial(_records, source, vocabulary)
     origin = Origin(source, "json", lambda row: next(islice(records(), row, None))[0])
-    is_small = source.file.stat().st_size < SMALL_FILE_BYTES and plain.is_plain(source.file)
+    is_small = source.file.stat().st_size < SMALL_FILE_BYTES and unpacking.is_plain(source.file)
     if not is_small and _load_with_duckdb(staging, origin, vocabulary):
         return
     kept = list(records()) if is_small else None
@@ -81,7 +82,7 @@ def _loader(staging: Staging, source: Source, keys: list[str]) -> Loader:
 
 
 def _layout(source: Source) -> str:
-    with plain.opened(source.file) as file:
+    with unpacking.opened(source.file) as file:
         head = file.read(4096).lstrip()
     if head.startswith(b"["):
         return "array"
@@ -94,7 +95,7 @@ def _layout(source: Source) -> str:
 
 def _records(source: Source, vocabulary: Vocabulary) -> Iterator[Placed]:
     layout = _layout(source)
-    with plain.opened(source.file) as file:
+    with unpacking.opened(source.file) as file:
         if layout == "newline_delimited":
             lines = enumerate(iter(partial(file.readline, limits.FIELD_BYTES + 1), b""), 1)
             values = (_line(source, number, line) for number, line in lines if line.strip())
@@ -145,7 +146,7 @@ def _line(source: Source, number: int, line: bytes) -> tuple[str, Any]:
 
 def _parse(place: str, data: bytes) -> Any:
     try:
-        return plain.parse_json(data, float_mode="lossless-float", catch_duplicate_keys=True)
+        return parse_json(data, float_mode="lossless-float", catch_duplicate_keys=True)
     except ValueError as error:
         if "recursion limit" in str(error):
             raise EvalsqlError(

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from evalsql.errors import EvalsqlError, listing
-from evalsql.ingest.statements import statement
-from evalsql.readers import normalise, values
-from evalsql.readers.parts import Part
-from evalsql.readers.table import Origin, Table
-from evalsql.readers.values import Fetch
+from evalsql.ingest.sql_files import statement
+from evalsql.readers.columns import casts, normalising
+from evalsql.readers.columns.casts import Fetch
+from evalsql.readers.result_tables import Part
+from evalsql.readers.staging.staged_table import Origin, Table
 from evalsql.sqltext import literal
 from evalsql.text import counted, note
 
@@ -116,16 +116,16 @@ def shown(value: str | None) -> str:
     return f"'{value}'" if len(value) <= SHOWN_CHARACTERS else f"'{value[:SHOWN_CHARACTERS]}...'"
 
 
-def refuse_first(fetch: Fetch, table: Table, checks: Sequence[normalise.Check]) -> None:
+def refuse_first(fetch: Fetch, table: Table, checks: Sequence[normalising.Check]) -> None:
     """Raise for the first row that fails the first failing check."""
     for check in checks:
-        failing = f"select _origin, _row, {values.text(check.column)}, count(*) over () from {table.relation}"
+        failing = f"select _origin, _row, {casts.text(check.column)}, count(*) over () from {table.relation}"
         for origin, row, value, count in fetch(f"{failing} where {check.fails} order by _origin, _row limit 1"):
             column = "" if check.column.key == check.field else f" (column '{check.column.name}')"
             others = (
                 f" There {'is' if count == 2 else 'are'} {counted(count - 1, 'more row')} like it." if count > 1 else ""
             )
-            rule = (check.is_of_spelling and values.ambiguity(value or "")) or check.rule
+            rule = (check.is_of_spelling and casts.ambiguity(value or "")) or check.rule
             raise EvalsqlError(
                 f"{locate(fetch, table, origin, row)}: {check.field}{column} is {shown(value)}.{others} {rule}"
             )
@@ -145,7 +145,7 @@ def _refuse_total_row(fetch: Fetch, part: Part, groups: Sequence[Group]) -> None
     """A spreadsheet's closing Total or Average row would otherwise count as a case."""
     last_rows = ", ".join(map(str, {-1, *(group.tally.last_row for group in groups)}))
     last_ids = (
-        f"select {values.text(part.layout.fields['case_id'])} from {part.table.relation} where _row in ({last_rows})"
+        f"select {casts.text(part.layout.fields['case_id'])} from {part.table.relation} where _row in ({last_rows})"
     )
     if not any(case_id.strip().lower() in TOTAL_WORDS for (case_id,) in fetch(last_ids)):
         return
@@ -158,5 +158,5 @@ def _refuse_total_row(fetch: Fetch, part: Part, groups: Sequence[Group]) -> None
 
 
 def _bad_value(fetch: Fetch, part: Part) -> EvalsqlError:
-    refuse_first(fetch, part.table, normalise.checks(part.table, part.layout, part.layout.scores))
+    refuse_first(fetch, part.table, normalising.checks(part.table, part.layout, part.layout.scores))
     return EvalsqlError(f"{part.table.name} changed while it was being read. Run the command again.")

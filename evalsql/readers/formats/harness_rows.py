@@ -4,12 +4,12 @@ from collections.abc import Mapping
 
 from duckdb.sqltypes import DOUBLE
 
-from evalsql.readers import values
-from evalsql.readers.layout import NUMBER_FIELDS, Layout, Score, reach
-from evalsql.readers.run import Run
-from evalsql.readers.sources import Source
-from evalsql.readers.staging import Loader, Staging
-from evalsql.readers.table import Column, Origin, Table, snake_case
+from evalsql.readers.columns import casts
+from evalsql.readers.columns.matching import NUMBER_FIELDS, Layout, Score, reach
+from evalsql.readers.files.finding import Source
+from evalsql.readers.harness_run import Run
+from evalsql.readers.staging.loading import Loader, Staging
+from evalsql.readers.staging.staged_table import Column, Origin, Table, snake_case
 
 TEXTS = ("case_id", "metric", "task", "slice", "input", "input_digest", "expected", "output", "error")
 COLUMNS = [
@@ -24,7 +24,7 @@ def load_run(staging: Staging, source: Source, reader: str, run: Run) -> None:
     staging.loader("runs", lambda: Loader(staging, Table("", COLUMNS), keyed=True)).add_rows(origin, run.rows)
 
 
-def run_layout(fetch: values.Fetch, table: Table, mapped: Mapping[str, str]) -> Layout:
+def run_layout(fetch: casts.Fetch, table: Table, mapped: Mapping[str, str]) -> Layout:
     """Every column is its own field, unless --map points one into `meta`."""
     fields = {column.name: column for column in table.columns}
     meta = fields.pop("meta")

@@ -3,7 +3,6 @@
 import codecs
 import io
 import json
-import re
 import sys
 import zlib
 from collections.abc import Iterator
@@ -13,15 +12,13 @@ from pathlib import Path
 from typing import IO, Any
 
 from evalsql.errors import EvalsqlError
-from evalsql.readers import limits
+from evalsql.readers.files import limits
 
 COMPRESSIONS = {
     b"\x1f\x8b": "gzip",
     b"\x28\xb5\x2f\xfd": "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd",
 }
 CHUNK_BYTES = 1 << 16
-# Any escape is consumed, so that a match never starts at the second half of an escaped backslash.
-_ESCAPE = rb"(?i)\\(?:ud[89ab]\w\w\\ud[c-f]\w\w|(ud[89a-f]\w\w)|.)"
 
 
 @contextmanager
@@ -39,17 +36,6 @@ def is_plain(path: Path) -> bool:
     """Whether the bytes on disk are what `opened` gives."""
     with path.open("rb") as file:
         return _is_plain(file.read(4))
-
-
-def parse_json(data: bytes, **options: Any) -> Any:
-    """JSON as programs write it: with bare NaN, and now and then half a surrogate pair, which becomes U+FFFD."""
-    from jiter import from_json
-
-    try:
-        return from_json(data, cache_mode="keys", **options)
-    except ValueError:
-        mended = re.sub(_ESCAPE, lambda match: rb"\ufffd" if match[1] else match[0], data)
-        return from_json(mended, cache_mode="keys", **options)
 
 
 def _is_plain(head: bytes) -> bool:

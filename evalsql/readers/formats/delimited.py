@@ -18,12 +18,13 @@ from pathlib import Path
 import duckdb
 
 from evalsql.errors import EvalsqlError
-from evalsql.readers import grid, limits, plain
-from evalsql.readers.fields import Vocabulary
-from evalsql.readers.run import NoScores
-from evalsql.readers.sources import Source
-from evalsql.readers.staging import SMALL_FILE_BYTES, Loader, Staging
-from evalsql.readers.table import Origin
+from evalsql.readers.columns.vocabulary import Vocabulary
+from evalsql.readers.files import limits, unpacking
+from evalsql.readers.files.finding import Source
+from evalsql.readers.formats import headers
+from evalsql.readers.harness_run import NoScores
+from evalsql.readers.staging.loading import SMALL_FILE_BYTES, Loader, Staging
+from evalsql.readers.staging.staged_table import Origin
 from evalsql.text import note
 
 DELIMITERS = ",\t;|"
@@ -43,7 +44,7 @@ READ_CSV = """
 class Dialect:
     encoding: str
     delimiter: str
-    header: grid.Header
+    header: headers.Header
     # Spaces were put around the separators, as in "id, score".
     is_padded: bool
 
@@ -54,7 +55,7 @@ def load(staging: Staging, source: Source, vocabulary: Vocabulary) -> None:
     vocabulary.check(source, dialect.header.names)
     if dialect.encoding == "cp1252":
         note(f"{source.name} is not UTF-8, so it was read as Windows-1252.")
-    loader = grid.loader(staging, source, dialect.header, has_semicolons=dialect.delimiter == ";")
+    loader = headers.loader(staging, source, dialect.header, has_semicolons=dialect.delimiter == ";")
     origin = Origin(source, "csv", lambda row: f"line {next(islice(_body(source, dialect), row, None))[0]}")
     if not _load_with_duckdb(loader, origin, dialect):
         loader.add_rows(origin, (cells for _, cells in _body(source, dialect)))
@@ -65,7 +66,7 @@ def _dialect(source: Source, vocabulary: Vocabulary) -> Dialect:
     dialects = []
     for delimiter in [delimiter for delimiter in DELIMITERS if delimiter in head] or ",":
         rows = _numbered(io.StringIO(head, newline=""), delimiter)
-        if header := grid.find_header(rows, vocabulary):
+        if header := headers.find_header(rows, vocabulary):
             line = next(islice(io.StringIO(head, newline=""), header.number - 1, None))
             is_padded = f"{delimiter} " in line or header.cells != header.names
             header = replace(header, cells=header.names)
@@ -77,7 +78,7 @@ def _dialect(source: Source, vocabulary: Vocabulary) -> Dialect:
 
 def _head(source: Source) -> tuple[str, str]:
     """The file's encoding, and the start of its text."""
-    with plain.opened(source.file) as file:
+    with unpacking.opened(source.file) as file:
         sample = file.read(ENCODING_SAMPLE_BYTES) + file.readline(limits.FIELD_BYTES)
     encoding = "utf_8" if sample.isascii() else _encoding(sample)
     if encoding is None or b"\0" in sample[:200].partition(b"\n")[0]:
@@ -93,7 +94,7 @@ def _encoding(sample: bytes) -> str | None:
     return min((match.encoding for match in matches), key=ENCODINGS.index, default=None)
 
 
-def _numbered(lines: Iterator[str], delimiter: str) -> Iterator[grid.Numbered]:
+def _numbered(lines: Iterator[str], delimiter: str) -> Iterator[headers.Numbered]:
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     number = 1
     for cells in reader:
@@ -101,15 +102,15 @@ def _numbered(lines: Iterator[str], delimiter: str) -> Iterator[grid.Numbered]:
         number = reader.line_num + 1
 
 
-def _body(source: Source, dialect: Dialect) -> Iterator[grid.Numbered]:
-    return grid.body(_rows(source, dialect), dialect.header, source.name, ADVICE)
+def _body(source: Source, dialect: Dialect) -> Iterator[headers.Numbered]:
+    return headers.body(_rows(source, dialect), dialect.header, source.name, ADVICE)
 
 
-def _rows(source: Source, dialect: Dialect) -> Iterator[grid.Numbered]:
+def _rows(source: Source, dialect: Dialect) -> Iterator[headers.Numbered]:
     """The header's row and all beneath it, read strictly."""
     number = first = dialect.header.number
     is_padded = dialect.is_padded
-    with plain.opened(source.file) as file:
+    with unpacking.opened(source.file) as file:
         lines = islice(io.TextIOWrapper(file, dialect.encoding, newline=""), first - 1, None)
         reader = csv.reader(lines, delimiter=dialect.delimiter, strict=True, skipinitialspace=is_padded)
         try:

@@ -5,15 +5,17 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from evalsql.errors import EvalsqlError, listing
-from evalsql.readers import grid, limits
-from evalsql.readers.fields import Vocabulary
-from evalsql.readers.run import NoScores
-from evalsql.readers.sources import Source
-from evalsql.readers.staging import Staging
-from evalsql.readers.table import Origin
+from evalsql.readers.columns.vocabulary import Vocabulary
+from evalsql.readers.files import limits
+from evalsql.readers.files.finding import Source
+from evalsql.readers.formats import headers
+from evalsql.readers.harness_run import NoScores
+from evalsql.readers.staging.loading import Staging
+from evalsql.readers.staging.staged_table import Origin
 from evalsql.text import note
 
 UNCALCULATED = "(a formula with no saved value)"
@@ -24,32 +26,32 @@ def load(staging: Staging, source: Source, vocabulary: Vocabulary) -> None:
     title, header = _choose_sheet(source, sheets, vocabulary)
     vocabulary.check(source, header.names)
     width = max(len(cells) for _, cells in sheets[title])
-    header = grid.Header(header.number, _padded(header.cells, width), header.known, header.filled, header.titles_above)
-    rows = list(grid.body(((number, _padded(cells, width)) for number, cells in sheets[title]), header, source.name))
+    header = replace(header, cells=_padded(header.cells, width))
+    rows = list(headers.body(((number, _padded(cells, width)) for number, cells in sheets[title]), header, source.name))
     numbers = [number for number, _ in rows]
     origin = Origin(source, "xlsx", lambda row: f"sheet '{title}', row {numbers[row]}")
-    grid.loader(staging, source, header).add_rows(origin, (cells for _, cells in rows))
+    headers.loader(staging, source, header).add_rows(origin, (cells for _, cells in rows))
 
 
 def _choose_sheet(
-    source: Source, sheets: dict[str, list[grid.Numbered]], vocabulary: Vocabulary
-) -> tuple[str, grid.Header]:
-    headers = {title: header for title, rows in sheets.items() if (header := grid.find_header(rows, vocabulary))}
-    if not headers:
+    source: Source, sheets: dict[str, list[headers.Numbered]], vocabulary: Vocabulary
+) -> tuple[str, headers.Header]:
+    found = {title: header for title, rows in sheets.items() if (header := headers.find_header(rows, vocabulary))}
+    if not found:
         raise NoScores(f"{source.name} is empty. Export it again.")
-    complete = [title for title, header in headers.items() if vocabulary.is_complete(header.names)]
+    complete = [title for title, header in found.items() if vocabulary.is_complete(header.names)]
     if len(complete) > 1:
         raise EvalsqlError(
             f"{source.name} has such a table on several sheets: {listing(complete)}. Save each as a file of its own, "
             "or join them on one sheet."
         )
-    title = complete[0] if complete else max(headers, key=lambda title: headers[title].likelihood)
-    if len(headers) > 1:
-        note(f"{source.name}: read the sheet '{title}', and not {listing(set(headers) - {title})}.")
-    return title, headers[title]
+    title = complete[0] if complete else max(found, key=lambda title: found[title].likelihood)
+    if len(found) > 1:
+        note(f"{source.name}: read the sheet '{title}', and not {listing(set(found) - {title})}.")
+    return title, found[title]
 
 
-def _sheets(source: Source) -> dict[str, list[grid.Numbered]]:
+def _sheets(source: Source) -> dict[str, list[headers.Numbered]]:
     from openpyxl import load_workbook
 
     try:
@@ -66,7 +68,7 @@ def _sheets(source: Source) -> dict[str, list[grid.Numbered]]:
         ) from None
 
 
-def _rows(source: Source, values: Any, formulas: Any) -> Iterator[grid.Numbered]:
+def _rows(source: Source, values: Any, formulas: Any) -> Iterator[headers.Numbered]:
     # Some programs understate a sheet's size, and openpyxl would stop there.
     values.reset_dimensions()
     formulas.reset_dimensions()

@@ -6,10 +6,11 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from evalsql.errors import EvalsqlError, listing, unknown
-from evalsql.readers import limits, values
-from evalsql.readers.fields import Vocabulary, squashed
-from evalsql.readers.table import Column, Table
-from evalsql.readers.values import Fetch, Spelling
+from evalsql.readers.columns import casts
+from evalsql.readers.columns.casts import Fetch, Spelling
+from evalsql.readers.columns.vocabulary import Vocabulary, squashed
+from evalsql.readers.files import limits
+from evalsql.readers.staging.staged_table import Column, Table
 from evalsql.sqltext import literal
 
 NUMBER_FIELDS = ("repeat", "tokens_in", "tokens_out", "latency_ms", "cost")
@@ -61,9 +62,9 @@ def lay_out(fetch: Fetch, table: Table, vocabulary: Vocabulary, *, is_wide: bool
     used = {*fields.values(), *whole}
     others = [column for column in table.columns if column not in used]
     numbers = [*(score.column for score in scores), *(fields[name] for name in NUMBER_FIELDS if name in fields)]
-    spellings = values.spellings(fetch, table, numbers)
+    spellings = casts.spellings(fetch, table, numbers)
     spelled = [each.column for each in scores if spellings.get(each.column, Spelling.PLAIN) is not Spelling.PLAIN]
-    percentages = [each for each in spelled if "metric" not in fields and values.has_percent(fetch, table, each)]
+    percentages = [each for each in spelled if "metric" not in fields and casts.has_percent(fetch, table, each)]
     return Layout(fields, scores, others, vocabulary.mapped, spellings, percentages)
 
 
@@ -125,7 +126,7 @@ def _members(fetch: Fetch, table: Table, column: Column) -> dict[str, Column]:
 def _as_json(column: Column) -> str:
     if column.is_json:
         return column.sql
-    return f"to_json({column.sql})" if column.is_nested else f"try_cast({values.text(column)} as json)"
+    return f"to_json({column.sql})" if column.is_nested else f"try_cast({casts.text(column)} as json)"
 
 
 def _is_object(column: Column) -> str:

@@ -3,9 +3,12 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Required, TypedDict
+from typing import Any
 
 from evalsql.errors import EvalsqlError
+
+# One score of one case, by field. It has `case_id`, `metric` and `score`; any other that is absent is stored as NULL.
+Row = dict[str, Any]
 
 
 class NoScores(EvalsqlError):
@@ -16,27 +19,6 @@ class NoScores(EvalsqlError):
         self.quiet = quiet
         # What to read in its place if the user named it, as the samples behind a file of totals.
         self.instead = instead
-
-
-class Row(TypedDict, total=False):
-    """One score of one case. A key that is absent is stored as NULL."""
-
-    case_id: Required[str]
-    metric: Required[str]
-    score: Required[float | None]
-    task: str | None
-    repeat: int
-    slice: str | None
-    input: str | None
-    input_digest: str | None
-    expected: str | None
-    output: str | None
-    error: str | None
-    tokens_in: int | None
-    tokens_out: int | None
-    latency_ms: float | None
-    cost: float | None
-    meta: dict[str, Any] | None
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from duckdb.sqltypes import VARCHAR, DuckDBPyType
 
-from evalsql.readers.run import Run
-from evalsql.readers.sources import Source
+from evalsql.readers.files.finding import Source
+from evalsql.readers.harness_run import Run
 
 
 @dataclass(frozen=True)

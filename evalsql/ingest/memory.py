@@ -6,9 +6,9 @@ from contextlib import suppress
 
 import duckdb
 
-from evalsql.ingest.groups import Group
 from evalsql.ingest.outcome import Ingested
-from evalsql.readers.staging import Staging
+from evalsql.ingest.task_rows import Group
+from evalsql.readers.staging.loading import Staging
 from evalsql.store.packing import ROW_GROUP, VECTOR, WRITTEN_BYTES, rows_within
 
 __all__ = ["ROW_GROUP", "sparing_memory"]

@@ -1,0 +1,1 @@
+"""Finding the files that the user means, and getting at their bytes."""

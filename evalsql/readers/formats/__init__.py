@@ -1,0 +1,1 @@
+"""Each format, from a file to a staged table."""

@@ -1,0 +1,1 @@
+"""Rows as their files hold them, in temporary tables."""
