@@ -1,3 +1,14 @@
+-- `_setting_patterns` is a temporary view of setting_patterns.toml, which evalsql makes before it runs a migration.
+
+-- lm-eval before 0.4.3 names a file after the model's arguments. This comes first, since a note below quotes paths.
+update sources
+set path = left(path, -length(name)) || regexp_replace(stem, credential, '[secret]', 'g') || name[length(stem) + 1:]
+from (
+    select distinct path as written, parse_filename(path) as name, regexp_extract(name, '^(.*)\.jsonl', 1) as stem
+    from sources
+), _setting_patterns
+where path = written and contains(stem, '__');
+
 -- Identity -----------------------------------------------------------------------------------------------------------
 
 -- `_series` rested on DuckDB's hash(), which collides on ordinary ids, so that ingest could count rows and not store them.
@@ -208,66 +219,7 @@ update _task_contracts set by_user = true where field = 'direction';
 
 -- Secrets ------------------------------------------------------------------------------------------------------------
 
--- What may be shown of a harness's settings. The readers take their patterns from this view too, so each must mean
--- the same to Python and to DuckDB. A name is matched in snake_case, with the names that it is nested under in front.
-create view _setting_patterns as
-select
-    -- A setting is readable only if all of `name=value` matches this, and it holds no `credential` or `opaque` text.
-    '(\w*_)?(' || concat_ws('|',
-        -- Under any name: nothing, a switch, a separator, or a short or round number.
-        '\w*=((?i:true|false|none|null|auto|default)|[\s.,:;|#-]{0,4}|-?\d{1,3}(\.\d+)?([eE][-+]?\d+)?'
-            || '|\d\d?0{2,8}(\.0)?|1024|2048|4096|8192|16384|32768|65536|131072)',
-        -- Another number could be a PIN, so its name must say what it counts.
-        '((max|min|num|n|top)_\w+|tokens|toks|token_ids?|len|length|size|seed|limit|budget|steps?|samples|count|timeout'
-            || '|ms|seconds|dims?|dimensions|window|ctx|context|k|version)=-?\d{1,10}(\.\d+)?',
-        -- One of a few choices: bfloat16, EN_US, cuda:0.
-        '(dtype|backend|method|mode|format|type|effort|verbosity|summary|quantization|device|device_map|implementation'
-            || '|precision|strategy|language|lang|locale|split|subset|subject|topic|category|difficulty|level|region'
-            || '|tier|reducer|aggregation|average|location|choice|tool_calls|batch_size|truncation|side)='
-            || '([a-z]{1,16}(\d\d?[a-z]?)?|([A-Z][a-z]{1,15}){0,3}[A-Z]{0,5})'
-            || '([-_.:/ ]([a-z]{1,12}(\d\d?([a-z]\d)?)?|\d{1,4}[a-z]{0,4}|[A-Z]{1,5})){0,4}',
-        '(solver|scorer|function|fn|metric)=[\w./]+( > [\w./]+)*',
-        '((model|pretrained|peft|delta|adapter|lora|checkpoint|tokenizer|gguf)(_name|_id|_(local_)?path|_file)?|deployment'
-            || '|engine|provider|grader|judge|runid)=[\w.+-]+([/:]{1,2}[\w.+-]+)*(@[\w.-]*\d)?',
-        '(url|endpoint|host|api_base)=(localhost|[a-z0-9-]+(\.[a-z0-9-]+)+|[a-z0-9-]+:\d{2,5})(:\d{2,5})?',
-        '(version|revision|branch)=([a-z0-9.+_-]+(/[\w.+-]+)*|[A-Z]?[\d.]+[\w+-]*|N/A)',
-        '(sha|commit)=[0-9a-f]{7,64}',
-        -- Markers around a prompt or an answer: <|im_end|>, [INST], "Question: ", or a word or two.
-        '(tokens?|eos_string|until|stop|stop_seq(uence)?s?|stop_strings|prefix|suffix|delimiter|fallback)='
-            || '(\W*[<\[][^\s=]{1,30}[>\]]\W*|\W{0,20}(([A-Z]?[a-z]{1,15}|[A-Z]{1,8})\b\W{0,8}){0,3})',
-        '(regex|pattern|regexes_to_ignore)=[^\n]+'
-    ) || ')' as plain,
-    -- Letters and digits that alternate as no word does, or run on for too long.
-    concat_ws('|',
-        '\d[A-Za-z]+\d+[A-Za-z]+\d|[A-Za-z]\d+[A-Za-z]+\d+[A-Za-z]{2}',
-        '[a-z][A-Z]+[a-z]{1,2}[A-Z]+(\d|[a-z]{1,2}[A-Z0-9])|[a-z]\d+[A-Z]+[a-z]{1,2}[A-Z0-9]',
-        '[A-Z]\d+[a-z]{1,2}[A-Z]|[a-z][A-Z]+\d+[a-z]',
-        '[A-Z]{8}\d\d|[A-Za-z]{12}\d\d|[A-Za-z0-9]{32}'
-    ) as opaque,
-    -- Names under which opaque text is expected.
-    '(^|_)(u?u?ids?|guid|hash|digest|sha\d*|md5|checksum|commit|revision|version|fingerprint)$' as identifier_name,
-    -- The rest recognises credentials, which are dropped and not even held as digests.
-    '(api|access|auth|private|secret|session|subscription|licen[cs]e|refresh|hf)[-_]?(key|token)s?'
-        || '|passw(or)?ds?|passphrase|passcode|credentials?|authorization|connection[-_]?string' as credential_word,
-    '(^|_)(' || credential_word || '|secrets?|pwd|(db|user|admin|proxy)_pass|pin|otp)(_id|_?\d+)?$' as credential_name,
-    '(^|_)(keys?|token|pass|pw|auth|bearer|cookies?|jwt|dsn)(_id|_?\d+)?$' as likely_credential_name,
-    -- A `name=value` that is no credential, in spite of its name.
-    '(\w*_)?(bos|eos|eot|pad|unk|sep|cls|mask|start|end|stop|prefix|suffix|think|max|min|num|per|first|answer|sort'
-        || '|input|output|text|label|target|question|prompt|group|field|column|response)_(keys?|token|pass)(_id)?=[\s\S]*'
-        || '|\w*token=<\S+>|\w+_token_id=\d{1,6}|\w*=(true|false)?' as harmless,
-    concat_ws('|',
-        '\b[\w.%+-]{1,64}:[^\s/@"]{1,200}@([\w-]+(\.[\w-]+)*(\.[a-z]{2,}|:\d+)|\d+(\.\d+){3}|localhost)\b',
-        '://[^\s/@"]+@',
-        '(?i:[?&][\w-]{0,30}(key|token|secret|sig|signature|code|auth|pass|pwd)=[^\s&"]+)',
-        '(?i:(' || credential_word || '|_secret)(["'']?\s*[:=]\s*["'']?|__)((basic|bearer|token) )?[^\s,"''{$]+)',
-        '(?i:["''](token|secret|auth|cookie)["'']\s*:\s*["''][^"'']+|\bcookie: \S+=[^\n]+)',
-        '(?i:--[\w-]{0,30}(key|token|secret|pass|password|auth)[ =]\S+)',
-        '\b[A-Z_]*_(KEY|TOKEN|SECRET|PASS)=\S+|\b(key|token)__[^\s,]+',
-        '\bBearer [a-z]*[A-Z0-9_][\w.=-]{4,}',
-        '\b((sk-|xai-|xox[bp]-|glpat-|AIza|AKIA)[\w-]{16,}|(hf|gsk|ghp)_[A-Za-z0-9]{16,}|eyJ[\w.-]{16,})'
-    ) as credential;
-
--- Harness knobs that were stored before that rule and do not pass it, each by the SHA-256 of `name=JSON`.
+-- Harness knobs that were stored before those patterns and do not pass them, each by the SHA-256 of `name=JSON`.
 create table _withheld_knobs (
     digest varchar not null,
     -- Not even its name or digest is shown.
@@ -291,7 +243,7 @@ select distinct arm from sources
 where reader in ('every-eval-ever', 'helm', 'inspect', 'inspect-samples', 'lighteval', 'lm-eval', 'promptfoo', 'trec');
 
 -- Each stored setting that is not plain. Lists and objects were stored as JSON text, and are judged by their leaves.
-create temp table _unplain (is_knob boolean, name varchar, text varchar, digest varchar, is_omitted boolean, is_suspect boolean);
+create temp table _unplain (is_knob boolean, name varchar, text varchar, digest varchar, is_omitted boolean, is_suspect boolean, kept varchar);
 insert into _unplain
 with stored as (
     select true as is_knob, knob.key as name, knob.value ->> '$' as text, sha256(knob.key || '=' || knob.value) as digest
@@ -309,6 +261,7 @@ leaves as (
         stored.*,
         name || regexp_replace(leaf.fullkey, '^\$|\[\d+\]|"', '', 'g') as dotted,
         trim(lower(regexp_replace(regexp_replace(dotted, '([a-z])([A-Z])', '\1_\2', 'g'), '[^A-Za-z0-9]+', '_', 'g')), '_') as snake,
+        leaf.fullkey,
         coalesce(leaf.value ->> '$', '') as item
     from stored, json_tree(if(regexp_matches(text, '^[\[{]') and json_valid(text), text::json, to_json(text))) as leaf
     where leaf.type not in ('OBJECT', 'ARRAY') and not regexp_full_match(text, 'sha256:[0-9a-f]{12}')
@@ -322,17 +275,24 @@ judged as (
             and not regexp_full_match(snake || '=' || item, harmless) as is_credential,
         has_secret_name or is_credential or regexp_matches(item, credential)
             or regexp_matches(item, opaque) and not regexp_matches(snake, identifier_name) as is_suspect,
-        regexp_full_match(snake || '=' || item, plain) as is_plain
+        regexp_full_match(snake || '=' || item, plain) as is_plain,
+        regexp_replace(fullkey, credential, '[secret]', 'g') as masked_key,
+        if(is_credential, '[secret]', regexp_replace(item, credential, '[secret]', 'g')) as masked_item
     from leaves, _setting_patterns
 )
 
 select
     is_knob, name, text, digest,
-    bool_or(has_secret_name) or bool_and(is_credential) as is_omitted,
-    bool_or(is_suspect or regexp_matches(item, '\?\w+=| HTTP/\d')) as is_suspect
-from judged
-where judged.is_suspect or not is_plain
-group by is_knob, name, text, digest;
+    bool_or(has_secret_name) or bool_and(is_credential) filter (where is_unplain) as is_omitted,
+    bool_or(is_suspect or regexp_matches(item, '\?\w+=| HTTP/\d')) filter (where is_unplain) as is_suspect,
+    case
+        when bool_and(masked_key = fullkey and masked_item = item) then text
+        when bool_and(fullkey = '$') then any_value(masked_item)
+        else to_json(list([masked_key, masked_item] order by masked_key))::varchar
+    end as kept
+from (select *, is_suspect or not is_plain as is_unplain from judged)
+group by is_knob, name, text, digest
+having bool_or(is_unplain);
 
 -- Nothing says whether a knob came from the harness or from `--into arms`. Where such a table may have been ingested,
 -- only what looks like a secret is withheld, and only if a harness's reader could have written it.
@@ -343,6 +303,20 @@ where is_knob and (
     (select count(*) from sources where arm is null) <= (exists (from slice_costs))::int + (exists (from _slice_labels))::int
     or is_suspect and length(text) <= 200 and not regexp_matches(text, '\b[a-z][a-z0-9+]{0,15}://') and not regexp_matches(name, '(?i)(key|token|secret|password)$')
 );
+
+-- The contract values that give way to a digest below, as they were stored. Nothing prints these. A credential in one
+-- is masked, and JSON that held one becomes a list of its leaves, each [path, value].
+create table _withheld_contracts (
+    series_key integer not null,
+    task varchar,
+    field varchar not null,
+    value varchar not null
+);
+
+insert into _withheld_contracts
+select series_key, task, field, kept
+from _task_contracts
+join _unplain on not is_knob and (field, value) = (name, text);
 
 -- Refusals and audits quote contracts, and these must equal what the readers give now.
 update _task_contracts set value = 'sha256:' || left(digest, 12)

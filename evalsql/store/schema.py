@@ -6,8 +6,10 @@ from pathlib import Path
 import duckdb
 from duckdb import DuckDBPyConnection
 
+from evalsql.credentials import pattern_texts
 from evalsql.errors import EvalsqlError
 from evalsql.resources import MIGRATIONS
+from evalsql.sqltext import literal
 from evalsql.text import note
 
 LEDGER = "_evalsql_migrations"
@@ -51,6 +53,8 @@ def define(connection: DuckDBPyConnection) -> None:
 
 def apply(connection: DuckDBPyConnection, migration: Path) -> None:
     """Run a migration, tell the user what it selects, and enter it in the ledger. The caller holds the transaction."""
+    patterns = ", ".join(f"{literal(text)} as {name}" for name, text in pattern_texts().items())
+    connection.execute(f"create or replace temp view _setting_patterns as select {patterns}")
     for statement in connection.extract_statements(migration.read_text(encoding="utf-8")):
         rows = connection.execute(statement).fetchall()
         for (message,) in rows if statement.type == duckdb.StatementType.SELECT else ():

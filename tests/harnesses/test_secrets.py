@@ -284,3 +284,55 @@ def test_an_older_contract_equals_that_of_the_same_settings(options, is_plain):
     now = read(lm_eval(options)).contracts["acc"]["control.quiz.scoring"]
     assert now == (stored if is_plain else hidden(stored))
     assert upgraded.to_pylist() == [{"value": now}]
+
+
+@pytest.mark.parametrize(
+    ("stored", "kept"),
+    [
+        ("Grade it kindly, señor. Is x?y=1 in x7Kq9Zb2b?", None),
+        ('{"case": true, "instructions": "Grade it\\nkindly."}', None),
+        ("Grade it with --api-key HUSH01 kindly.", "Grade it with [secret] kindly."),
+        (
+            '{"case": true, "db_pass": "hush", "rubric": "Be kind.\\nsk-hushhushhushhushhush"}',
+            '[["$.case","true"],["$.db_pass","[secret]"],["$.rubric","Be kind.\\n[secret]"]]',
+        ),
+    ],
+)
+def test_an_older_contract_is_kept_privately_less_its_credentials(stored, kept, cli):
+    old_database({})
+    with duckdb.connect("results.duckdb") as connection:
+        of_series = "'control.quiz.scoring', $1 from _series where arm = 'v1'"
+        connection.execute(f"insert into _task_contracts select series_key, 'quiz', {of_series}", [stored])
+        connection.execute(f"insert into contracts select arm, dataset, metric, {of_series}", [stored])
+    database = evalsql.connect("results.duckdb")
+    withheld = "select value from _withheld_contracts join _series using (series_key) where arm = 'v1'"
+    assert database.sql(withheld).to_pylist() == [{"value": kept or stored}]
+    assert hidden(stored) in str(database.audit("v1", "v2").to_pylist())
+    assert not LEAK.search(re.sub(r"datetime\(.*?\)", "", stored_text()))
+    database.remove("v1")
+    assert not re.search("Grade it|Be kind", stored_text())
+
+
+NAMED_WITH_KEY = "model__small,api_key__HUSH01,x__1_quiz.jsonl"
+
+
+def test_a_key_in_a_files_name_is_not_stored_and_the_file_is_known_again(cli, caplog):
+    path = save(NAMED_WITH_KEY, [lm_sample(0, acc=1)])
+    printed = cli("ingest", path).output
+    assert "model__small,[secret],x__1_quiz.jsonl" in stored_text()
+    assert evalsql.connect("results.duckdb").ingest(path).added == 0
+    with pytest.raises(evalsql.EvalsqlError, match="use --replace") as changed:
+        evalsql.connect("results.duckdb").ingest(save(NAMED_WITH_KEY, [lm_sample(0, acc=0)]))
+    path.write_text(path.read_text() + "{")
+    with pytest.raises(evalsql.EvalsqlError, match="damaged") as cut:
+        evalsql.connect("results.duckdb").ingest(path)
+    assert "HUSH" not in f"{stored_text()} {printed} {caplog.text} {changed.value} {cut.value}"
+
+
+def test_a_key_in_an_older_files_name_is_masked():
+    old_database({})
+    with duckdb.connect("results.duckdb") as connection:
+        connection.execute("update sources set path = ? where arm = 'v1'", [f"/runs/key__a/{NAMED_WITH_KEY}.gz"])
+    paths = evalsql.connect("results.duckdb").sql("select path from sources where arm = 'v1'")
+    assert paths.to_pylist() == [{"path": "/runs/key__a/model__small,[secret],x__1_quiz.jsonl.gz"}]
+    assert "HUSH" not in stored_text()

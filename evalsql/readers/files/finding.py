@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
+from evalsql.credentials import masked_path
 from evalsql.errors import EvalsqlError, listing
 
 TABLE_SUFFIX = re.compile(r"(?i)\.(csv|tsv|jsonl?|ndjson|parquet|pq|xls[xm]?|ods)(\.gz|\.zst)?$")
@@ -46,7 +47,7 @@ class Source:
     @property
     def location(self) -> str:
         """Its full path, or its name if it has none that lasts."""
-        return str(self.file.resolve()) if self.path and not self.is_stream else self.name
+        return masked_path(self.file.resolve()) if self.path and not self.is_stream else self.name
 
     def partitions(self) -> dict[str, str | None]:
         """What the key=value folders directly above the file say."""
@@ -154,7 +155,7 @@ def _file(path: Path, found_in: str | None = None, scratch: Callable[[], Path] |
         # A pipe, as from <(command), can be read only once.
         with path.open("rb") as pipe:
             return Source(str(path), _stem(path), _saved(pipe, scratch), is_stream=True)
-    return Source(str(path), _stem(path), path, found_in=(found_in,) if found_in else (), is_named=not found_in)
+    return Source(masked_path(path), _stem(path), path, found_in=(found_in,) if found_in else (), is_named=not found_in)
 
 
 def _stdin(scratch: Callable[[], Path]) -> Source:

@@ -11,6 +11,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import IO, Any
 
+from evalsql.credentials import masked_path
 from evalsql.errors import EvalsqlError
 from evalsql.readers.files import limits
 
@@ -28,7 +29,9 @@ def opened(path: Path) -> Iterator[IO[bytes]]:
         try:
             file = stack.enter_context(path.open("rb"))
         except OSError as error:
-            raise EvalsqlError(f"Cannot read {path}: {error.strerror}. Check the path and its permissions.") from None
+            raise EvalsqlError(
+                f"Cannot read {masked_path(path)}: {error.strerror}. Check the path and its permissions."
+            ) from None
         yield file if _is_plain(file.peek(4)) else io.BufferedReader(_Chunks(_plain_chunks(path, file)), CHUNK_BYTES)
 
 
@@ -61,7 +64,7 @@ def _plain_chunks(path: Path, file: io.BufferedReader) -> Iterator[bytes]:
             texts = codecs.iterdecode((chunk for part in ([head], chunks) for chunk in part), encoding)
             yield from (text.encode() for text in texts)
     except faults as error:
-        raise EvalsqlError(f"{path} is damaged or cut short ({error}). Copy or export it again.") from None
+        raise EvalsqlError(f"{masked_path(path)} is damaged or cut short ({error}). Copy or export it again.") from None
 
 
 def _within_limit(path: Path, file: IO[bytes]) -> Iterator[bytes]:

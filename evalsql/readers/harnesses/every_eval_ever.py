@@ -4,8 +4,9 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
+from evalsql.credentials import masked
 from evalsql.readers.harness_run import NoScores, Run, Total
-from evalsql.readers.harnesses import fields, settings, shapes
+from evalsql.readers.harnesses import fields, settings
 from evalsql.readers.harnesses.fields import Case
 from evalsql.readers.harnesses.log_files import at, existing, load, plain_name, records
 
@@ -34,7 +35,7 @@ def read(path: Path) -> list[Run]:
             listed = aggregate.get("evaluation_results") or []
             results = [result for result in listed if names.get(result["evaluation_name"]) == task]
             run = _run(settings.arm_name(model), task, cases, results)
-            run.run_id = shapes.masked(str(aggregate.get("evaluation_timestamp") or evaluation_id.rpartition("/")[2]))
+            run.run_id = masked(str(aggregate.get("evaluation_timestamp") or evaluation_id.rpartition("/")[2]))
             details = (aggregate.get("model_info") or {}).get("additional_details") or {}
             generation = [result.get("generation_config") or {} for result in results]
             of_task = [each.get(key) for each in generation for key in ("generation_args", "additional_details")]

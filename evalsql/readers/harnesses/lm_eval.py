@@ -9,8 +9,9 @@ from operator import truediv
 from pathlib import Path
 from typing import Any
 
+from evalsql.credentials import masked_path
 from evalsql.readers.harness_run import NoScores, Row, Run, Total
-from evalsql.readers.harnesses import fields, settings, shapes
+from evalsql.readers.harnesses import fields, settings
 from evalsql.readers.harnesses.lm_eval_results import describe
 from evalsql.readers.harnesses.log_files import at, fault, plain_name, records, time_in_name
 from evalsql.readers.harnesses.signs import is_lm_eval_results
@@ -34,7 +35,9 @@ def read(path: Path) -> list[Run]:
             if is_lm_eval_results(first):
                 raise _only_totals(path)
             if isinstance(first.get("arguments"), list) and isinstance(first["arguments"][0], str):
-                raise NoScores(f"{path} is from an lm-eval older than 0.4.0. Rerun a later one with --log_samples.")
+                raise NoScores(
+                    f"{masked_path(path)} is from an lm-eval older than 0.4.0. Rerun a later one with --log_samples."
+                )
     return [_Samples(path).run]
 
 
@@ -56,7 +59,7 @@ class _Samples:
         # The doc ids of each (metric, filter) that has held no number yet.
         self.skipped: dict[tuple[str, str], list[Any]] = {}
         if self.task.filters is None:
-            shown = shapes.masked(str(path))
+            shown = masked_path(path)
             self.run.notes.append(f"No results file goes with {shown}, so its settings and totals are unknown.")
 
     def _rows(self) -> Iterator[Row]:

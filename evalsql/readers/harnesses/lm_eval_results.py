@@ -6,7 +6,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from evalsql.readers.harnesses import settings, shapes
+from evalsql.credentials import masked
+from evalsql.readers.harnesses import settings
 from evalsql.readers.harnesses.fields import count, number
 from evalsql.readers.harnesses.log_files import at, existing, load_shared, plain_name
 
@@ -52,7 +53,7 @@ def describe(samples: Path) -> Task:
             if name and name in results["results"]:
                 return _task(results, name, time)
     folder = samples.absolute().parent.name.replace("__", "/")
-    return Task(arm=shapes.masked(folder if time else stem), name=name if time else None, run_id=time)
+    return Task(arm=masked(folder if time else stem), name=name if time else None, run_id=time)
 
 
 def _results_file(folder: Path, time: str | None) -> Path | None:

@@ -8,6 +8,7 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
+from evalsql.credentials import masked_path
 from evalsql.errors import EvalsqlError
 from evalsql.nested_data import parse_json
 from evalsql.readers.files import limits
@@ -30,7 +31,7 @@ def at(path: Path, place: str = "") -> Iterator[None]:
 
 
 def fault(path: Path, place: str, problem: str) -> EvalsqlError:
-    return EvalsqlError(f"{path}{', ' if place else ''}{place}: {problem}")
+    return EvalsqlError(f"{masked_path(path)}{', ' if place else ''}{place}: {problem}")
 
 
 def damaged(path: Path, place: str, cause: object) -> EvalsqlError:

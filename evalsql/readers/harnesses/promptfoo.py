@@ -7,6 +7,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from evalsql.credentials import masked
 from evalsql.readers.files.unpacking import opened
 from evalsql.readers.harness_run import NoScores, Run, Total
 from evalsql.readers.harnesses import fields, settings, shapes
@@ -127,7 +128,7 @@ def _spell(assertion: dict[str, Any]) -> str:
     if value and value.startswith("file://"):
         value = settings.portable(value)
     elif value and assertion["type"].endswith("webhook"):
-        value = shapes.masked(value)
+        value = masked(value)
     return f"{assertion['type']}: {value}" if value else str(assertion["type"])
 
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
+from evalsql.credentials import masked
 from evalsql.nested_data import parse_json
 from evalsql.readers.harness_run import Run
 from evalsql.readers.harnesses import shapes
@@ -61,7 +62,7 @@ def portable(value: Any) -> Any:
 
 def arm_name(name: object) -> str:
     """A model's id, path or URL, a command line or a prompt, as a name to show."""
-    short = re.sub(r"\?\w+=\S+", "", shapes.masked(portable(str(name)).rstrip("/\\")))
+    short = re.sub(r"\?\w+=\S+", "", masked(portable(str(name)).rstrip("/\\")))
     # A model's id may be opaque, but an opaque argument is likely a token.
     first, *rest = short.split(" ")
     return " ".join([first, *(_hidden(word) if shapes.is_random(word) else word for word in rest)])
@@ -151,7 +152,7 @@ def _knob(name: str, value: Any) -> Any:
     if len(text) <= VALUE_LENGTH and shapes.is_plain(name, value):
         return value if isinstance(value, int | float) else text
     # Paths that end alike, and URLs on one host, differ in their digests.
-    hidden = _hidden(shapes.masked(_ADDRESS.sub("", text)).rstrip("/\\"))
+    hidden = _hidden(masked(_ADDRESS.sub("", text)).rstrip("/\\"))
     short = portable(text).rstrip("/\\")
     return (
         f"{short} {hidden}"

@@ -1,16 +1,9 @@
-"""Judges a harness's text by its shape. The patterns are in the schema, which judged older databases by them too."""
+"""Judges a harness's text by its shape."""
 
 import re
-from functools import cache, lru_cache
+from functools import lru_cache
 
-from evalsql import store
-
-
-@cache
-def patterns() -> dict[str, re.Pattern[str]]:
-    with store.empty() as connection:
-        rows = connection.execute("unpivot _setting_patterns on columns(*)").fetchall()
-    return {name: re.compile(pattern, re.ASCII) for name, pattern in rows}
+from evalsql.credentials import pattern
 
 
 def snake_case(name: str) -> str:
@@ -19,16 +12,16 @@ def snake_case(name: str) -> str:
 
 @lru_cache(maxsize=4096)
 def is_named(kind: str, name: str) -> bool:
-    return bool(patterns()[f"{kind}_name"].search(snake_case(name)))
+    return bool(pattern(f"{kind}_name").search(snake_case(name)))
 
 
 def is_credential(name: str, value: object) -> bool:
     is_so_named = is_named("credential", name) or is_named("likely_credential", name)
-    return is_so_named and not patterns()["harmless"].fullmatch(_assignment(name, value))
+    return is_so_named and not pattern("harmless").fullmatch(_assignment(name, value))
 
 
 def holds(kind: str, text: str) -> bool:
-    return bool(patterns()[kind].search(text))
+    return bool(pattern(kind).search(text))
 
 
 def is_random(text: str) -> bool:
@@ -48,16 +41,12 @@ def is_plain(name: str, value: object) -> bool:
         return all(is_plain(f"{name}.{key}", item) for key, item in value.items())
     if isinstance(value, list):
         return all(is_plain(name, item) for item in value)
-    return bool(patterns()["plain"].fullmatch(_assignment(name, value))) and not (
+    return bool(pattern("plain").fullmatch(_assignment(name, value))) and not (
         is_secret_name(name)
         or is_credential(name, value)
         or holds("credential", str(value))
         or (holds("opaque", str(value)) and not is_named("identifier", name))
     )
-
-
-def masked(text: str) -> str:
-    return patterns()["credential"].sub("[secret]", text)
 
 
 def _assignment(name: str, value: object) -> str:
