@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from functools import partial
 from typing import Any, Protocol
 
 from evalsql.errors import EvalsqlError
@@ -167,18 +166,16 @@ class RunningCompiler(Compiler):
         guard = self._catalog.child(step, name, {})
         relation = self.relation(guard, values, is_guard=True)
         if relation.sql.strip() and relation not in self._enforced:
-            self._enforce(guard, values, self._engine.rows(relation))
+            self._enforce(guard, values)
             self._enforced.add(relation)
         return relation
 
-    def _enforce(self, guard: Step, values: Mapping[str, Any], rows: Rows) -> None:
-        if layout := guard.query.refusal_layout:
-            child = partial(self._child, guard, values)
-            found = refusals.in_layout(
-                layout, rows, values, lambda *name, **given: self._engine.rows(child(*name, **given))
-            )
-        else:
-            found = refusals.in_columns(rows)
+    def _enforce(self, guard: Step, values: Mapping[str, Any]) -> None:
+        def query(name: str = "", **given: Any) -> Rows:
+            return self._engine.rows(self._child(guard, values, name, **given)) if name else self.rows(guard, values)
+
+        layout = guard.query.refusal_layout
+        found = refusals.in_layout(layout, values, query) if layout else refusals.in_columns(query())
         if found.refusals:
             raise EvalsqlError("\n".join(found.refusals))
         for message in found.notes:

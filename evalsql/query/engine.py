@@ -93,9 +93,11 @@ class Engine:
 
     def known_names(self, kind: str) -> set[str]:
         if kind not in self._known:
-            names = self.ad_hoc(f"select distinct name from ({KNOWN_NAMES[kind]})").fetchall()
-            self._known[kind] = {name for (name,) in names}
+            self._known[kind] = {name for (name,) in self.fetch(f"select distinct name from ({KNOWN_NAMES[kind]})")}
         return self._known[kind]
+
+    def fetch(self, sql: str) -> list[tuple[Any, ...]]:
+        return self.connection.execute(sql).fetchall()
 
     def load_table(self, parameter: Parameter, source: Any) -> None:
         """Read a table parameter's file into a temporary table. This must come before `confine`."""

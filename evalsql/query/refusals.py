@@ -25,8 +25,8 @@ def in_columns(rows: Sequence[Row]) -> Objections:
     )
 
 
-def in_layout(layout: QueryTemplate, rows: Sequence[Row], values: Row, query: Callable[..., Any]) -> Objections:
-    """The layout words the rows in `refuse` and `note` blocks, and can fetch more with `query`."""
+def in_layout(layout: QueryTemplate, values: Row, query: Callable[..., Any]) -> Objections:
+    """The layout fetches the rows that it needs with `query`, and words them in `refuse` and `note` blocks."""
     found = Objections()
 
     def collector(sentences: list[str]) -> Callable[..., str]:
@@ -37,7 +37,7 @@ def in_layout(layout: QueryTemplate, rows: Sequence[Row], values: Row, query: Ca
         return collect
 
     layout.render(
-        {"rows": rows, "params": values},
+        {"params": values},
         refuse=collector(found.refusals),
         note=collector(found.notes),
         query=query,

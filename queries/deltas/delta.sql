@@ -8,6 +8,7 @@ confidence = { type = "float", default = 0.95, min = 0.5, max = 0.999999, help =
 power = { type = "float", default = 0.8, min = 0.5, max = 0.999999, help = "The chance of detecting a delta as large as `mde`." }
 */
 {% set tallies = ref('tallies', by=none) if not (threshold or null_arm) else ref('_thresholded_tallies', by=none) %}
+{% set needs_t = cluster or method in ('t', 'bootstrap') or not resolved.is_binary %}
 with chosen as (
     select *, normal_critical((1 - {{ confidence }}) / 2) as z, is_sparse(cases, rose + fell) and se > 0 as few_differ,
         case when {{ method }} = 'bootstrap' then 'bootstrap' when {{ method }} <> 't' and is_binary and clusters is null then 'newcombe' else 't' end as method,
@@ -16,14 +17,12 @@ with chosen as (
     from {{ 'clustered' if cluster else 'pooled' }}({{ tallies }})
 ),
 
--- Where little or nothing varies, the interval is at least as wide as if no case had differed.
-bounded as (
-    select *, if(all_equal or (few_differ and {{ method }} = 'auto'), range_bound(if(is_binary, 1, highest - lowest), draws, z), null) as least_margin
-    from chosen
-),
-
 tested as (
     select *,
+        {% if needs_t %}
+        -- Where little or nothing varies, the interval is at least as wide as if no case had differed.
+        if(all_equal or (few_differ and {{ method }} = 'auto'), range_bound(if(is_binary, 1, highest - lowest), draws, z), null) as least_margin,
+        {% endif %}
         case
             when method = 'newcombe' then newcombe(cases, baseline_sum, candidate_sum, rose, fell, z)
             -- A lone case is its own range, so the bound would always exclude zero.
@@ -31,14 +30,14 @@ tested as (
             {% if method == 'bootstrap' %}
             when all_equal then t_interval(delta, 0, 0, least_margin)
             else bootstrap_ci
-            {% else %}
+            {% elif needs_t %}
             else t_interval(delta, se, (select t_critical(1 - {{ confidence }}, draws - 1)), least_margin)
             {% endif %}
         end as ci,
         -- Clusters that all moved alike count once each.
-        if(test = 'sign', sign_test(least(rose, draws), least(fell, draws)), t_test(delta, se, draws)) as p_value,
+        case when test = 'sign' then sign_test(least(rose, draws), least(fell, draws)) {% if needs_t %}else t_test(delta, se, draws) {% endif %}end as p_value,
         better_or_worse(gain_sign * if(test = 'sign', rose - fell, delta)) as leaning
-    from bounded
+    from chosen
     {% if method == 'bootstrap' %}
     left join {{ ref('_bootstrap', by=none) }} using (comparison)
     {% endif %}
@@ -72,6 +71,7 @@ select cases, baseline_score, candidate_score, delta, delta / nullif(abs(baselin
         when lowest >= 0 and highest <= 1 and not is_expense(metric) and coalesce(unit, 'fraction') = 'fraction' then 'fraction' else 'own' end as scale,
     {{ confidence }} as confidence, if(test = 'sign' and is_binary and clusters is null, 'mcnemar', test) as test, clusters,
     {{ '(select min(threshold) from %s where comparison = tested.comparison)' % tallies if threshold or null_arm else 'null::double' }} as threshold,
+    {% if needs_t %}
     case
         when method = 't' and not all_equal and ci.high = delta + least_margin then 'Few cases differ, so the interval is held to the width it would have if none did.'
         {% if method != 'auto' %}
@@ -86,6 +86,9 @@ select cases, baseline_score, candidate_score, delta, delta / nullif(abs(baselin
         {% endif %}
         else 'The scores are too large or too small to make an interval from. Rescale them, or take logarithms.'
     end as reason,
+    {% else %}
+    null::varchar as reason,
+    {% endif %}
     -- A finding needs both the test and the interval.
     if(significant(p_value, {{ confidence }}) and (ci.low > 0 or ci.high < 0), leaning, null) as finding, leaning, rose + fell as differing, is_binary
 from tested join (select comparison, baseline, candidate, unit from {{ ref('_comparisons') }}) using (comparison)

@@ -9,6 +9,7 @@ confidence = { type = "float", default = 0.95, min = 0.5, max = 0.999999, help =
 adjust = { type = "choice", choices = ["holm", "bh"], default = "holm", help = "How p-values are adjusted for their number: Holm's method, or Benjamini and Hochberg's." }
 */
 {% set tallies = ref('tallies') if not (threshold or null_arm) else ref('_thresholded_tallies') %}
+{% set needs_t = cluster or method == 't' or not resolved.is_binary %}
 with chosen as (
     select *, normal_critical((1 - {{ confidence }}) / 2) as z,
         -- On small slices t raises too many false alarms, and with equal differences it has no spread to use.
@@ -23,14 +24,16 @@ with chosen as (
 
 tested as (
     select *,
-        if(test = 'sign', sign_test(least(rose, draws), least(fell, draws)), t_test(delta, se, draws)) as p_value,
+        case when test = 'sign' then sign_test(least(rose, draws), least(fell, draws)) {% if needs_t %}else t_test(delta, se, draws) {% endif %}end as p_value,
         case
             when is_binary and clusters is null and {{ method }} <> 't' then newcombe(cases, baseline_sum, candidate_sum, rose, fell, z)
+            {% if needs_t %}
             when clusters = 1 then null
             -- Where little or nothing varies, the interval is at least as wide as if no case had differed.
             else t_interval(delta, se, (select t_critical(1 - {{ confidence }}, draws - 1)), at_least := if(
                 all_equal or (is_sparse(cases, rose + fell) and se > 0 and {{ method }} = 'auto'),
                 range_bound(if(is_binary, 1, highest - lowest), draws, z), null))
+            {% endif %}
         end as ci
     from chosen
 )

@@ -10,3 +10,9 @@ end;
 
 -- Whether a metric is tokens, latency or cost, of which less is better.
 create macro is_expense(metric) as metric in ('tokens_in', 'tokens_out', 'latency_ms', 'cost');
+
+-- The least mean that looks like a fraction beside this one as a percentage.
+create macro _least_fraction(percentage) as percentage / 300;
+
+-- Whether one mean looks like a fraction, and the other like the same kind of score as a percentage.
+create macro scales_look_mixed(fraction, percentage) as fraction between _least_fraction(percentage) and percentage / 30;

@@ -61,8 +61,8 @@ from pooled(tallies, label) as sums
 left join errors on errors.comparison = sums.comparison and errors.slice is not distinct from sums.slice;
 
 -- The exact two-sided p-value of this many gains against this many losses. On binary scores it is McNemar's test.
-create macro sign_test(improved, worsened) as
-    if(abs(improved - worsened) <= 1, 1, 2 * _beta_tail(1e0, greatest(improved, worsened), least(improved, worsened) + 1));
+create macro sign_test(improved, worsened) as case when abs(improved - worsened) <= 1 then 1 when improved <> worsened
+    then 2 * binomial_tail(greatest(improved, worsened), least(improved, worsened), 1, terms := 4 * sqrt(improved + worsened)) end;
 
 -- The two-sided p-value of a mean against zero, from its standard error and the number of independent draws.
 create macro t_test(mean, se, draws) as t_p_value(mean / se, draws - 1);

@@ -47,7 +47,7 @@ from (
             when candidate.unscored > 0 then 'unscored in candidate'
         end as problem
     from {{ ref('_candidate_scores') }} as candidate
-    {{ 'join' if resolved.same_cases else 'full join' }} {{ ref('_baseline_scores') }} as baseline using (pairing, case_key)
+    {{ 'join' if resolved.same_cases else 'full join' }} {{ ref('_baseline_scores') }} as baseline using ({{ '' if resolved.one_pairing else 'pairing, ' }}case_key)
     {% if slice %}
     where candidate.slice = {{ slice }}{% if not resolved.same_cases %} or baseline.slice = {{ slice }}{% endif %}
     {% endif %}

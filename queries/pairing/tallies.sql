@@ -9,7 +9,7 @@ same_unit = { type = "bool", help = "The scores share a unit, even if some look 
 select sums.*, if(gain_sign > 0, rose, fell) as improved, if(gain_sign > 0, fell, rose) as worsened, dataset, metric, gain_sign
 from (
     select slice, {{ 'label' if by else 'slice as label' }}, {{ 'cluster, ' if cluster else '' }}problem, delta is not null as paired, count(*) as cases,
-        count(*) filter (where delta > 0) as rose, count(*) filter (where delta < 0) as fell,
+        count(if(delta > 0, 1, null)) as rose, count(if(delta < 0, 1, null)) as fell,
         -- fsum gives the same total in any order of rows.
         fsum(delta) as delta_sum, fsum(delta * delta) as delta_squares, min(delta) as delta_min, max(delta) as delta_max,
         {% for side in ['baseline', 'candidate'] %}

@@ -1,6 +1,5 @@
 /*
 help = "Every reason to refuse a comparison, with its remedy. A `waived` one is only reported."
-materialize = true
 shown_as = "_problem_cases"
 */
 with kinds as (
