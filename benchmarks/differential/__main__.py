@@ -1,6 +1,7 @@
 """Makes the same seeded calls on the working tree and on a git revision, and exits 1 if any answer differs."""
 
 import argparse
+import fcntl
 import json
 import os
 import shlex
@@ -116,8 +117,11 @@ def main():
             folder.mkdir(parents=True, exist_ok=True)
             for name, text in world.files.items():
                 save(folder / name, text)
-            pending = pool.submit(cached_answers, revision, folder / "answers.json", world, [*calls.values()])
-            new_answers, old_answers = working.answers(folder, world, [*calls.values()]), pending.result()
+            # Runs from several checkouts share the folder, and the revision's database in it.
+            with (folder / ".lock").open("w") as lock:
+                fcntl.flock(lock, fcntl.LOCK_EX)
+                pending = pool.submit(cached_answers, revision, folder / "answers.json", world, [*calls.values()])
+                new_answers, old_answers = working.answers(folder, world, [*calls.values()]), pending.result()
             for key, new in new_answers.items():
                 query, old, call = key.rpartition(" ")[0], old_answers[key], calls.get(key)
                 state = "crashed" if "crash" in old else "refused" if "refusal" in old else "answered"
