@@ -105,7 +105,7 @@ def record_arms(incoming: Incoming, *, overwrite: bool) -> None:
         before[name][dataset, task] = knobs
     after: dict[str, dict[run_arms.Task, str]] = {}
     runs = {}
-    for group in (group for group in incoming.groups if group.origin.run):
+    for group in (group for group in incoming.groups if group.origin.run and not group.is_copy):
         name, task, run = group.names.arm, (group.names.dataset, group.task), run_arms.task_run(group)
         if overwrite or task not in before[name]:
             knobs = after.setdefault(name, dict(before[name]))[task] = run_arms.knobs_of(group)

@@ -12,6 +12,7 @@ from duckdb import DuckDBPyConnection
 
 from evalsql.errors import EvalsqlError, listing
 from evalsql.ingest.file_arms import unique
+from evalsql.ingest.sql_files import statement
 from evalsql.ingest.task_rows import Group
 from evalsql.readers.read_options import ReadOptions
 from evalsql.readers.staging.loading import to_json
@@ -95,12 +96,34 @@ def tell_runs_apart(groups: Sequence[Group], connection: DuckDBPyConnection | No
             models[group.names.arm][group] = task_run(group)
     for model, runs in models.items():
         arms = _stored_arms(connection, model) if connection else []
+        if connection and (original := _original(connection, runs, arms)):
+            for group in runs:
+                group.rename(arm=original)
+                group.is_copy = True
+            continue
         _share_out(model, runs, arms)
         if added := [arm.name for arm in arms if not arm.is_stored and arm.name != model]:
             note(
                 f"'{model}' ran a task again, or with settings that are not known to be the same, so those runs are "
                 f"arms of their own: {listing(added)}. `ingest --arm` puts a run in the arm you name."
             )
+
+
+def _original(connection: DuckDBPyConnection, runs: Mapping[Group, TaskRun], arms: Sequence[Arm]) -> str | None:
+    """promptfoo's JSON Lines repeats its JSON without the run's id and settings, so only the rows show that."""
+    first = next(iter(runs))
+    if (
+        first.origin.reader != "promptfoo"
+        or runs[first].run_id
+        or any(each.origin is not first.origin for each in runs)
+    ):
+        return None
+    dated = [arm.name for arm in arms if all(run.run_id for run in arm.runs.values())]
+    if not dated or any(arm.holds({_task(first): runs[first]}) for arm in arms):
+        return None
+    values = {"origin": first.origin_index, "dataset": first.names.dataset, "arms": dated}
+    same = connection.execute(statement("same_results", rows=first.part.select), values).fetchall()
+    return same[0][0] if same else None
 
 
 def _share_out(model: str, runs: Mapping[Group, TaskRun], arms: list[Arm]) -> None:

@@ -65,6 +65,8 @@ class Group:
     task: str | None
     tally: Tally
     series_key: int = 0
+    # Another file of a run that is stored already, which says less about that run.
+    is_copy: bool = False
 
     @property
     def origin(self) -> Origin:

@@ -1,6 +1,8 @@
+import duckdb
 import pytest
 from harnesses.support import column, read, read_all, save, scores
 
+import evalsql
 from evalsql.errors import EvalsqlError
 
 
@@ -59,3 +61,20 @@ def test_a_cached_response_keeps_only_its_cost():
 def test_old_and_lossy_exports_say_what_to_export(name, content):
     with pytest.raises(EvalsqlError, match=r"promptfoo eval -o results\.json"):
         read(save(name, content))
+
+
+@pytest.mark.parametrize("has_digests", [True, False])
+def test_the_json_lines_of_a_stored_run_add_nothing_and_other_rows_are_another_arm(has_digests):
+    rows = [result(0, "a", latencyMs=5), result(1, "b", latencyMs=7)]
+    whole = save("out.json", {"evalId": "e", "results": {"version": 3, "timestamp": "t1", "results": rows}})
+    database = evalsql.connect("results.duckdb")
+    database.ingest(whole)
+    if not has_digests:  # As evalsql 0.1 stored it.
+        with duckdb.connect("results.duckdb") as connection:
+            connection.execute("update _task_runs set path = null, model_digest = null, knobs = null")
+    twin = save("out.jsonl", rows[::-1])
+    assert [database.ingest(path).added for path in (twin, whole, twin)] == [0, 0, 0]
+    assert database.sql("select arm, run_id from arms").to_pylist() == [{"arm": "acme:small", "run_id": "t1"}]
+    for others in (rows[:1], [rows[0], result(1, "b", latencyMs=8)]):
+        assert list(database.ingest(save("other.jsonl", others)).arms) == ["acme:small (2)"]
+        database.remove("acme:small (2)")
