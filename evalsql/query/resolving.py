@@ -10,7 +10,7 @@ COMPARISONS = "_comparisons"
 MOST_COPIES = 4
 # The columns that the SQL is then written for. If one changes, that SQL is out of date.
 DECISIVE = (
-    *("baseline_key", "candidate_key", "same_cases", "repeated", "is_usage", "is_binary"),
+    *("baseline_key", "candidate_key", "same_cases", "repeated", "is_usage", "rows_are_binary"),
     *("has_labels", "has_inputs", "has_expected", "has_outputs"),
 )
 
@@ -55,9 +55,9 @@ class Resolved:
             series=len(baselines | candidates),
             same_cases=same_cases,
             holds_baselines_once=same_cases or (not lacks_results and len(comparisons) > MOST_COPIES * len(baselines)),
-            one_pairing=same_cases and len(baselines) == 1 or len(comparisons) == 1,
+            one_pairing=(same_cases and len(baselines) == 1) or len(comparisons) == 1,
             lacks_results=lacks_results,
-            is_binary=all(row["is_binary"] and not row["repeated"] for row in comparisons),
+            is_binary=all(row["rows_are_binary"] and not row["repeated"] for row in comparisons),
             has_outputs=any(row["has_outputs"] and not row["repeated"] for row in comparisons),
             has_scores_over_one=any((row["largest"] or 0) > 1 for row in comparisons),
             **{name: some(name) for name in ("repeated", "is_usage", "has_labels", "has_inputs", "has_expected")},

@@ -7,5 +7,5 @@ create macro transfer_band(ratio) as
 -- The expected maximum of this many standard normals: the integral of x k f(x) F(x)^(k - 1), good up to a billion.
 create macro expected_maximum(count) as if(count = 1, 0, count * list_sum([
     _point[1] * pow(_point[2], count - 1)
-    for _point in [[_k / 20 * normal_density(_k / 20) / 20, normal_cdf(_k / 20)] for _k in range(-170, 221)]
+    for _point in [[_x / 20 * normal_density(_x / 20) / 20, normal_cdf(_x / 20)] for _x in range(-170, 221)]
 ]));
