@@ -14,7 +14,7 @@ from evalsql.cli.completion import stored_names
 from evalsql.cli.reading import reading_options, take_read_options
 from evalsql.database import Database, connect
 from evalsql.location import DEFAULT_DATABASE
-from evalsql.output import files
+from evalsql.output import saving
 from evalsql.query.catalog import Catalog
 from evalsql.query.parameters import Parameter, read_values
 from evalsql.text import printable
@@ -80,12 +80,12 @@ class Output:
     def protect(self, database: Database, *inputs: object) -> None:
         """Refuse to write over the database, the files it reads in place, or these other inputs."""
         if self.path:
-            files.refuse_overwrite(self.path, [database.path, *database.location.sources, *inputs])
+            saving.refuse_overwrite(self.path, [database.path, *database.location.sources, *inputs])
 
     @contextmanager
     def open(self) -> Iterator[BinaryIO]:
         if self.path:
-            with files.atomically(self.path) as out:
+            with saving.atomically(self.path) as out:
                 yield out
         else:
             yield sys.stdout.buffer
@@ -94,7 +94,7 @@ class Output:
 
 def take_output(values: dict[str, Any], formats: Sequence[str]) -> Output:
     path = values.pop("output")
-    return Output(files.choose_format(values.pop("format"), path, formats), path)
+    return Output(saving.choose_format(values.pop("format"), path, formats), path)
 
 
 def parameter_options(parameters: Iterable[Parameter]) -> list[click.Option]:

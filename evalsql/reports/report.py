@@ -8,7 +8,7 @@ from typing import Any
 
 from evalsql.errors import EvalsqlError, unknown
 from evalsql.location import Location
-from evalsql.output import files, layouts
+from evalsql.output import layouts, saving
 from evalsql.output.media import Markdown, Terminal
 from evalsql.output.values import as_yaml, plain
 from evalsql.query.catalog import Catalog
@@ -78,7 +78,7 @@ class Report(Mapping[str, Rows]):
     def save(self, path: str | Path) -> None:
         """Write the report in the format that the extension stands for."""
         text = self.render(report_format(None, Path(path)))
-        with files.atomically(Path(path)) as out:
+        with saving.atomically(Path(path)) as out:
             out.write(text.encode())
 
     def _page(self) -> str:
@@ -115,10 +115,10 @@ def build_report(
 
 def report_format(named: str | None, path: Path | None) -> str:
     """The format named or implied by the file. Those that hold a single table get a pointer to `run`."""
-    if (wanted := named or (path and files.EXTENSIONS.get(path.suffix.lower()))) in ONE_QUERY_FORMATS:
+    if (wanted := named or (path and saving.EXTENSIONS.get(path.suffix.lower()))) in ONE_QUERY_FORMATS:
         raise EvalsqlError(
             f"A report is several tables, and {wanted} holds one. Write one query with `evalsql run`, such as "
             f"`evalsql run discordance BASELINE CANDIDATE -o slices.{wanted}` (`evalsql list` shows them all), "
             "or write the report as .html, .md, .json or .yaml."
         )
-    return files.choose_format(named, path, FORMATS)
+    return saving.choose_format(named, path, FORMATS)

@@ -16,7 +16,7 @@ from duckdb import DuckDBPyConnection
 
 from evalsql.errors import EvalsqlError
 from evalsql.sqltext import literal
-from evalsql.store.files import beside
+from evalsql.store.database_files import beside
 from evalsql.text import note
 
 WAIT_SECONDS = 60.0

@@ -15,7 +15,7 @@ import duckdb
 from duckdb import DuckDBPyConnection
 
 from evalsql.errors import EvalsqlError
-from evalsql.store import files, packing, rewriting, schema
+from evalsql.store import database_files, packing, rewriting, schema
 from evalsql.store.locking import Wait, attach, attach_reader, attach_writer, detach
 from evalsql.text import note
 
@@ -113,7 +113,7 @@ def holding(
         try:
             is_first = not path.exists()
             missing = _attach_for_writing(connection, path, row_group)
-            cleanup.enter_context(files.log_folder(path))
+            cleanup.enter_context(database_files.log_folder(path))
             cleanup.callback(detach, connection)
             is_first = is_first and missing == schema.migrations()
             try:
@@ -124,7 +124,7 @@ def holding(
                 yield connection
             except BaseException:
                 if is_first:
-                    files.remove(path)
+                    database_files.remove(path)
                 raise
         except WRITE_FAULTS as error:
             if DAMAGED.search(str(error)):
@@ -148,7 +148,7 @@ def _attach_for_writing(connection: DuckDBPyConnection, path: Path, row_group: i
     wait = Wait(path)
     while True:
         if not attach(connection, path, wait, "read_only"):
-            files.create(connection, path.resolve())
+            database_files.create(connection, path.resolve())
             continue
         # Opening for writing may checkpoint the file, so whose it is gets settled read-only.
         mergeable = 0 if schema.pending(connection, path) else packing.mergeable_rows(connection)
@@ -167,7 +167,7 @@ def _upgraded(connection: DuckDBPyConnection, path: Path, cleanup: ExitStack) ->
         # Even a confined connection may read its own temporary folder.
         [(spill,)] = connection.execute("select current_setting('temp_directory')").fetchall()
         Path(spill).mkdir(mode=0o700, exist_ok=True)
-        path = files.copy(path, Path(cleanup.enter_context(tempfile.TemporaryDirectory(dir=spill))))
+        path = database_files.copy(path, Path(cleanup.enter_context(tempfile.TemporaryDirectory(dir=spill))))
     with writing(path):
         return path
 

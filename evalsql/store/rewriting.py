@@ -10,7 +10,7 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection
 
 from evalsql.sqltext import identifier, literal
-from evalsql.store import files
+from evalsql.store import database_files
 from evalsql.store.packing import ROW_GROUP, WRITTEN_BYTES, rows_within
 
 TABLES = "select schema_name, table_name from duckdb_tables() where database_name = 'store' order by table_oid"
@@ -25,10 +25,10 @@ def rewrite(connection: DuckDBPyConnection, path: Path, kept: Mapping[str, str])
     path = path.resolve()
     # The old file's log must not outlive it.
     connection.execute("checkpoint store; set max_vacuum_tasks = 0")
-    files.beside(path, "new").mkdir(mode=0o700)
+    database_files.beside(path, "new").mkdir(mode=0o700)
     draft = _draft(path)
     try:
-        with files.log_folder(draft):
+        with database_files.log_folder(draft):
             _copy(connection, draft, kept)
         _copy_access(path, draft)
         if os.name == "nt":  # Windows cannot replace an open file.
@@ -40,12 +40,12 @@ def rewrite(connection: DuckDBPyConnection, path: Path, kept: Mapping[str, str])
 
 def discard_draft(path: Path) -> None:
     """Also what a killed rewrite left."""
-    files.remove(_draft(path))
-    shutil.rmtree(files.beside(path, "new"), ignore_errors=True)
+    database_files.remove(_draft(path))
+    shutil.rmtree(database_files.beside(path, "new"), ignore_errors=True)
 
 
 def _draft(path: Path) -> Path:
-    return files.beside(path, "new") / "draft.duckdb"
+    return database_files.beside(path, "new") / "draft.duckdb"
 
 
 def _copy(connection: DuckDBPyConnection, draft: Path, kept: Mapping[str, str]) -> None:

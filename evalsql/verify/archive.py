@@ -8,7 +8,7 @@ from typing import Any
 
 from evalsql.errors import EvalsqlError, listing
 from evalsql.nested_data import parse
-from evalsql.output.files import EXTENSIONS
+from evalsql.output.saving import EXTENSIONS
 from evalsql.text import counted, note
 
 Document = dict[str, Any]

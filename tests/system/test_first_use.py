@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 from evalsql import connect
 from evalsql.cli import cli as command_line
-from evalsql.output.files import atomically
+from evalsql.output.saving import atomically
 from evalsql.resources import QUERIES
 
 
