@@ -10,6 +10,8 @@ from duckdb import DuckDBPyConnection
 
 from evalsql.ledger.campaign import Campaign, Entry
 from evalsql.ledger.record_kinds import DEFAULT_CAMPAIGN
+from evalsql.query.catalog import builtin_functions
+from evalsql.query.functions import called
 from evalsql.store import writing
 from evalsql.store.records import records
 
@@ -20,6 +22,7 @@ where campaign = ? and entry in (select max(entry) from _ledger group by subject
 order by subject
 """
 _WHOLE = "select * exclude (line) replace (logged::varchar as logged) from _ledger where entry = ?"
+_LOOK_MIXED = "select scales_look_mixed(?, ?)"
 # One bound value carries any number of rows, and takes its types from the table.
 _APPEND = """
 insert into _ledger
@@ -32,12 +35,13 @@ class Book:
         self.connection = connection
         self.added: list[Entry] = []
         self._campaigns: dict[str, Campaign] = {}
+        self._has_functions = False
         ((self._stored,),) = connection.execute("select count(*) from _ledger").fetchall()
 
     def campaign(self, name: str | None) -> Campaign:
         name = name or DEFAULT_CAMPAIGN
         if name not in self._campaigns:
-            self._campaigns[name] = Campaign(name, self._outlines(name), self._whole)
+            self._campaigns[name] = Campaign(name, self._outlines(name), self._whole, self._look_mixed)
         return self._campaigns[name]
 
     def add(self, kind: str, fields: Mapping[str, Any], line: str) -> Entry:
@@ -60,6 +64,14 @@ class Book:
             return entry
         (stored,) = records(self.connection, _WHOLE, [entry["entry"]])
         return {name: value for name, value in stored.items() if value is not None}
+
+    def _look_mixed(self, fraction: float, percentage: float) -> bool:
+        """By the rule that refuses a comparison."""
+        if not self._has_functions:
+            for function in called([_LOOK_MIXED], builtin_functions()):
+                self.connection.execute(function.statement)
+            self._has_functions = True
+        return self.connection.execute(_LOOK_MIXED, [fraction, percentage]).fetchall() == [(True,)]
 
 
 @contextmanager

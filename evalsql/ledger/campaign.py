@@ -17,9 +17,15 @@ DEV, HOLDOUT = "dev", "holdout"
 
 
 class Campaign:
-    def __init__(self, name: str, outlines: Iterable[Entry], whole: Callable[[Entry], Entry]) -> None:
+    def __init__(
+        self,
+        name: str,
+        outlines: Iterable[Entry],
+        whole: Callable[[Entry], Entry],
+        look_mixed: Callable[[float, float], bool],
+    ) -> None:
         """`outlines` are the stored entries in brief, and `whole` gives one of them in full."""
-        self.name, self._whole = name, whole
+        self.name, self._whole, self._look_mixed = name, whole, look_mixed
         # The latest entry of each subject, withdrawn ones too, by variant id or number, in the order first logged.
         self._subjects: dict[str, dict[str, Entry]] = {kind: {} for kind in FIELDS_OF}
         for entry in outlines:
@@ -153,13 +159,14 @@ class Campaign:
                 )
 
     def _check_scale(self, entry: Entry, fields: Mapping[str, Any]) -> None:
-        """79 typed for 0.79 would pass for a huge gain. The bounds are those that a comparison refuses."""
+        """79 typed for 0.79 would pass for a huge gain."""
         latest = (next(self._newest(kind), {}) for kind in (VARIANT, CHECKPOINT))
         others = [entry, *(other for other in latest if other.get("subject") != entry["subject"])]
         for name in ("dev_score", "holdout_score"):
             for other in filter(None, (each.get("dev_score") for each in others if name in fields)):
                 small, large = sorted((fields[name], other))
-                if 0 < small <= 1 < large <= 100 and 30 <= large / small <= 300:
+                # Asking takes a query, so scores of one magnitude, such as losses around 1, are passed over.
+                if 0 < small <= 1 < large <= 100 and large > 10 * small and self._look_mixed(small, large):
                     raise EvalsqlError(
                         f"{FIELDS[name].flag} {fields[name]:g} beside a dev score of {other:g} looks like a mix of "
                         "percentages and fractions. Put them on one scale or, if they already are, give --same-unit."
