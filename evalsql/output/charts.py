@@ -2,7 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -42,7 +44,7 @@ def load(path: Path) -> dict[str, Any]:
             raise EvalsqlError(
                 f'A chart draws its query\'s rows, and cannot load or link to anything else. Remove "{outside}".'
             )
-    return dict(_drawable(specification))
+    return dict(_with_texts(specification, visible))
 
 
 def draw(path: Path, rows: Sequence[Mapping[str, Any]], settings: Mapping[str, Any] | None = None) -> str:
@@ -54,10 +56,10 @@ def draw(path: Path, rows: Sequence[Mapping[str, Any]], settings: Mapping[str, A
         if len(rows) > MOST_ROWS:
             raise EvalsqlError(f"A chart takes at most {MOST_ROWS:,} rows. Group or filter them in the query.")
         _check_fields(specification, rows)
-        labels = _Labels()
+        labelled = _with_texts(plain([list(rows), settings or {}]), _labeller())
         try:
             svg = vl_convert.vegalite_to_svg(
-                json.dumps(_filled(specification, labels.within(plain(rows)), labels.within(plain(settings or {})))),
+                json.dumps(_filled(specification, *labelled)),
                 config=json.loads(THEME.read_text(encoding="utf-8")),
                 allowed_base_urls=[],
             )
@@ -97,38 +99,28 @@ def _entries(node: Any) -> Iterator[tuple[str, Any]]:
         yield from _entries(child)
 
 
-def _drawable(node: Any) -> Any:
-    """vl-convert aborts the whole process on a character that XML forbids."""
+def _with_texts(node: Any, change: Callable[[str], str]) -> Any:
+    """Every text changed, at any depth. vl-convert aborts the whole process on a character that XML forbids."""
     if isinstance(node, dict):
-        return {key: _drawable(value) for key, value in node.items()}
+        return {visible(key): _with_texts(value, change) for key, value in node.items()}
     if isinstance(node, list):
-        return [_drawable(item) for item in node]
-    return visible(node) if isinstance(node, str) else node
+        return [_with_texts(item, change) for item in node]
+    return change(node) if isinstance(node, str) else node
 
 
-class _Labels:
+def _labeller() -> Callable[[str], str]:
     """Users' text as short labels on one line. Texts that differ stay different, so that no two bars merge."""
+    uses: Counter[str] = Counter()
 
-    def __init__(self) -> None:
-        self._by_text: dict[str, str] = {}
-        self._uses: dict[str, int] = {}
+    @cache
+    def label(text: str) -> str:
+        short = _shortened(one_line(visible(text)))
+        uses[short] += 1
+        if uses[short] > 1:
+            return f"{short} ({uses[short]})"
+        return short + "\N{ZERO WIDTH SPACE}" if _TAKEN_IN_JAVASCRIPT.fullmatch(short) else short
 
-    def within(self, node: Any) -> Any:
-        if isinstance(node, dict):
-            return {visible(key): self.within(value) for key, value in node.items()}
-        if isinstance(node, list):
-            return [self.within(item) for item in node]
-        return self._label(node) if isinstance(node, str) else node
-
-    def _label(self, text: str) -> str:
-        if text not in self._by_text:
-            label = _shortened(one_line(visible(text)))
-            uses = self._uses[label] = self._uses.get(label, 0) + 1
-            ending = (
-                f" ({uses})" if uses > 1 else "\N{ZERO WIDTH SPACE}" if _TAKEN_IN_JAVASCRIPT.fullmatch(label) else ""
-            )
-            self._by_text[text] = label + ending
-        return self._by_text[text]
+    return label
 
 
 def _shortened(text: str) -> str:
