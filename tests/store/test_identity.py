@@ -108,9 +108,9 @@ def test_an_upgrade_derives_what_an_ingest_does(fixtures, caplog):
     Path("results.duckdb").write_bytes(gzip.decompress((fixtures / "store/0002_ledger.duckdb.gz").read_bytes()))
     upgraded = query("select * exclude (series_key) from _series order by all")
     assert len(caplog.messages) == 1
-    stored = "select * exclude (series_key, case_key, task, output_key, text_bytes) from _results "
-    "join (select series_key, arm, dataset, metric"
-    table = evalsql.connect().sql(f"{stored} from _series) using (series_key)")
+    stored = "select * exclude (series_key, case_key, task, output_key, text_bytes) from _results"
+    names = "select series_key, arm, dataset, metric from _series"
+    table = evalsql.connect().sql(f"{stored} join ({names}) using (series_key)")
     Path("results.duckdb").unlink()
     evalsql.connect().ingest(table)
     assert query("select * exclude (series_key) from _series order by all") == upgraded
