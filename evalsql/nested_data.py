@@ -1,4 +1,4 @@
-"""Nested data: reading it from JSON or YAML without rounding its numbers, and naming its leaves."""
+"""Nested data: reading it from JSON or YAML, writing it as JSON, and naming its leaves."""
 
 import json
 import re
@@ -9,6 +9,17 @@ from typing import Any
 Reader = Callable[[str], Any]
 # Any escape is consumed, so that a match never starts at the second half of an escaped backslash.
 _ESCAPE = rb"(?i)\\(?:ud[89ab]\w\w\\ud[c-f]\w\w|(ud[89a-f]\w\w)|.)"
+_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":"), default=float).encode
+
+
+def to_json(value: Any) -> str:
+    """Compact JSON that DuckDB accepts: half a surrogate pair becomes U+FFFD."""
+    text = _encode(value)
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return re.sub("[\ud800-\udfff]", "\ufffd", text)
+    return text
 
 
 def parse_json(data: bytes, **options: Any) -> Any:

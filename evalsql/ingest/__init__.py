@@ -39,7 +39,7 @@ def ingest(
     if into:
         from evalsql.ingest.side_tables import store_side_table
 
-        return store_side_table(database, sources, options, into, replace=replace)
+        return store_side_table(database, sources, options, into, replace)
     from evalsql.ingest.storing import store_results
 
     return store_results(database, sources, options, replace=replace)

@@ -10,21 +10,15 @@ from duckdb import DuckDBPyConnection
 
 from evalsql.errors import EvalsqlError, listing, unknown
 from evalsql.ingest import run_arms
-from evalsql.ingest.series import Incoming, describe
+from evalsql.ingest.series import Incoming
 from evalsql.ingest.sql_files import statement
-from evalsql.readers.staging.loading import create_table, to_json
+from evalsql.nested_data import to_json
+from evalsql.readers.staging.loading import create_table
 from evalsql.text import note
 
 CONTRACT_FIELDS = ("schema_version", "definition", "unit", "aggregation", "direction", "control.NAME")
 DERIVED_FIELDS = ("population", "rows", "metric", "value")
 DIRECTIONS = ("higher", "lower")
-DECLARED_TYPES = {"series_key": "integer", **dict.fromkeys(("task", "field", "value"), "varchar"), "by_user": "boolean"}
-RUN_TYPES = dict.fromkeys(("arm", "dataset", "task", "run_id", "path", "model_digest", "knobs"), "varchar")
-ARM_TYPES = {
-    **dict.fromkeys(("arm", "sweep", "note", "run_id"), "varchar"),
-    **dict.fromkeys(("cost_per_1k", "latency_ms"), "double"),
-    "config": "json",
-}
 # A task declares a field once, and a series has one direction.
 CONFLICTS = """
     select series_key, field, min(value), max(value)
@@ -72,23 +66,23 @@ def checked_contract(given: Mapping[str, Any]) -> dict[str, str]:
 def record_contracts(incoming: Incoming, contract: Mapping[str, str], *, replace: bool = False) -> None:
     """What the user declares, now or earlier, wins over what the harness says. A stored field changes by --replace."""
     earlier: dict[tuple[int, str | None], dict[str, str]] = defaultdict(dict)
-    for key, task, field, value in incoming.fetch(BY_USER):
+    for key, task, field, value in incoming.fetch(BY_USER) if incoming.stored_keys else ():
         earlier[key, task][field] = value
     declared = []
-    for group in incoming.groups:
-        stated = group.origin.run.contracts.get(group.names.metric, {}) if group.origin.run else {}
-        own = {**earlier[group.series_key, group.task], **contract}
+    for summary in incoming.summaries:
+        stated = summary.origin.run.contracts.get(summary.names.metric, {}) if summary.origin.run else {}
+        own = {**earlier[summary.series_key, summary.task], **contract}
         for field, value in (stated | own).items():
-            place = {"series_key": group.series_key, "task": group.task}
+            place = {"series_key": summary.series_key, "task": summary.task}
             declared.append(place | {"field": field, "value": value, "by_user": field in own})
     if not declared and not incoming.stored_keys:
         return
-    create_table(incoming.connection, "_declared", DECLARED_TYPES, declared)
+    create_table(incoming.connection, "_declared", declared, like="_task_contracts")
     if replace:
         incoming.connection.execute(SUPERSEDED)
     for key, field, one, other in incoming.fetch(CONFLICTS):
         raise EvalsqlError(
-            f"The contract of {describe(incoming.names[key])} would have two values for {field}: '{one}' and "
+            f"The contract of {incoming.describe(key)} would have two values for {field}: '{one}' and "
             f"'{other}'. Keep both with another --arm. Or say which holds with --contract, and give all of this "
             "arm's files again with --replace."
         )
@@ -101,15 +95,15 @@ def record_arms(incoming: Incoming, *, overwrite: bool) -> None:
     stored = stored_arms(connection)
     arms = {names.arm: stored.get(names.arm, {"arm": names.arm}) for names in incoming.names.values()}
     before: dict[str, dict[run_arms.Task, str]] = defaultdict(dict)
-    for name, dataset, task, knobs in incoming.fetch(STORED_KNOBS):
+    for name, dataset, task, knobs in incoming.fetch(STORED_KNOBS) if incoming.stored_keys else ():
         before[name][dataset, task] = knobs
     after: dict[str, dict[run_arms.Task, str]] = {}
     runs = {}
-    for group in (group for group in incoming.groups if group.origin.run and not group.is_copy):
-        name, task, run = group.names.arm, (group.names.dataset, group.task), run_arms.task_run(group)
+    for summary in (summary for summary in incoming.summaries if summary.origin.run and not summary.is_copy):
+        name, task, run = summary.names.arm, (summary.names.dataset, summary.task), run_arms.task_run(summary)
         if overwrite or task not in before[name]:
-            knobs = after.setdefault(name, dict(before[name]))[task] = run_arms.knobs_of(group)
-            runs[name, task] = dict(zip(RUN_TYPES, (name, *task, *run[:3], knobs), strict=True))
+            knobs = after.setdefault(name, dict(before[name]))[task] = run_arms.knobs_of(summary)
+            runs[name, task] = {"arm": name, "dataset": task[0], "task": task[1], "knobs": knobs, **run._asdict()}
         if run.run_id and (overwrite or not arms[name].get("run_id")):
             arms[name]["run_id"] = run.run_id
     for name, tasks in after.items():
@@ -118,7 +112,7 @@ def record_arms(incoming: Incoming, *, overwrite: bool) -> None:
         arms[name]["config"] = described | new if overwrite else new | described
     save_arms(connection, list(arms.values()))
     if runs:
-        create_table(connection, "_new_runs", RUN_TYPES, list(runs.values()))
+        create_table(connection, "_new_runs", list(runs.values()), like="_task_runs")
         if mixed := [name for (name,) in incoming.fetch(statement("record_runs"))]:
             note(
                 f"Runs with different model settings share {listing(mixed)}; `arms.config` gives them by task. "
@@ -148,7 +142,7 @@ def stored_arms(connection: DuckDBPyConnection) -> dict[str, dict[str, Any]]:
 def save_arms(connection: DuckDBPyConnection, arms: list[dict[str, Any]]) -> None:
     for arm in arms:
         arm["config"] = dict(sorted((arm.get("config") or {}).items())) or None
-    create_table(connection, "_new_arms", ARM_TYPES, arms)
+    create_table(connection, "_new_arms", arms, like="arms")
     connection.execute(
         "delete from arms where arm in (select arm from _new_arms); insert into arms by name from _new_arms"
     )

@@ -7,16 +7,15 @@ from evalsql.errors import EvalsqlError
 from evalsql.nested_data import leaves
 from evalsql.readers.columns import casts
 from evalsql.readers.lookup_tables import canonical_texts, type_of_cells
-from evalsql.readers.staging.loading import Staging
-from evalsql.readers.staging.staged_table import Column, Table
+from evalsql.readers.staging.staged_table import Column, StagedTable
 from evalsql.sqltext import literal
 
 
-def knobs_json(staging: Staging, table: Table, columns: Sequence[Column]) -> str:
+def knobs_json(table: StagedTable, columns: Sequence[Column]) -> str:
     """SQL for a row's knobs as one object."""
     if len({column.name for column in columns}) < len(columns):
         raise EvalsqlError(f"{table.name} has two columns with one name. Rename one of them.")
-    return f"json_object({', '.join(f'{literal(each.name)}, {_value(staging, table, each)}' for each in columns)})"
+    return f"json_object({', '.join(f'{literal(each.name)}, {_value(table, each)}' for each in columns)})"
 
 
 def flattened(knobs: dict[str, Any]) -> dict[str, Any]:
@@ -28,10 +27,10 @@ def flattened(knobs: dict[str, Any]) -> dict[str, Any]:
     return flat
 
 
-def _value(staging: Staging, table: Table, column: Column) -> str:
+def _value(table: StagedTable, column: Column) -> str:
     if not table.is_typed:
         return casts.number(column) if column.type.id == "float" else column.sql
     # Only semicolons between cells say that 1,2 is a number and not a list.
     plain = f"nullif({casts.label(table, column)}, '')"
-    cell = canonical_texts(staging, table, [column])[column] if table.has_semicolons else plain
-    return f"cast(lower({cell}) as json)" if type_of_cells(staging, table, cell) else cell
+    cell = canonical_texts(table, [column])[column] if table.has_semicolons else plain
+    return f"cast(lower({cell}) as json)" if type_of_cells(table, cell) else cell

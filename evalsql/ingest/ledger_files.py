@@ -5,18 +5,17 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from evalsql import store
 from evalsql.errors import EvalsqlError
-from evalsql.ingest.storing import digest, record_sources, source_row
+from evalsql.ingest.storing import digest, record_sources
 from evalsql.ledger.book import Book, appending
 from evalsql.ledger.record_kinds import CHECKPOINT, DEFAULT_CAMPAIGN, READ, read_fields, read_record
 from evalsql.nested_data import parse_json
 from evalsql.readers.files import limits, unpacking
-from evalsql.readers.files.finding import Source, expand
+from evalsql.readers.files.finding import InputFile, expand_to
 from evalsql.readers.staging.loading import Staging
 
 JSON_FILE = re.compile(r"(?i)\.(jsonl?|ndjson)(\.gz|\.zst)?$")
@@ -34,25 +33,25 @@ def import_log(database: Path, paths: Sequence[Any], campaign: str | None = None
     """Append the lines that the ledger lacks, all or none, and count them. `campaign` is for those that name none."""
     campaign = read_fields(READ, {"campaign": campaign}).get("campaign", DEFAULT_CAMPAIGN)
     with store.in_memory() as connection, Staging(connection) as staging:
-        files = [(source, digest(source), _read(source, campaign)) for source in _ledger_files(paths, staging)]
+        files = [(file, digest(file), _read(file, campaign)) for file in _ledger_files(paths, staging)]
     with appending(database) as book:
         known = [_record(*row) for row in book.connection.execute("select line, campaign from _ledger").fetchall()]
-        for source, its_digest, records in files:
-            if new := _add_new(book, source, records, known):
+        for file, its_digest, records in files:
+            if new := _add_new(book, file, records, known):
                 known += new
-                row = source_row(source, digest=its_digest, reader="log", row_count=len(new))
+                row = {"path": file.location, "digest": its_digest, "reader": "log", "row_count": len(new)}
                 record_sources(book.connection, [row])
     return len(book.added)
 
 
-def _ledger_files(paths: Sequence[Any], staging: Staging) -> list[Source]:
-    sources = [each for each in expand(paths, staging.scratch) if not each.found_in or JSON_FILE.search(each.name)]
-    if not sources or any(source.path is None for source in sources):
+def _ledger_files(paths: Sequence[Any], staging: Staging) -> list[InputFile]:
+    files = expand_to(JSON_FILE, paths, staging.scratch)
+    if not files or any(file.path is None for file in files):
         raise EvalsqlError("--into log reads JSON Lines files, and was given none. Name the ledger's file.")
-    return sources
+    return files
 
 
-def _add_new(book: Book, source: Source, records: dict[int, Record], known: list[Record]) -> list[Record]:
+def _add_new(book: Book, file: InputFile, records: dict[int, Record], known: list[Record]) -> list[Record]:
     """Equal lines are counted, since one dataset can be read twice in a day for the same purpose."""
     unmatched = Counter(record.identity for record in known)
     new = {}
@@ -63,7 +62,7 @@ def _add_new(book: Book, source: Source, records: dict[int, Record], known: list
             new[number] = record
     absent = {_occasion(record) for record in known if unmatched[record.identity]} - {None}
     for number, record in new.items():
-        with _at(source, number):
+        with _at(file, number):
             if _occasion(record) in absent:
                 raise EvalsqlError(
                     "This checkpoint is stored with other values, and the ledger is never rewritten. Restore the "
@@ -80,17 +79,16 @@ def _occasion(record: Record) -> tuple[object, ...] | None:
     return None
 
 
-def _read(source: Source, campaign: str) -> dict[int, Record]:
+def _read(file: InputFile, campaign: str) -> dict[int, Record]:
     records = {}
-    with unpacking.opened(source.file) as file:
-        for number, line in enumerate(iter(partial(file.readline, limits.FIELD_BYTES + 1), b""), start=1):
-            with _at(source, number):
-                if len(line) > limits.FIELD_BYTES:
-                    raise ValueError(f"it is over the limit of {limits.FIELD_BYTES >> 20} MB")
-                if text := line.decode("utf-8-sig").strip():
-                    records[number] = _record(text, campaign)
+    for number, line in unpacking.lines(file.on_disk):
+        with _at(file, number):
+            if len(line) > limits.FIELD_BYTES:
+                raise ValueError(f"it is over the limit of {limits.FIELD_BYTES >> 20} MB")
+            if text := line.decode("utf-8-sig").strip():
+                records[number] = _record(text, campaign)
     if not records:
-        raise EvalsqlError(f"{source.name} has no records. Check what wrote it.")
+        raise EvalsqlError(f"{file.name} has no records. Check what wrote it.")
     return records
 
 
@@ -104,16 +102,16 @@ def _record(line: str, campaign: str) -> Record:
 
 
 @contextmanager
-def _at(source: Source, number: int) -> Iterator[None]:
+def _at(file: InputFile, number: int) -> Iterator[None]:
     """Say where, and name fields as the file does rather than as flags."""
     try:
         yield
     except ValueError as error:
         reason = str(error).replace("at line 1 ", "at ")
         raise EvalsqlError(
-            f"{source.name}, line {number}: {reason}. A ledger is one JSON object a line, in UTF-8."
+            f"{file.name}, line {number}: {reason}. A ledger is one JSON object a line, in UTF-8."
         ) from None
     except EvalsqlError as error:
         first, stop, advice = str(error).partition(". ")
         first = re.sub(r"(?<!\S)--([a-z-]+)", lambda flag: flag[1].replace("-", "_"), first)
-        raise EvalsqlError(f"{source.name}, line {number}: {first}{stop}{advice}") from None
+        raise EvalsqlError(f"{file.name}, line {number}: {first}{stop}{advice}") from None

@@ -7,11 +7,9 @@ from contextlib import suppress
 import duckdb
 
 from evalsql.ingest.outcome import Ingested
-from evalsql.ingest.task_rows import Group
+from evalsql.ingest.summaries import Summary
 from evalsql.readers.staging.loading import Staging
 from evalsql.store.packing import ROW_GROUP, VECTOR, WRITTEN_BYTES, rows_within
-
-__all__ = ["ROW_GROUP", "sparing_memory"]
 
 MUCH_TEXT_BYTES = 128 << 20
 BASE_MEMORY = 384 << 20
@@ -24,19 +22,19 @@ WIDTHS = """
 """
 
 
-def sparing_memory(staging: Staging, groups: Sequence[Group], write: Callable[[int], Ingested]) -> Ingested:
+def sparing_memory(staging: Staging, summaries: Sequence[Summary], write: Callable[[int], Ingested]) -> Ingested:
     """Call `write` with how many rows to write at a time, under a memory limit where that is of use."""
-    parts = {group.part for group in groups if group.tally.inputs or group.tally.outputs}
-    widths = [staging.fetch(WIDTHS.format(rows=part.select))[0] for part in parts]
+    tables = {summary.table for summary in summaries if summary.counts.filled & {"input_digest", "output"}}
+    widths = [staging.fetch(WIDTHS.format(rows=table.select))[0] for table in tables]
     total = sum(total for total, _ in widths)
-    rows = sum(group.tally.row_count for group in groups)
+    rows = sum(summary.counts.row_count for summary in summaries)
     if total < MUCH_TEXT_BYTES:
         return write(ROW_GROUP if rows >= ROW_GROUP else 0)
     widest_vector = min(total, VECTOR * max(widest for _, widest in widths))
     memory = BASE_MEMORY + MEMORY_PER_ROW * rows + 4 * widest_vector
     row_group = rows_within(WRITTEN_BYTES, total / rows)
     # Reading Parquet takes as much memory as its writer put in one row group, so no limit would hold.
-    has_parquet = any(group.origin.reader == "parquet" for group in groups)
+    has_parquet = any(summary.origin.reader == "parquet" for summary in summaries)
     if memory < MOST_MEMORY and not has_parquet and not os.environ.get("EVALSQL_MEMORY_LIMIT"):
         [(usual,)] = staging.fetch("select current_setting('memory_limit')")
         staging.fetch(f"set threads = 2; set write_buffer_row_group_count = 1; set memory_limit = '{memory}B'")

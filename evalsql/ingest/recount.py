@@ -3,17 +3,16 @@
 from collections.abc import Iterator, Sequence
 
 from evalsql.ingest.sql_files import statement
-from evalsql.readers.columns.casts import Fetch
+from evalsql.readers.columns.normalising import ResultTable
 from evalsql.readers.harness_run import Total
-from evalsql.readers.result_tables import Part
 from evalsql.text import counted, note
 
 DIFFERENCES_LISTED = 10
 
 
-def recount(fetch: Fetch, parts: Sequence[Part]) -> int:
+def recount(tables: Sequence[ResultTable]) -> int:
     """Tell of each total that differs, and give how many agree. Owners shorten logs, so a difference is no refusal."""
-    differences = [difference for part in parts for difference in _differences(fetch, part)]
+    differences = [difference for table in tables for difference in _differences(table)]
     found = list(filter(None, differences))
     for difference in found[:DIFFERENCES_LISTED]:
         note(difference)
@@ -22,16 +21,16 @@ def recount(fetch: Fetch, parts: Sequence[Part]) -> int:
     return len(differences) - len(found)
 
 
-def _differences(fetch: Fetch, part: Part) -> Iterator[str | None]:
-    origins = part.table.origins
+def _differences(table: ResultTable) -> Iterator[str | None]:
+    origins = table.origins
     totals = [(index, total) for index, origin in enumerate(origins) if origin.run for total in origin.run.totals]
     if not totals:
         return
-    rows = fetch(statement("recount", rows=part.select))
+    rows = table.fetch(statement("recount", rows=table.select))
     counts = {(index, metric, task): rest for index, metric, task, is_overall, *rest in rows if is_overall or task}
     for index, total in totals:
         cases, case_mean, row_mean = counts.get((index, total.metric, total.task), (0, None, None))
-        yield _difference(origins[index].source.name, total, cases, row_mean if total.over_rows else case_mean)
+        yield _difference(origins[index].file.name, total, cases, row_mean if total.over_rows else case_mean)
 
 
 def _difference(name: str, total: Total, cases: int, mean: float | None) -> str | None:

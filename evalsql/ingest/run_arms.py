@@ -1,4 +1,4 @@
-"""Decides which arm and dataset each group of rows belongs to."""
+"""Decides which arm and dataset each summary's rows belong to."""
 
 import hashlib
 import os
@@ -13,9 +13,9 @@ from duckdb import DuckDBPyConnection
 from evalsql.errors import EvalsqlError, listing
 from evalsql.ingest.file_arms import unique
 from evalsql.ingest.sql_files import statement
-from evalsql.ingest.task_rows import Group
+from evalsql.ingest.summaries import Summary
+from evalsql.nested_data import to_json
 from evalsql.readers.read_options import ReadOptions
-from evalsql.readers.staging.loading import to_json
 from evalsql.text import note
 
 # A dataset, and a task in it.
@@ -28,21 +28,21 @@ STORED_RUNS = """
 """
 
 
-def name_as_told(groups: Sequence[Group], options: ReadOptions) -> None:
+def name_as_told(summaries: Sequence[Summary], options: ReadOptions) -> None:
     """Apply --arm and --dataset, which must not merge what the files tell apart."""
     for option, name in (("arm", options.arm), ("dataset", options.dataset)):
         if name is None:
             continue
         if not name.strip():
             raise EvalsqlError(f"--{option} is empty. Give a name, or leave the option out.")
-        stated = {group.stated_arm if option == "arm" else group.written.dataset for group in groups} - {""}
+        stated = {summary.stated_arm if option == "arm" else summary.written.dataset for summary in summaries} - {""}
         if len(stated) > 1:
             raise EvalsqlError(
-                f"--{option} names one {option}, but {groups[0].part.table.name} holds {len(stated):,}: "
+                f"--{option} names one {option}, but {summaries[0].table.name} holds {len(stated):,}: "
                 f"{listing(sorted(stated))}. Leave --{option} out to keep those names."
             )
-        for group in groups:
-            group.rename(**{option: name})
+        for summary in summaries:
+            summary.rename(**{option: name})
 
 
 class TaskRun(NamedTuple):
@@ -72,34 +72,34 @@ class Arm:
         return bool(shared) and all(self.runs[task].is_same_as(new[task]) for task in shared)
 
 
-def knobs_of(group: Group) -> str:
-    """The settings of the group's model and task, as JSON."""
-    run = group.origin.run
+def knobs_of(summary: Summary) -> str:
+    """The settings of the summary's model and task, as JSON."""
+    run = summary.origin.run
     assert run
-    return to_json(dict(sorted((run.config | run.task_config.get(group.task or "", {})).items())))
+    return to_json(dict(sorted((run.config | run.task_config.get(summary.task or "", {})).items())))
 
 
-def task_run(group: Group) -> TaskRun:
-    source, run = group.origin.source, group.origin.run
+def task_run(summary: Summary) -> TaskRun:
+    file, run = summary.origin.file, summary.origin.run
     assert run
     # With no settings to go by, a model that is named after its folder is the one in that folder.
-    is_guessed = not run.config and run.arm.replace("/", "__") == source.file.absolute().parent.name
-    model = str(source.file.resolve().parent) if is_guessed else sorted(run.config.items())
-    return TaskRun(run.run_id or "", source.location, _digest(to_json(model)), _digest(knobs_of(group)))
+    is_guessed = not run.config and run.arm.replace("/", "__") == file.on_disk.absolute().parent.name
+    model = str(file.on_disk.resolve().parent) if is_guessed else sorted(run.config.items())
+    return TaskRun(run.run_id or "", file.location, _digest(to_json(model)), _digest(knobs_of(summary)))
 
 
-def tell_runs_apart(groups: Sequence[Group], connection: DuckDBPyConnection | None = None) -> None:
+def tell_runs_apart(summaries: Sequence[Summary], connection: DuckDBPyConnection | None = None) -> None:
     """A model's runs share an arm if their settings agree and their tasks differ. Any other is the arm MODEL@RUN."""
-    models: dict[str, dict[Group, TaskRun]] = defaultdict(dict)
-    for group in groups:
-        if group.origin.run:
-            models[group.names.arm][group] = task_run(group)
+    models: dict[str, dict[Summary, TaskRun]] = defaultdict(dict)
+    for summary in summaries:
+        if summary.origin.run:
+            models[summary.names.arm][summary] = task_run(summary)
     for model, runs in models.items():
         arms = _stored_arms(connection, model) if connection else []
         if connection and (original := _original(connection, runs, arms)):
-            for group in runs:
-                group.rename(arm=original)
-                group.is_copy = True
+            for summary in runs:
+                summary.rename(arm=original)
+                summary.is_copy = True
             continue
         _share_out(model, runs, arms)
         if added := [arm.name for arm in arms if not arm.is_stored and arm.name != model]:
@@ -109,7 +109,7 @@ def tell_runs_apart(groups: Sequence[Group], connection: DuckDBPyConnection | No
             )
 
 
-def _original(connection: DuckDBPyConnection, runs: Mapping[Group, TaskRun], arms: Sequence[Arm]) -> str | None:
+def _original(connection: DuckDBPyConnection, runs: Mapping[Summary, TaskRun], arms: Sequence[Arm]) -> str | None:
     """promptfoo's JSON Lines repeats its JSON without the run's id and settings, so only the rows show that."""
     first = next(iter(runs))
     if (
@@ -122,28 +122,28 @@ def _original(connection: DuckDBPyConnection, runs: Mapping[Group, TaskRun], arm
     if not dated or any(arm.holds({_task(first): runs[first]}) for arm in arms):
         return None
     values = {"origin": first.origin_index, "dataset": first.names.dataset, "arms": dated}
-    same = connection.execute(statement("same_results", rows=first.part.select), values).fetchall()
+    same = connection.execute(statement("same_results", rows=first.table.select), values).fetchall()
     return same[0][0] if same else None
 
 
-def _share_out(model: str, runs: Mapping[Group, TaskRun], arms: list[Arm]) -> None:
-    together: dict[tuple[str, str, str], list[Group]] = defaultdict(list)
+def _share_out(model: str, runs: Mapping[Summary, TaskRun], arms: list[Arm]) -> None:
+    together: dict[tuple[str, str, str], list[Summary]] = defaultdict(list)
     # By model digest and folder.
     tasks_in: dict[str | None, dict[str, set[Task]]] = defaultdict(lambda: defaultdict(set))
-    for group, run in runs.items():
-        together[run.run_id, run.folder, run.model_digest or ""].append(group)
-        tasks_in[run.model_digest][run.folder].add(_task(group))
+    for summary, run in runs.items():
+        together[run.run_id, run.folder, run.model_digest or ""].append(summary)
+        tasks_in[run.model_digest][run.folder].add(_task(summary))
     for task, run in (item for arm in arms for item in arm.runs.items()):
         tasks_in[run.model_digest][run.folder].add(task)
     for (run_id, _, digest), members in sorted(together.items()):
-        new = {_task(group): runs[group] for group in members}
+        new = {_task(summary): runs[summary] for summary in members}
         arm = next((arm for arm in arms if arm.holds(new)), None) or _nearest(arms, new, tasks_in[digest])
         if arm is None:
             arm = Arm(unique(f"{model}@{run_id}" if arms and run_id else model, [arm.name for arm in arms]))
             arms.append(arm)
         arm.runs |= new
-        for group in members:
-            group.rename(arm=arm.name)
+        for summary in members:
+            summary.rename(arm=arm.name)
 
 
 def _nearest(arms: Sequence[Arm], new: Mapping[Task, TaskRun], tasks_in: Mapping[str, set[Task]]) -> Arm | None:
@@ -172,8 +172,8 @@ def _stored_arms(connection: DuckDBPyConnection, model: str) -> list[Arm]:
     return list(arms.values())
 
 
-def _task(group: Group) -> Task:
-    return group.names.dataset, group.task
+def _task(summary: Summary) -> Task:
+    return summary.names.dataset, summary.task
 
 
 def _digest(text: str) -> str:

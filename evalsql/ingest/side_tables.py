@@ -1,7 +1,7 @@
 """Stores what describes results from outside: slice costs, slice labels, and arms' configuration."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,15 +12,15 @@ from evalsql.errors import EvalsqlError, listing
 from evalsql.ingest import descriptions, storing
 from evalsql.ingest.knobs import flattened, knobs_json
 from evalsql.ingest.outcome import Ingested
-from evalsql.ingest.task_rows import locate, refuse_first, shown
+from evalsql.ingest.summaries import refuse_first, shown
 from evalsql.readers.columns import casts
-from evalsql.readers.columns.matching import match_fields
+from evalsql.readers.columns.matching import match_fields, note_taken
 from evalsql.readers.columns.normalising import Check
 from evalsql.readers.columns.vocabulary import Vocabulary, checked_map
-from evalsql.readers.lookup_tables import read_small
+from evalsql.readers.lookup_tables import read_lookups
 from evalsql.readers.read_options import ReadOptions
 from evalsql.readers.staging.loading import Staging
-from evalsql.readers.staging.staged_table import Table
+from evalsql.readers.staging.staged_table import StagedTable
 from evalsql.sqltext import literal
 from evalsql.text import note
 
@@ -33,35 +33,25 @@ FIELDS = {
 NUMBERS = ("cost", "cost_per_1k", "latency_ms")
 
 
-def store_side_table(
-    database: Path, sources: Sequence[Any], options: ReadOptions, into: str, *, replace: bool
-) -> Ingested:
+def store_side_table(database: Path, given: Sequence[Any], options: ReadOptions, into: str, replace: bool) -> Ingested:
     required, optional, key = FIELDS[into]
-    if (
-        options.score
-        or options.exact_match
-        or options.contract
-        or options.arm
-        or (options.dataset and into != "slices")
-    ):
+    of_results = (options.score, options.exact_match, options.contract, options.arm)
+    if any(of_results) or (options.dataset and into != "slices"):
         raise EvalsqlError(
             f"--into {into} takes none of the options that describe results, such as --arm. Leave them out."
         )
     vocabulary = Vocabulary(required, optional, checked_map(options.map, (*required, *optional)))
     with store.in_memory() as connection, Staging(connection) as staging:
-        tables = read_small(staging, sources, vocabulary)
-        selects = [_select(staging, number, table, vocabulary, into, options) for number, table in enumerate(tables)]
+        tables = read_lookups(staging, given, vocabulary)
+        selects = [_select(number, table, vocabulary, into, options) for number, table in enumerate(tables)]
         connection.execute(f"create temp table _given as {' union all '.join(selects)}")
         _refuse_duplicates(staging, tables, key)
-        rows = [
-            storing.source_row(
-                origin.source, digest=storing.digest(origin.source), reader=origin.reader, row_count=count
-            )
-            for number, index, count in staging.fetch(
-                "select _part, _origin, count(*) from _given group by all order by all"
-            )
-            for origin in [tables[number].origins[index]]
-        ]
+        rows = []
+        for number, index, count in staging.fetch(
+            "select _table, _origin, count(*) from _given group by all order by all"
+        ):
+            file, reader = tables[number].origins[index].file, tables[number].origins[index].reader
+            rows.append({"path": file.location, "digest": storing.digest(file), "reader": reader, "row_count": count})
         if not rows:
             raise EvalsqlError(f"There are no rows in {tables[0].name}. Check what wrote it, and export again.")
         with store.writing(database, connection):
@@ -71,18 +61,15 @@ def store_side_table(
     return Ingested(added, dropped, into=into)
 
 
-def _select(
-    staging: Staging, number: int, table: Table, vocabulary: Vocabulary, into: str, options: ReadOptions
-) -> str:
-    fields = match_fields(staging.fetch, table, vocabulary)
-    if taken := [f"'{column.name}' as {name}" for name, column in fields.items() if column.key != name]:
-        note(f"{table.name}: took {', '.join(taken)}.")
-    spellings = casts.spellings(staging.fetch, table, [fields[name] for name in NUMBERS if name in fields])
+def _select(number: int, table: StagedTable, vocabulary: Vocabulary, into: str, options: ReadOptions) -> str:
+    fields = match_fields(table, vocabulary)
+    note_taken(table, {name: column for name, column in fields.items() if column.key != name})
+    spellings = casts.spellings(table, [fields[name] for name in NUMBERS if name in fields])
     columns = dict.fromkeys((*vocabulary.required, *vocabulary.optional), "null")
     checks = []
     for name, column in fields.items():
         if name in NUMBERS:
-            columns[name] = casts.number(column, spellings.get(column, casts.Spelling.PLAIN))
+            columns[name] = casts.number(column, spellings[column])
             fails = f"not coalesce(isfinite({columns[name]}) and {columns[name]} >= 0, {name != 'cost'})"
             checks.append(Check(name, column, fails, "It must be a number, zero or more.", is_of_spelling=True))
             continue
@@ -90,25 +77,25 @@ def _select(
         # A cost with no slice prices the cases that have none.
         if name in vocabulary.required and into != "slice_costs":
             checks.append(Check(name, column, f"{columns[name]} is null", "Fill it in, or remove the row."))
-    refuse_first(staging.fetch, table, checks)
+    refuse_first(table, checks)
     if options.dataset:
         columns["dataset"] = literal(options.dataset)
     listed = [f"cast({sql} as {'double' if name in NUMBERS else 'varchar'}) as {name}" for name, sql in columns.items()]
     if into == "arms":
         knobs = [column for column in table.columns if column.name and column not in fields.values()]
-        listed.append(f"{knobs_json(staging, table, knobs)} as knobs")
-    return f"select {number} as _part, _origin, _row, {', '.join(listed)} from {table.relation}"
+        listed.append(f"{knobs_json(table, knobs)} as knobs")
+    return f"select {number} as _table, _origin, _row, {', '.join(listed)} from {table.relation}"
 
 
-def _refuse_duplicates(staging: Staging, tables: Sequence[Table], key: Sequence[str]) -> None:
+def _refuse_duplicates(staging: Staging, tables: Sequence[StagedTable], key: Sequence[str]) -> None:
     """The same row twice is harmless, as when labels are cut from a file of results."""
     keys = ", ".join(key)
     for name, places in staging.fetch(
         f"select {key[-1]}, list(place order by place) from "
-        f"(select * exclude (_part, _origin, _row), min([_part, _origin, _row]) as place from _given group by all) "
+        f"(select * exclude (_table, _origin, _row), min([_table, _origin, _row]) as place from _given group by all) "
         f"group by {keys} having count(*) > 1 order by 2 limit 1"
     ):
-        first, second = (locate(staging.fetch, tables[number], origin, row) for number, origin, row in places[:2])
+        first, second = (tables[number].locate(origin, row) for number, origin, row in places[:2])
         raise EvalsqlError(
             f"Duplicate {key[-1]} {shown(name)} with different values: at {first} and at {second}. Keep one."
         )
@@ -172,8 +159,4 @@ def _write_arms(connection: DuckDBPyConnection, replace: bool) -> tuple[int, int
     return len(changed), 0
 
 
-WRITERS: dict[str, Callable[[DuckDBPyConnection, bool], tuple[int, int]]] = {
-    "slice_costs": _write_costs,
-    "slices": _write_slices,
-    "arms": _write_arms,
-}
+WRITERS = {"slice_costs": _write_costs, "slices": _write_slices, "arms": _write_arms}

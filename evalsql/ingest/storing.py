@@ -11,74 +11,73 @@ from duckdb import DuckDBPyConnection
 from evalsql import store
 from evalsql.errors import EvalsqlError, listing
 from evalsql.ingest import descriptions, file_arms, run_arms, series
-from evalsql.ingest.memory import ROW_GROUP, sparing_memory
+from evalsql.ingest.memory import sparing_memory
 from evalsql.ingest.outcome import ArmCounts, Ingested
 from evalsql.ingest.progress import status_line
 from evalsql.ingest.recount import recount
 from evalsql.ingest.series import Incoming
 from evalsql.ingest.sql_files import statement
-from evalsql.ingest.task_rows import FINGERPRINT, Group, Tally, shown, summarise
-from evalsql.readers.files.finding import Source
+from evalsql.ingest.summaries import Summary, count_by, shown, summarise
+from evalsql.readers.case_fields import of_kind
+from evalsql.readers.files.finding import InputFile
 from evalsql.readers.read_options import ReadOptions
-from evalsql.readers.result_tables import note_reading, read_parts
+from evalsql.readers.result_tables import note_reading, read_results
 from evalsql.readers.staging.loading import Staging, create_table
+from evalsql.store.packing import ROW_GROUP
 from evalsql.text import counted, note
 
-SOURCE_TYPES = {**dict.fromkeys(("path", "digest", "reader", "arm"), "varchar"), "row_count": "bigint"}
+COMPARED = of_kind("score", "label", "text", "remark", "number", "usage")
+LONG_TEXTS = (*of_kind("text", "remark"), "meta")
 
 
-def store_results(database: Path, sources: Sequence[Any], options: ReadOptions, *, replace: bool) -> Ingested:
+def store_results(database: Path, given: Sequence[Any], options: ReadOptions, *, replace: bool) -> Ingested:
     contract = descriptions.checked_contract(options.contract)
     with store.in_memory() as connection, status_line() as say, Staging(connection, say) as staging:
         # Each file is read a few times from end to end, so a cache of it would only take memory.
         connection.execute("set enable_external_file_cache = false")
-        parts = read_parts(staging, sources, options)
+        tables = read_results(staging, given, options)
         say("Checking rows")
-        groups = summarise(staging.fetch, parts, FINGERPRINT)
-        note_reading(parts)
-        run_arms.name_as_told(groups, options)
-        if agreed := recount(staging.fetch, parts):
+        summaries = summarise(tables, fingerprint=True)
+        note_reading(tables)
+        run_arms.name_as_told(summaries, options)
+        if agreed := recount(tables):
             note(f"The recount agrees with {counted(agreed, 'total')} that the harness reported.")
-        digests = {source: digest(source) for source in {group.origin.source for group in groups}}
-        say(f"Storing {counted(sum(group.tally.row_count for group in groups), 'row')}")
+        digests = {file: digest(file) for file in {summary.origin.file for summary in summaries}}
+        say(f"Storing {counted(sum(summary.counts.row_count for summary in summaries), 'row')}")
 
         def write(row_group: int) -> Ingested:
             with store.writing(database, connection, row_group=row_group):
                 if options.arm is None:
-                    stored = file_arms.stored_places(connection, database, groups, digests)
-                    file_arms.tell_files_apart(groups, stored, replace=replace)
-                    run_arms.tell_runs_apart(groups, connection)
-                file_arms.record_places(connection, database, groups)
-                incoming = Incoming(connection, groups)
+                    stored = file_arms.stored_places(connection, database, summaries, digests)
+                    file_arms.tell_files_apart(summaries, stored, replace=replace)
+                    run_arms.tell_runs_apart(summaries, connection)
+                file_arms.record_places(connection, database, summaries)
+                incoming = Incoming(staging, summaries)
                 added, dropped = _write_rows(incoming, replace=replace)
                 descriptions.record_contracts(incoming, contract, replace=replace)
                 descriptions.record_arms(incoming, overwrite=replace)
                 record_sources(connection, _source_rows(added, digests))
             return _outcome(added, dropped)
 
-        return sparing_memory(staging, groups, write)
+        return sparing_memory(staging, summaries, write)
 
 
-def digest(source: Source) -> str | None:
-    if source.path is None:
+def digest(file: InputFile) -> str | None:
+    if file.path is None:
         return None
-    with source.path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def source_row(source: Source, **columns: Any) -> dict[str, Any]:
-    return {"path": source.location, **columns}
+    with file.path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def record_sources(connection: DuckDBPyConnection, rows: list[dict[str, Any]]) -> None:
-    create_table(connection, "_new_sources", SOURCE_TYPES, rows)
+    create_table(connection, "_new_sources", rows, like="sources")
     connection.execute(
-        "insert into sources by name select *, make_timestamp(epoch_us(now())) as ingested_at from _new_sources"
+        "insert into sources select * replace (make_timestamp(epoch_us(now())) as ingested_at) from _new_sources"
     )
 
 
-def _write_rows(incoming: Incoming, *, replace: bool) -> tuple[dict[Group, int], dict[int, int]]:
-    """Gives the rows added from each group, and those dropped from each series."""
+def _write_rows(incoming: Incoming, *, replace: bool) -> tuple[dict[Summary, int], dict[int, int]]:
+    """Gives the rows added from each summary, and those dropped from each series."""
     repeated = incoming.check()
     is_replacing = replace and not incoming.stored_keys.isdisjoint(incoming.names)
     dropped = dict(incoming.fetch(statement("drop_replaced"))) if is_replacing else {}
@@ -96,76 +95,83 @@ def _write_rows(incoming: Incoming, *, replace: bool) -> tuple[dict[Group, int],
     return added, dropped
 
 
-def _source_rows(added: Mapping[Group, int], digests: Mapping[Source, str | None]) -> list[dict[str, Any]]:
-    counts: Counter[tuple[Source, str, str]] = Counter()
-    for group, rows in added.items():
-        counts[group.origin.source, group.origin.reader, group.names.arm] += rows
+def _source_rows(added: Mapping[Summary, int], digests: Mapping[InputFile, str | None]) -> list[dict[str, Any]]:
+    counts: Counter[tuple[InputFile, str, str]] = Counter()
+    for summary, rows in added.items():
+        counts[summary.origin.file, summary.origin.reader, summary.names.arm] += rows
     return [
-        source_row(source, digest=digests[source], reader=reader, arm=arm, row_count=rows)
-        for (source, reader, arm), rows in counts.items()
+        {"path": file.location, "digest": digests[file], "reader": reader, "arm": arm, "row_count": rows}
+        for (file, reader, arm), rows in counts.items()
         if rows
     ]
 
 
-def _outcome(added: Mapping[Group, int], dropped: Mapping[int, int]) -> Ingested:
+def _outcome(added: Mapping[Summary, int], dropped: Mapping[int, int]) -> Ingested:
     arms: dict[str, ArmCounts] = defaultdict(ArmCounts)
-    for group, rows in added.items():
-        counts = arms[group.names.arm]
+    for summary, rows in added.items():
+        counts = arms[summary.names.arm]
         counts.added += rows
-        counts.unchanged += group.tally.row_count - rows
-        counts.unscored += group.tally.unscored
-        counts.metrics.add(group.names.metric)
-    for key, arm in {group.series_key: group.names.arm for group in added}.items():
+        counts.unchanged += summary.counts.row_count - rows
+        counts.unscored += summary.counts.unscored
+        counts.metrics.add(summary.names.metric)
+    for key, arm in {summary.series_key: summary.names.arm for summary in added}.items():
         arms[arm].dropped += dropped.get(key, 0)
     return Ingested(sum(added.values()), sum(dropped.values()), dict(arms))
 
 
 def _overlap(incoming: Incoming) -> Counter[tuple[int, int, int]]:
-    """How many rows are stored already, by part, origin and series. Refuses any that is stored with other values."""
-    incoming.connection.execute(statement("overlap"))
-    differing = "select series_key, case_id, difference, count(*) over (), _part, _origin, _row from _overlap"
+    """How many rows are stored already, by table, origin and series. Refuses any that is stored with other values."""
+    # CSV cannot tell an empty output from none.
+    compared = {name: "coalesce({}.output, '')" if name == "output" else f"{{}}.{name}" for name in COMPARED}
+    differences = "\n".join(
+        f"when {value.format('new')} is distinct from {value.format('old')} "
+        f"then ['{name}', old.{name}::varchar, new.{name}::varchar]"
+        for name, value in compared.items()
+    )
+    incoming.connection.execute(statement("overlap", differences=differences))
+    differing = "select series_key, case_id, difference, count(*) over (), _table, _origin, _row from _overlap"
     for key, case_id, (field, old, new), total, *place in incoming.fetch(
-        f"{differing} where difference is not null order by _part, _origin, _row limit 1"
+        f"{differing} where difference is not null order by _table, _origin, _row limit 1"
     ):
         more = f" {total:,} rows differ in all." if total > 1 else ""
         raise EvalsqlError(
-            f"{incoming.locate(*place)}: case {shown(case_id)} of {series.describe(incoming.names[key])} is already "
+            f"{incoming.locate(*place)}: case {shown(case_id)} of {incoming.describe(key)} is already "
             f"stored with a different {field}: {shown(old)} there, {shown(new)} here.{more} "
             + _advice(incoming, incoming.names[key].arm)
         )
-    counts = incoming.fetch("select _part, _origin, series_key, count(*) from _overlap group by all")
-    return Counter({(part, origin, key): count for part, origin, key, count in counts})
+    counts = incoming.fetch("select _table, _origin, series_key, count(*) from _overlap group by all")
+    return Counter({(table, origin, key): count for table, origin, key, count in counts})
 
 
 def _advice(incoming: Incoming, arm: str) -> str:
     """--replace is offered only where all that it could drop came from the files of this call."""
     paths = incoming.connection.execute("select distinct path from sources where arm = ? order by 1", [arm]).fetchall()
-    given = {group.origin.source.location for group in incoming.groups if group.origin.source.path}
+    given = {summary.origin.file.location for summary in incoming.summaries if summary.origin.file.path}
     if others := [path for (path,) in paths if path not in given or not Path(path).is_absolute()]:
         return f"That arm holds rows from {listing(others)}. Keep both by giving this one a new name, with --arm NAME."
     return "If this is another run, keep both with --arm NAME. If it corrects what is stored, use --replace."
 
 
-def _added(incoming: Incoming, unchanged: Counter[tuple[int, int, int]]) -> dict[Group, int]:
-    """The new rows of each group. Tasks that share an origin and a series are only ever reported together."""
-    numbers = {part: number for number, part in enumerate(incoming.parts)}
+def _added(incoming: Incoming, unchanged: Counter[tuple[int, int, int]]) -> dict[Summary, int]:
+    """The new rows of each summary. Tasks that share an origin and a series are only ever reported together."""
+    numbers = {table: number for number, table in enumerate(incoming.tables)}
     left, added = unchanged.copy(), {}
-    for group in incoming.groups:
-        place = numbers[group.part], group.origin_index, group.series_key
-        same = min(left[place], group.tally.row_count)
+    for summary in incoming.summaries:
+        place = numbers[summary.table], summary.origin_index, summary.series_key
+        same = min(left[place], summary.counts.row_count)
         left[place] -= same
-        added[group] = group.tally.row_count - same
+        added[summary] = summary.counts.row_count - same
     return added
 
 
 def _insert(incoming: Incoming, *, has_overlap: bool) -> int:
     """Gives how many rows were stored."""
-    case_ids = f"select distinct case_id from {series.within('_incoming', series.representatives(incoming.tallies))}"
+    case_ids = f"select distinct case_id from {series.within('_incoming', series.representatives(incoming.counts))}"
     incoming.connection.execute(statement("add_cases", case_ids=case_ids))
     new = "_incoming anti join _overlap using (series_key, case_id, repeat)" if has_overlap else "_incoming"
     order = "order by series_key" if _is_scattered(incoming) else ""
     [(written,)] = incoming.fetch(
-        f"insert into _results by name select series_key, case_key, {series.STORED}, "
+        f"insert into _results by name select series_key, case_key, {series.COLUMNS}, "
         f"md5_number({series.KEYED_OUTPUT}) as output_key, {series.TEXT_BYTES} as text_bytes "
         f"from {new} join _cases using (case_id) {order}"
     )
@@ -174,22 +180,23 @@ def _insert(incoming: Incoming, *, has_overlap: bool) -> int:
 
 def _is_scattered(incoming: Incoming) -> bool:
     """Whether some series' rows lie among many others, so that a query on it would have to read those too."""
-    spans = sum(group.tally.last_row - group.tally.first_row + 1 for group in incoming.groups)
-    rows = sum(group.tally.row_count for group in incoming.groups)
+    spans = sum(summary.counts.last_row - summary.counts.first_row + 1 for summary in incoming.summaries)
+    rows = sum(summary.counts.row_count for summary in incoming.summaries)
     # A file for each shard or task, with every arm in it, scatters the series too.
-    is_in_pieces = len(incoming.names) > 2 and len(incoming.groups) > 8 * len(incoming.names)
+    is_in_pieces = len(incoming.names) > 2 and len(incoming.summaries) > 8 * len(incoming.names)
     return rows > ROW_GROUP and (spans > 2 * rows or is_in_pieces)
 
 
 def _record_series(incoming: Incoming, extended: set[int], repeated: set[int]) -> None:
     """A new series is summed up already. One that holds older rows too is summed up and checked afresh."""
-    tallies = dict(incoming.tallies)
+    counts = dict(incoming.counts)
     if extended:
         rows = f"(select *, false as _is_bad, 0 as _row from {series.within('_results', extended)})"
-        summary = incoming.fetch(statement("summary", keys="series_key", fingerprint=FINGERPRINT, rows=rows))
-        whole = {key: [Tally(*tally)] for key, *tally in summary}
-        tallies |= whole
-        if now_repeated := series.repeated_series(incoming.fetch, "_results", whole):
-            series.check_slices(incoming.fetch, series.within("_results", now_repeated), incoming.names)
+        whole = {key: [own] for (key,), own in count_by(incoming.fetch, ["series_key"], rows, fingerprint=True).items()}
+        counts |= whole
+        if now_repeated := incoming.repeated("_results", whole):
+            incoming.refuse_torn_cases(series.within("_results", now_repeated))
         repeated = repeated | now_repeated
-    series.record_series(incoming.connection, incoming.names, tallies, repeated)
+    incoming.record(counts, repeated)
+    text_bytes = " + ".join(f"coalesce(strlen({name}), 0)" for name in LONG_TEXTS)
+    incoming.fetch(statement("measure_text", text_bytes=text_bytes, rows=series.within("_results", counts)))

@@ -101,7 +101,7 @@ class Engine:
 
     def load_table(self, parameter: Parameter, source: Any) -> None:
         """Read a table parameter's file into a temporary table. This must come before `confine`."""
-        from evalsql.readers import read_table
+        from evalsql.readers.lookup_tables import read_table
 
         name = self._tables[id(source)] = f"given_{parameter.name}"
         read_table(self.connection, source, name)

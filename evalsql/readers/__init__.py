@@ -1,13 +1,9 @@
-"""Readers: each turns one kind of file into rows for the normalising step."""
+"""From files to rows of results. A row travels through:
 
-from typing import TYPE_CHECKING, Any
+files/                 finding and unpacking what the user gave
+formats/, harnesses/   parsing it
+staging/               a temporary table with the file's own columns
+columns/               matching those to the fields in case_fields.py, and normalising their values
 
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
-
-
-def read_table(connection: "DuckDBPyConnection", source: Any, name: str) -> None:
-    """Load a small table as the temporary table `name`, with snake_case headers. Ids and names are text."""
-    from evalsql.readers.lookup_tables import load_table
-
-    load_table(connection, source, name)
+result_tables.py takes results that way, and lookup_tables.py the small tables that describe them.
+"""

@@ -6,12 +6,13 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 
 from evalsql.errors import EvalsqlError
+from evalsql.readers.case_fields import VERBATIM
 from evalsql.readers.columns import casts
-from evalsql.readers.columns.vocabulary import TEXT_FIELDS, Vocabulary
-from evalsql.readers.files.finding import TABLE_SUFFIX, expand
+from evalsql.readers.columns.vocabulary import Vocabulary
+from evalsql.readers.files.finding import TABLE_SUFFIX, expand_to
 from evalsql.readers.formats.any_format import read_tables
 from evalsql.readers.staging.loading import Staging
-from evalsql.readers.staging.staged_table import Column, Table
+from evalsql.readers.staging.staged_table import Column, StagedTable
 from evalsql.sqltext import identifier
 
 # Enough to find the header of the tables that built-in queries take.
@@ -27,62 +28,61 @@ TYPE_OF_CELLS = """
 """.replace("WHOLE", "-?(0|[1-9][0-9]{0,17})")
 
 
-def read_small(staging: Staging, given: Sequence[Any], vocabulary: Vocabulary) -> list[Table]:
-    sources = [each for each in expand(given, staging.scratch) if each.is_named or TABLE_SUFFIX.search(each.name)]
-    if not sources:
+def read_lookups(staging: Staging, given: Sequence[Any], vocabulary: Vocabulary) -> list[StagedTable]:
+    files = expand_to(TABLE_SUFFIX, given, staging.scratch)
+    if not files:
         raise EvalsqlError(
             f"There is no table in {', '.join(map(str, given))}. Give a CSV, JSON, Parquet or .xlsx file."
         )
-    return read_tables(staging, sources, vocabulary)
+    return read_tables(staging, files, vocabulary)
 
 
-def load_table(connection: DuckDBPyConnection, source: Any, name: str) -> None:
+def read_table(connection: DuckDBPyConnection, given: Any, name: str) -> None:
+    """Load a small table as the temporary table `name`, with snake_case headers. Ids and names are text."""
     with Staging(connection) as staging:
         selects = []
-        for table in read_small(staging, [source], ANY_TABLE):
-            texts = canonical_texts(staging, table, [column for column in table.columns if column.key])
+        for table in read_lookups(staging, [given], ANY_TABLE):
+            texts = canonical_texts(table, [column for column in table.columns if column.key])
             if len({column.key for column in texts}) < len(texts) or not texts:
                 raise EvalsqlError(f"{table.name} needs a different name for each column. Correct its header.")
-            listed = (f"{_typed(staging, table, each, text)} as {identifier(each.key)}" for each, text in texts.items())
+            listed = (f"{_typed(table, each, text)} as {identifier(each.key)}" for each, text in texts.items())
             selects.append(f"select {', '.join(listed)} from {table.relation}")
         connection.execute(f"create or replace temp table {identifier(name)} as {' union all by name '.join(selects)}")
 
 
-def type_of_cells(staging: Staging, table: Table, cell: str) -> str | None:
+def type_of_cells(table: StagedTable, cell: str) -> str | None:
     """The SQL type that every one of these text cells spells, if there is one."""
-    [(found,)] = staging.fetch(f"{TYPE_OF_CELLS} from (select {cell} as cell from {table.relation})")
+    [(found,)] = table.fetch(f"{TYPE_OF_CELLS} from (select {cell} as cell from {table.relation})")
     return str(found) if found else None
 
 
-def _typed(staging: Staging, table: Table, column: Column, text: str) -> str:
+def _typed(table: StagedTable, column: Column, text: str) -> str:
     # These are joined with the results' text, and SQL would take '007' and 7 for equal.
-    if column.key in TEXT_FIELDS or ANY_TABLE.is_text(column.name):
+    if column.key in VERBATIM or ANY_TABLE.is_text(column.name):
         return text
     if column.is_json:
-        found = staging.fetch(f"select distinct json_type({column.sql}) from {table.relation} where {text} is not null")
+        found = table.fetch(f"select distinct json_type({column.sql}) from {table.relation} where {text} is not null")
         kinds = {kind for (kind,) in found}
         if "DOUBLE" in kinds and kinds <= {"DOUBLE", "BIGINT", "UBIGINT"}:
             return f"cast({text} as double)"
-        kind = None if "VARCHAR" in kinds else type_of_cells(staging, table, text)
+        kind = None if "VARCHAR" in kinds else type_of_cells(table, text)
         return f"cast({text} as {kind or 'varchar'})"
     if table.is_typed:
         # Statistics packages write NA for a gap, and .5 for 0.5.
         is_gap = casts.one_of(f"lower({text})", (*casts.ABSENT, "nan"))
         cell = f"if({is_gap}, null, regexp_replace({text}, '^(-?)[.]', '\\10.'))"
-        return f"cast({cell} as {kind})" if (kind := type_of_cells(staging, table, cell)) else text
+        return f"cast({cell} as {kind})" if (kind := type_of_cells(table, cell)) else text
     if column.type.id in ("varchar", "enum"):
         return text
     return casts.number(column) if column.type.id == "float" else column.sql
 
 
-def canonical_texts(staging: Staging, table: Table, columns: Sequence[Column]) -> dict[Column, str]:
+def canonical_texts(table: StagedTable, columns: Sequence[Column]) -> dict[Column, str]:
     """Each column as text, in which a number such as 0,5 or $1,200.50 is respelled so that a cast reads it."""
-    spellings = casts.spellings(staging.fetch, table, columns)
     texts = {}
-    for column in columns:
+    for column, spelling in casts.spellings(table, columns).items():
         text = f"nullif({casts.label(table, column)}, '')"
-        spelling = spellings.get(column, casts.Spelling.PLAIN)
-        if spelling is not casts.Spelling.PLAIN and not ANY_TABLE.is_text(column.name):
+        if spelling != "plain" and not ANY_TABLE.is_text(column.name):
             number = casts.number(column, spelling)
             # What a cast reads rightly stays as it is: 007 and 1.10 may be names.
             is_respelled = f"isfinite({number}) and {number} is distinct from try_cast({text} as double)"

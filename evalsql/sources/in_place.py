@@ -4,10 +4,9 @@ import os
 import shlex
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from duckdb import DuckDBPyConnection
 
@@ -16,11 +15,12 @@ from evalsql.errors import EvalsqlError, listing
 from evalsql.ingest import descriptions, file_arms, run_arms, series
 from evalsql.ingest.progress import status_line
 from evalsql.ingest.recount import recount
-from evalsql.ingest.task_rows import Group, summarise
+from evalsql.ingest.summaries import Summary, summarise
 from evalsql.query.engine import Engine
+from evalsql.readers.columns.normalising import ResultTable
 from evalsql.readers.files.finding import label
 from evalsql.readers.read_options import ReadOptions
-from evalsql.readers.result_tables import Part, note_reading, read_parts
+from evalsql.readers.result_tables import note_reading, read_results
 from evalsql.readers.staging.loading import Staging
 from evalsql.sources.protocol import Opened, Request
 from evalsql.sqltext import identifier
@@ -32,8 +32,7 @@ OF_RESULTS = ("_results", "_cases", "_series", "contracts", "_task_contracts", "
 EXTENDED = ("arms", "_series", "contracts", "_task_contracts", "_task_runs")
 
 
-@dataclass(frozen=True)
-class Mounted:
+class Mounted(NamedTuple):
     connection: DuckDBPyConnection
     # The files that the views still read.
     files: list[str]
@@ -43,11 +42,8 @@ class Mounted:
 class Scanner(Staging):
     """How the mounted rows are reached: here, by DuckDB. Spark has another."""
 
-    def parts(self, given: Sequence[Any], options: ReadOptions) -> list[Part]:
-        return read_parts(self, given, options)
-
-    def incoming(self, groups: Sequence[Group]) -> series.Incoming:
-        return series.Incoming(self.connection, groups)
+    def read(self, given: Sequence[Any], options: ReadOptions) -> list[ResultTable]:
+        return read_results(self, given, options)
 
 
 @contextmanager
@@ -76,33 +72,35 @@ def mount(
     contract = descriptions.checked_contract(options.contract)
     with store.empty() as connection, scanner(connection) as staging:
         with status_line() as staging.progress:
-            groups, *side_groups = _read(staging, [sources, *([side] for side in sides)], options)
-        run_arms.name_as_told(groups, options)
+            summaries, *side_summaries = _read(staging, [sources, *([side] for side in sides)], options)
+        run_arms.name_as_told(summaries, options)
         if options.arm is None:
-            file_arms.tell_files_apart(groups)
-            run_arms.tell_runs_apart(groups)
+            file_arms.tell_files_apart(summaries)
+            run_arms.tell_runs_apart(summaries)
         with store.attached(connection, database) if database else nullcontext(False) as has_store:
             if has_store:
                 _borrow_tables(connection, with_stored)
                 if connection.execute("from _slice_labels limit 1").fetchall():
                     note(f"Cases that have a slice label in {database} take it from there, whatever their files say.")
-            taken = {arm for (arm,) in staging.fetch("select arm from _series")} | {each.names.arm for each in groups}
-            side_arms = _name_sides(sides, side_groups, taken)
-            groups += [group for members in side_groups for group in members]
-            _show(staging.incoming(groups), contract, has_store and with_stored)
-            parts = dict.fromkeys(group.part for group in groups)
-            files = dict.fromkeys(file for part in parts for file in part.table.files)
+            taken = {arm for (arm,) in staging.fetch("select arm from _series")} | {
+                each.names.arm for each in summaries
+            }
+            side_arms = _name_sides(sides, side_summaries, taken)
+            summaries += [summary for members in side_summaries for summary in members]
+            _show(series.Incoming(staging, summaries), contract, has_store and with_stored)
+            tables = dict.fromkeys(summary.table for summary in summaries)
+            files = dict.fromkeys(file for table in tables for file in table.scanned_paths)
             yield Mounted(connection, list(files), side_arms)
 
 
-def _read(staging: Scanner, batches: Sequence[Sequence[Any]], options: ReadOptions) -> list[list[Group]]:
-    """The groups of each batch of sources."""
-    parts = [staging.parts(given, options) if given else [] for given in batches]
+def _read(staging: Scanner, batches: Sequence[Sequence[Any]], options: ReadOptions) -> list[list[Summary]]:
+    """The summaries of each batch of sources."""
+    tables = [staging.read(given, options) if given else [] for given in batches]
     staging.progress("Checking rows")
-    groups = [summarise(staging.fetch, batch) if batch else [] for batch in parts]
-    note_reading(list(chain(*parts)))
-    recount(staging.fetch, list(chain(*parts)))
-    return groups
+    summaries = [summarise(batch) if batch else [] for batch in tables]
+    note_reading(list(chain(*tables)))
+    recount(list(chain(*tables)))
+    return summaries
 
 
 def _borrow_tables(connection: DuckDBPyConnection, with_stored: bool) -> None:
@@ -117,24 +115,24 @@ def _borrow_tables(connection: DuckDBPyConnection, with_stored: bool) -> None:
     connection.execute("; ".join(script))
 
 
-def _name_sides(sides: Sequence[Any], side_groups: Sequence[Sequence[Group]], taken: Collection[str]) -> list[str]:
+def _name_sides(sides: Sequence[Any], side_summaries: Sequence[Sequence[Summary]], taken: Collection[str]) -> list[str]:
     """Each side's arm: the first of what it says, its stem, and its path that no other side or arm shares."""
-    choices = [_possible_names(side, groups) for side, groups in zip(sides, side_groups, strict=True)]
+    choices = [_possible_names(side, summaries) for side, summaries in zip(sides, side_summaries, strict=True)]
     names: list[str] = []
-    for position, (own, groups) in enumerate(zip(choices, side_groups, strict=True)):
+    for position, (own, summaries) in enumerate(zip(choices, side_summaries, strict=True)):
         others = {name for other in choices[:position] + choices[position + 1 :] for name in other}
         free = (name for name in own if name not in taken and name not in others)
         names.append(file_arms.unique(next(free, own[0]), [*taken, *names]))
-        for group in groups:
-            group.rename(arm=names[-1])
+        for summary in summaries:
+            summary.rename(arm=names[-1])
     return names
 
 
-def _possible_names(side: Any, groups: Sequence[Group]) -> list[str]:
-    named = [group for group in groups if group.stated_arm]
+def _possible_names(side: Any, summaries: Sequence[Summary]) -> list[str]:
+    named = [summary for summary in summaries if summary.stated_arm]
     file_arms.tell_files_apart(named)
     run_arms.tell_runs_apart(named)
-    stated = sorted({group.names.arm for group in named})
+    stated = sorted({summary.names.arm for summary in named})
     name = str(side) if isinstance(side, str | Path) else "The data frame"
     if len(stated) > 1:
         raise EvalsqlError(
@@ -150,13 +148,12 @@ def _possible_names(side: Any, groups: Sequence[Group]) -> list[str]:
 
 def _show(incoming: series.Incoming, contract: dict[str, str], with_stored: bool) -> None:
     connection = incoming.connection
-    repeated = incoming.check()
-    series.record_series(connection, incoming.names, incoming.tallies, repeated)
+    incoming.record(incoming.counts, incoming.check())
     descriptions.record_contracts(incoming, contract)
     descriptions.record_arms(incoming, overwrite=True)
     # Numbering the ids would cost more than it saves.
     rows = [
-        f"select series_key, case_id as case_key, {series.STORED}, "
+        f"select series_key, case_id as case_key, {series.COLUMNS}, "
         f"md5({series.KEYED_OUTPUT}) as output_key, {series.TEXT_BYTES} as text_bytes from {each}"
         for each in ("_incoming", "store._results")
     ]

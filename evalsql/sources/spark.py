@@ -2,19 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from duckdb import DuckDBPyConnection
 
 from evalsql.errors import EvalsqlError
-from evalsql.ingest.series import Incoming
-from evalsql.ingest.task_rows import Group
-from evalsql.readers.columns.matching import lay_out
+from evalsql.readers.columns import matching
+from evalsql.readers.columns.normalising import ResultTable
 from evalsql.readers.columns.vocabulary import Vocabulary
 from evalsql.readers.read_options import ReadOptions
-from evalsql.readers.result_tables import Part
 from evalsql.readers.staging.loading import temporary_name
-from evalsql.readers.staging.staged_table import Table
+from evalsql.readers.staging.staged_table import StagedTable
 from evalsql.sources.in_place import Scanner, mount
 from evalsql.sources.protocol import Opened, Request
 from evalsql.sources.spark_tables import TableName, read, refuse_unreadable
@@ -36,19 +35,16 @@ def open_spark(request: Request) -> Iterator[Opened]:
     with (
         reach(location.spark) as cluster,
         mount(
-            location.beside_files(),
-            sources,
-            sides,
-            location.reading,
-            with_stored=False,
-            scanner=lambda connection: SparkScanner(connection, cluster),
+            location.beside_files(), sources, sides, location.reading, scanner=partial(SparkScanner, cluster)
         ) as mounted,
     ):
         yield Opened(request.prepare(SparkEngine(mounted.connection, cluster)), mounted.side_arms)
 
 
 class SparkScanner(Scanner):
-    def __init__(self, connection: DuckDBPyConnection, cluster: Cluster) -> None:
+    can_hash = False
+
+    def __init__(self, cluster: Cluster, connection: DuckDBPyConnection) -> None:
         super().__init__(connection)
         self.cluster, self.engine = cluster, SparkEngine(connection, cluster)
 
@@ -56,22 +52,20 @@ class SparkScanner(Scanner):
         with self.cluster.explained(READING):
             return self.engine.fetch(query)
 
-    def parts(self, given: Sequence[Any], options: ReadOptions) -> list[Part]:
+    def create_view(self, name: str, select: str) -> None:
+        super().create_view(name, select)
+        with self.cluster.explained(READING):
+            self.engine.share(name, select)
+
+    def read(self, given: Sequence[Any], options: ReadOptions) -> list[ResultTable]:
         vocabulary = Vocabulary.of_results(options)
         with self.cluster.explained(READING):
             tables = [self._shown(*each) for each in read(self, self.cluster.session, given, vocabulary)]
-        return [Part(table, lay_out(self.fetch, table, vocabulary, is_wide=bool(options.score))) for table in tables]
+        return [matching.of_table(table, vocabulary, options) for table in tables]
 
-    def incoming(self, groups: Sequence[Group]) -> Incoming:
-        incoming = Incoming(self.connection, groups)
-        incoming.fetch = self.fetch  # type: ignore[method-assign]
-        with self.cluster.explained(READING):
-            self.engine.share("_incoming", incoming.select)
-        return incoming
-
-    def _shown(self, table: Table, frame: Any) -> Table:
+    def _shown(self, table: StagedTable, frame: Any) -> StagedTable:
         """Give Spark the table's rows, and DuckDB its columns. A read in DuckDB fails, rather than find no rows."""
-        table.relation, table.files = temporary_name("scanned"), []
+        table.relation, table.scanned_paths = temporary_name("scanned"), []
         self.cluster.define(table.relation, frame)
         columns = "".join(
             f", cast(null as {each.type}) as {each.sql}" for each in table.columns if not each.is_partition

@@ -1,4 +1,4 @@
-"""Parquet files and Spark's tables as the readers' `Table`s, each with the data frame that holds its rows."""
+"""Parquet files and Spark's tables as the readers' staged tables, each with the data frame that holds its rows."""
 
 import json
 import re
@@ -10,14 +10,13 @@ from urllib.parse import unquote, urlsplit
 import pyarrow
 
 from evalsql.errors import EvalsqlError, listing
-from evalsql.readers import harnesses
 from evalsql.readers.columns.vocabulary import Vocabulary
-from evalsql.readers.files.finding import TABLE_SUFFIX, Source, expand, label
+from evalsql.readers.files.finding import TABLE_SUFFIX, InputFile, expand_to, label
 from evalsql.readers.formats.any_format import format_of, read_tables, with_partitions
+from evalsql.readers.formats.harness_rows import harness_of
 from evalsql.readers.read_options import ReadOptions
-from evalsql.readers.result_tables import may_be_harness
 from evalsql.readers.staging.loading import Staging
-from evalsql.readers.staging.staged_table import Column, Origin, Table
+from evalsql.readers.staging.staged_table import Column, RowOrigin, StagedTable
 
 INSTEAD = "Spark reads Parquet files and its own tables. Convert it, or leave --spark out."
 
@@ -34,25 +33,27 @@ def refuse_unreadable(given: Sequence[Any], options: ReadOptions) -> None:
     """Say what Spark cannot read, before it takes the time to start."""
     if options.reader not in (None, "table", "parquet"):
         raise EvalsqlError(f"--reader {options.reader} cannot be used with --spark. {INSTEAD}")
-    for source in _local_files(given):
-        if source.path is None:
-            raise EvalsqlError(f"A {type(source.frame).__name__} is not a Spark DataFrame. {INSTEAD}")
-        if format_of(source) != "parquet":
-            raise EvalsqlError(f"{source.name} is not Parquet. {INSTEAD}")
-        if source.file.name.startswith(("_", ".")):
-            raise EvalsqlError(f"Spark would skip {source.name}, for the first character of its name. Rename it.")
-        if may_be_harness(options) and (harness := harnesses.find(source.file)):
+    for file in _local_files(given):
+        if file.path is None:
+            raise EvalsqlError(f"A {type(file.frame).__name__} is not a Spark DataFrame. {INSTEAD}")
+        if format_of(file) != "parquet":
+            raise EvalsqlError(f"{file.name} is not Parquet. {INSTEAD}")
+        if file.on_disk.name.startswith(("_", ".")):
+            raise EvalsqlError(f"Spark would skip {file.name}, for the first character of its name. Rename it.")
+        if harness := harness_of(file, options):
             raise EvalsqlError(
-                f"{source.name} was written by {harness.name}, whose reader does not run on Spark. "
+                f"{file.name} was written by {harness.name}, whose reader does not run on Spark. "
                 "Name its columns with --map, or leave --spark out."
             )
 
 
-def read(staging: Staging, spark: Any, given: Sequence[Any], vocabulary: Vocabulary) -> Iterator[tuple[Table, Any]]:
+def read(
+    staging: Staging, spark: Any, given: Sequence[Any], vocabulary: Vocabulary
+) -> Iterator[tuple[StagedTable, Any]]:
     """Each frame has `_origin`, `_row`, and the table's columns as c0, c1, ..."""
     # DuckDB reads only the footers, to gather files with equal columns.
     for table in read_tables(staging, _local_files(given), vocabulary):
-        paths = [str(origin.source.file.absolute()) for origin in table.origins]
+        paths = [str(origin.file.on_disk.absolute()) for origin in table.origins]
         frame = _parquet(spark).parquet(*("file://" + re.sub(r"[\\*?\[\]{}]", r"\\\g<0>", path) for path in paths))
         found = {_path(url): url for url in frame.inputFiles()}
         if lost := [path for path in paths if Path(path) not in found]:
@@ -62,32 +63,32 @@ def read(staging: Staging, spark: Any, given: Sequence[Any], vocabulary: Vocabul
         if is_url(item):
             frame = _parquet(spark).option("mergeSchema", True).parquet(item)
             urls = sorted(frame.inputFiles())
-            origins = [Origin(Source(unquote(url), label(_path(url)), _path(url)), "parquet") for url in urls]
+            origins = [RowOrigin(InputFile(unquote(url), label(_path(url)), _path(url)), "parquet") for url in urls]
         else:
             name = item if isinstance(item, TableName) else "the data frame"
             frame, urls = spark.table(item) if isinstance(item, TableName) else item, []
             stem = name.split(".")[-1].strip("`") if isinstance(item, TableName) else label(item)
-            origins = [Origin(Source(name, stem), "spark", place=lambda _: "a row")]
+            origins = [RowOrigin(InputFile(name, stem), "spark", place=lambda _: "a row")]
         rows = _placed(spark, frame, urls)
         types = staging.connection.from_arrow(rows.limit(0).toArrow()).types
         columns = [Column(*column) for column in zip(frame.columns, rows.columns[2:], types[2:], strict=True)]
-        vocabulary.check(origins[0].source, frame.columns)
-        yield with_partitions(Table("", columns, origins)), rows
+        vocabulary.check(origins[0].file, frame.columns)
+        yield with_partitions(StagedTable(fetch=staging.fetch, columns=columns, origins=origins)), rows
 
 
 def _is_remote(item: Any) -> bool:
     return isinstance(item, TableName) or is_url(item) or hasattr(item, "sparkSession")
 
 
-def _local_files(given: Sequence[Any]) -> list[Source]:
+def _local_files(given: Sequence[Any]) -> list[InputFile]:
     def refuse_pipe() -> NoReturn:
         raise EvalsqlError(f"A pipe cannot be used with --spark. {INSTEAD}")
 
     local = [item for item in given if not _is_remote(item)]
-    sources = [each for each in expand(local, refuse_pipe) if not each.found_in or TABLE_SUFFIX.search(each.name)]
-    if local and not sources:
+    files = expand_to(TABLE_SUFFIX, local, refuse_pipe)
+    if local and not files:
         raise EvalsqlError(f"There are no Parquet files in {listing(map(str, local))}. Check the path.")
-    return sources
+    return files
 
 
 def _parquet(spark: Any) -> Any:

@@ -7,7 +7,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from evalsql import EvalsqlError, store
-from evalsql.readers import read_table
+from evalsql.readers.lookup_tables import read_table
 
 
 def column_of(name, cells, delimiter="\t"):

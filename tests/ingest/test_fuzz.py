@@ -12,10 +12,10 @@ import pytest
 from builders import structured
 
 from evalsql import EvalsqlError, store
-from evalsql.ingest.task_rows import summarise
+from evalsql.ingest.summaries import summarise
 from evalsql.readers.formats import delimited, json_rows
 from evalsql.readers.read_options import ReadOptions
-from evalsql.readers.result_tables import read_parts
+from evalsql.readers.result_tables import read_results
 from evalsql.readers.staging.loading import Staging
 
 ROUNDS = 60
@@ -50,9 +50,9 @@ def damage(data, chance):
 def rows_or_none(connection, path):
     try:
         with Staging(connection) as staging:
-            [part] = read_parts(staging, [path], ReadOptions())
-            summarise(staging.fetch, [part])
-            return staging.fetch(f"select case_id, score, output, cost from ({part.select}) order by _row")
+            [table] = read_results(staging, [path], ReadOptions())
+            summarise([table])
+            return staging.fetch(f"select case_id, score, output, cost from ({table.select}) order by _row")
     except EvalsqlError:
         return None
 

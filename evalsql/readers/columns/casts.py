@@ -1,15 +1,11 @@
 """SQL that turns a column of any type into text or a number, the way people write them."""
 
 import re
-from collections.abc import Callable, Sequence
-from enum import Enum
-from typing import Any
+from collections.abc import Sequence
+from typing import Literal
 
-from evalsql.readers.staging.staged_table import Column, Table
+from evalsql.readers.staging.staged_table import Column, StagedTable
 from evalsql.sqltext import literal
-
-# Runs a SELECT with a small result. This is all that the mapping and the checks need from an engine.
-Fetch = Callable[[str], list[tuple[Any, ...]]]
 
 NO_TEXT = "cast(null as varchar)"
 NOT_A_NUMBER = "cast('nan' as double)"
@@ -25,15 +21,8 @@ WITH_MARKS = DECIMAL + "|^[-+]?[1-9][0-9]{0,2}([GROUP][0-9]{3})+$"
 # Currency and percent signs at either end, and spaces or apostrophes between thousands.
 ORNAMENTS = "^[$€£¥][ \u00a0]?|[ \u00a0\u202f]?[%$€£¥]$"
 SPACES = "[ '\u2019\u00a0\u202f]([0-9]{3})"
-
-
-class Spelling(Enum):
-    """How a column of text writes its numbers."""
-
-    PLAIN = "plain"
-    POINT = "point"
-    COMMA = "comma"
-    UNSURE = "unsure"
+# How a column of text writes its numbers: as a cast reads them, or with which decimal mark.
+Spelling = Literal["plain", "point", "comma", "unsure"]
 
 
 def text(column: Column) -> str:
@@ -47,7 +36,7 @@ def text(column: Column) -> str:
     return column.sql if column.type.id == "varchar" else f"cast({column.sql} as varchar)"
 
 
-def label(table: Table, column: Column) -> str:
+def label(table: StagedTable, column: Column) -> str:
     """A name, without the spaces that stray around one that is typed."""
     return f"trim({text(column)})" if table.is_typed else text(column)
 
@@ -56,9 +45,7 @@ def one_of(sql: str, words: Sequence[str]) -> str:
     return f"{sql} in ({', '.join(map(literal, words))})"
 
 
-def number(
-    column: Column, spelling: Spelling = Spelling.UNSURE, *, is_score: bool = False, is_count: bool = False
-) -> str:
+def number(column: Column, spelling: Spelling = "unsure", *, is_score: bool = False, is_count: bool = False) -> str:
     """A double: null for a blank, and NaN for text that is not a number or could be either of two."""
     if column.type.id in EXACT_TYPES:
         return f"cast({column.sql} as double)"
@@ -66,11 +53,11 @@ def number(
         # Through text, a FLOAT 0.1 stays 0.1.
         return f"cast(cast({column.sql} as varchar) as double)"
     written = text(column)
-    if spelling is Spelling.PLAIN:
+    if spelling == "plain":
         return f"try_cast({written} as double)"
     word = _word(written)
     cases = [f"when {written} is null then null"]
-    if spelling is not Spelling.COMMA and not is_count:
+    if spelling != "comma" and not is_count:
         cases.append(f"when {castable(written)} then cast({written} as double)")
     if is_score:
         cases += [f"when {one_of(word, RIGHT)} then 1", f"when {one_of(word, WRONG)} then 0"]
@@ -86,48 +73,42 @@ def is_spelled(column: Column) -> bool:
     return column.type.id not in (*EXACT_TYPES, "float", "decimal", "ubigint", "hugeint", "uhugeint")
 
 
-def spellings(fetch: Fetch, table: Table, columns: Sequence[Column]) -> dict[Column, Spelling]:
+def spellings(table: StagedTable, columns: Sequence[Column]) -> dict[Column, Spelling]:
     """How each column of text writes numbers, judged on every row."""
-    texts = [column for column in dict.fromkeys(columns) if is_spelled(column)]
+    found: dict[Column, Spelling] = dict.fromkeys(columns, "plain")
+    texts = list(filter(is_spelled, found))
     if not texts:
-        return {}
-    odd = [f"{text(each)} <> '' and not ({castable(text(each))})" for each in texts]
-    counts = fetch(f"select {', '.join(f'count(*) filter (where {test})' for test in odd)} from {table.relation}")[0]
+        return found
+    odd = [f"count(*) filter (where {text(each)} <> '' and not ({castable(text(each))}))" for each in texts]
+    [counts] = table.fetch(f"select {', '.join(odd)} from {table.relation}")
     if not any(counts) and not table.has_semicolons:
-        return dict.fromkeys(texts, Spelling.PLAIN)
-    evidence = {column: _marks_shown(fetch, table, column) for column in texts}
+        return found
+    evidence = {column: _marks_shown(table, column) for column in texts}
     overall = set().union(*evidence.values()) or ({","} if table.has_semicolons and any(counts) else set())
-    found = {}
     for column, count in zip(texts, counts, strict=True):
         marks = evidence[column] or overall
-        if marks == {","}:
-            found[column] = Spelling.COMMA
-        else:
-            found[column] = Spelling.PLAIN if not count else Spelling.POINT if marks == {"."} else Spelling.UNSURE
+        if count or marks == {","}:
+            found[column] = "comma" if marks == {","} else "point" if marks == {"."} else "unsure"
     return found
 
 
-def has_percent(fetch: Fetch, table: Table, column: Column) -> bool:
-    return bool(fetch(f"select 1 from {table.relation} where contains({text(column)}, '%') limit 1"))
-
-
-def _marks_shown(fetch: Fetch, table: Table, column: Column) -> set[str]:
+def _marks_shown(table: StagedTable, column: Column) -> set[str]:
     shown = [
         f"count(*) filter (where {_matches('bare', DECIMAL, mark)} and not {_matches('bare', EITHER, mark)})"
         for mark in ".,"
     ]
     marked = f"select distinct {text(column)} as written from {table.relation}"
-    counts = fetch(f"select {', '.join(shown)} from (select {_bare('written')} as bare from ({marked}))")[0]
+    counts = table.fetch(f"select {', '.join(shown)} from (select {_bare('written')} as bare from ({marked}))")[0]
     return {mark for mark, count in zip(".,", counts, strict=True) if count}
 
 
 def _in_doubt(spelling: Spelling, is_score: bool, is_count: bool) -> dict[str, str]:
     """What the mark in 1,234 and in 1.234 becomes: a point, or nothing. A mark that is left out is refused."""
     if is_count:
-        return {",": "", ".": ""} if spelling is Spelling.COMMA else {",": "", ".": "."}
-    if spelling is Spelling.UNSURE:
+        return {",": "", ".": ""} if spelling == "comma" else {",": "", ".": "."}
+    if spelling == "unsure":
         return {".": "."}
-    decimal, grouping = ",." if spelling is Spelling.COMMA else ".,"
+    decimal, grouping = ",." if spelling == "comma" else ".,"
     # One stray 1,234 among scores is likelier a slip than a thousand.
     return {decimal: "."} if is_score else {decimal: ".", grouping: ""}
 

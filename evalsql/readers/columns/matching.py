@@ -2,89 +2,70 @@
 
 import shlex
 from collections import Counter
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
 
 from evalsql.errors import EvalsqlError, listing, unknown
+from evalsql.readers.case_fields import NUMBERS
 from evalsql.readers.columns import casts
-from evalsql.readers.columns.casts import Fetch, Spelling
+from evalsql.readers.columns.normalising import ResultTable, Score
 from evalsql.readers.columns.vocabulary import Vocabulary, squashed
 from evalsql.readers.files import limits
-from evalsql.readers.staging.staged_table import Column, Table
+from evalsql.readers.read_options import ReadOptions
+from evalsql.readers.staging.staged_table import Column, StagedTable, snake_case
 from evalsql.sqltext import literal
-
-NUMBER_FIELDS = ("repeat", "tokens_in", "tokens_out", "latency_ms", "cost")
-
-
-@dataclass(frozen=True)
-class Score:
-    column: Column
-    # None leaves the name to the table's metric column, or to the default.
-    metric: str | None = None
-    # Inside a JSON object, and from a harness, NaN is how an unscored case is written.
-    nan_is_unscored: bool = False
+from evalsql.text import note
 
 
-@dataclass
-class Layout:
-    fields: dict[str, Column]
-    # Empty when the score is an exact match of output and expected.
-    scores: list[Score]
-    # The columns that go to `meta`.
-    others: list[Column]
-    # The fields that the user mapped.
-    mapped: Collection[str] = ()
-    spellings: dict[Column, Spelling] = field(default_factory=dict)
-    # Score columns, of one metric each, in which some value has a percent sign.
-    percentages: list[Column] = field(default_factory=list)
-
-    def renamed(self) -> dict[str, str]:
-        """Field to column, where a column was taken unasked for a field of another name."""
-        taken = [*self.fields.items(), *(("score", score.column) for score in self.scores if score.metric is None)]
-        guessed = {name: column.name for name, column in taken if name not in self.mapped}
-        return {name: column for name, column in guessed.items() if squashed(column) != squashed(name)}
-
-
-def lay_out(fetch: Fetch, table: Table, vocabulary: Vocabulary, *, is_wide: bool) -> Layout:
-    """`is_wide` says that the mapped scores come from --score, and so name their metrics."""
-    fields = match_fields(fetch, table, vocabulary)
-    whole = [fields.pop("score")] if "score" in fields and "score" in vocabulary.required else []
+def of_table(table: StagedTable, vocabulary: Vocabulary, options: ReadOptions) -> ResultTable:
+    fields = match_fields(table, vocabulary)
     # With --exact-match, a column called score is just another column.
-    fields.pop("score", None)
-    if is_wide:
-        paths = list(dict.fromkeys(vocabulary.mapped["score"]))
-        whole = [reach(fetch, table, path) for path in paths]
+    whole = [column] if (column := fields.pop("score", None)) and not options.exact_match else []
+    if paths := list(dict.fromkeys(options.score)):
+        whole = [reach(table, path) for path in paths]
         scores = [_score(table, *pair) for pair in zip(whole, _metric_names(paths), strict=True)]
     else:
-        scores = [score for column in whole for score in _single(fetch, table, column, "metric" in fields)]
+        scores = [score for column in whole for score in _single(table, column, "metric" in fields)]
     if all(score.metric for score in scores) and scores:
         fields.pop("metric", None)
     used = {*fields.values(), *whole}
     others = [column for column in table.columns if column not in used]
-    numbers = [*(score.column for score in scores), *(fields[name] for name in NUMBER_FIELDS if name in fields)]
-    spellings = casts.spellings(fetch, table, numbers)
-    spelled = [each.column for each in scores if spellings.get(each.column, Spelling.PLAIN) is not Spelling.PLAIN]
-    percentages = [each for each in spelled if "metric" not in fields and casts.has_percent(fetch, table, each)]
-    return Layout(fields, scores, others, vocabulary.mapped, spellings, percentages)
+    numbers = [*(score.column for score in scores), *(fields[name] for name in NUMBERS if name in fields)]
+    spellings = casts.spellings(table, numbers)
+    spelled = [score.column for score in scores if spellings[score.column] != "plain" and "metric" not in fields]
+    percentages = [column for column in spelled if table.has_row(f"contains({casts.text(column)}, '%')")]
+    return ResultTable(fields, scores, others, vocabulary.mapped, spellings, percentages, **vars(table))
 
 
-def match_fields(fetch: Fetch, table: Table, vocabulary: Vocabulary) -> dict[str, Column]:
-    mapped = {name: reach(fetch, table, paths[0]) for name, paths in vocabulary.mapped.items() if paths}
+def of_harness(table: StagedTable, options: ReadOptions) -> ResultTable:
+    """Every column is its own field, unless --map points one into `meta`."""
+    fields = {column.name: column for column in table.columns}
+    meta = fields.pop("meta")
+    fields |= {snake_case(name): reach(table, path) for name, path in options.map.items()}
+    return ResultTable(fields, [Score(fields.pop("score"), nan_is_unscored=True)], [meta], options.map, **vars(table))
+
+
+def match_fields(table: StagedTable, vocabulary: Vocabulary) -> dict[str, Column]:
+    mapped = {name: reach(table, paths[0]) for name, paths in vocabulary.mapped.items() if paths}
     return vocabulary.match(table.name, table.columns) | mapped
 
 
-def reach(fetch: Fetch, table: Table, path: str) -> Column:
+def note_taken(table: StagedTable, fields: Mapping[str, Column]) -> None:
+    if taken := [f"'{column.name}' as {name}" for name, column in fields.items()]:
+        note(f"{table.name}: took {', '.join(taken)}.")
+
+
+def reach(table: StagedTable, path: str) -> Column:
     """The column with this name, or what a dotted path leads to inside one."""
     steps = path.split(".")
     for length in range(len(steps), 0, -1):
         if column := _named(table, ".".join(steps[:length]), table.columns):
             for step in steps[length:]:
-                column = _inside(fetch, table, column, step)
+                column = _inside(table, column, step)
             return column
     raise EvalsqlError(f"{table.name}: {unknown('column', path, [column.name for column in table.columns])}")
 
 
-def _named(table: Table, name: str, columns: Sequence[Column], prefix: str = "") -> Column | None:
+def _named(table: StagedTable, name: str, columns: Sequence[Column], prefix: str = "") -> Column | None:
     found = [column for column in columns if column.name == prefix + name]
     found = found or [column for column in columns if squashed(column.name) == squashed(prefix + name)]
     if len(found) > 1:
@@ -92,11 +73,11 @@ def _named(table: Table, name: str, columns: Sequence[Column], prefix: str = "")
     return found[0] if found else None
 
 
-def _inside(fetch: Fetch, table: Table, column: Column, step: str) -> Column:
+def _inside(table: StagedTable, column: Column, step: str) -> Column:
     name = f"{column.name}.{step}"
     if column.type.id in ("list", "array") and step.isdecimal():
         return Column(name, f"{column.sql}[{int(step) + 1}]", column.type.children[0][1])  # type: ignore[arg-type]
-    members = list(_members(fetch, table, column).values())
+    members = list(_members(table, column).values())
     if member := _named(table, step, members, f"{column.name}."):
         return member
     if step.isdecimal() and not members:
@@ -104,7 +85,7 @@ def _inside(fetch: Fetch, table: Table, column: Column, step: str) -> Column:
     raise EvalsqlError(f"{table.name}: {unknown('column', name, [member.name for member in members] or [column.name])}")
 
 
-def _members(fetch: Fetch, table: Table, column: Column) -> dict[str, Column]:
+def _members(table: StagedTable, column: Column) -> dict[str, Column]:
     """What a struct, a map or a column of JSON objects holds, by key."""
     if column.type.id == "struct":
         return {
@@ -115,7 +96,9 @@ def _members(fetch: Fetch, table: Table, column: Column) -> dict[str, Column]:
         return {}
     objects = _as_json(column)
     keys = f"select unnest(json_keys({objects})) as key from {table.relation} where {_is_object(column)}"
-    found = [key for (key,) in fetch(f"select distinct key from ({keys}) order by key limit {limits.COLUMNS + 1}")]
+    found = [
+        key for (key,) in table.fetch(f"select distinct key from ({keys}) order by key limit {limits.COLUMNS + 1}")
+    ]
     limits.check_columns(f"{table.name}, within '{column.name}',", len(found))
     return {
         key: Column(f"{column.name}.{key}", f"json_extract({objects}, {_pointer(key)})", declared_json=True)
@@ -137,13 +120,13 @@ def _pointer(key: str) -> str:
     return literal("/" + key.replace("~", "~0").replace("/", "~1"))
 
 
-def _single(fetch: Fetch, table: Table, column: Column, has_metric_column: bool) -> list[Score]:
+def _single(table: StagedTable, column: Column, has_metric_column: bool) -> list[Score]:
     """The one score column or, where it holds objects, a metric for each key."""
-    members = _members(fetch, table, column) if column.is_json or column.is_nested else {}
+    members = _members(table, column) if column.is_json or column.is_nested else {}
     if not members:
         is_path = column not in table.columns and not has_metric_column
         return [_score(table, column, _metric_names([column.name])[0] if is_path else None)]
-    if column.is_json and fetch(f"select 1 from {table.relation} where not {_is_object(column)} limit 1"):
+    if column.is_json and table.has_row(f"not {_is_object(column)}"):
         raise EvalsqlError(
             f"{table.name}: '{column.name}' is an object in some rows and a plain value in others. Write it one way."
         )
@@ -155,7 +138,7 @@ def _single(fetch: Fetch, table: Table, column: Column, has_metric_column: bool)
     return [_score(table, member, key) for key, member in members.items()]
 
 
-def _score(table: Table, column: Column, metric: str | None) -> Score:
+def _score(table: StagedTable, column: Column, metric: str | None) -> Score:
     return Score(column, metric, nan_is_unscored=column.is_json and column not in table.columns)
 
 

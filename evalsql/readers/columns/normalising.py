@@ -1,20 +1,30 @@
-"""The one normalising step: SQL that gives any table's rows the columns of a result. It runs nothing."""
+"""The one normalising step: SQL that gives any table's rows the columns of a result, and the checks on their values."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
 
+from evalsql.readers.case_fields import FIELDS, NUMBERS
 from evalsql.readers.columns import casts
-from evalsql.readers.columns.casts import NO_TEXT, Spelling
-from evalsql.readers.columns.matching import NUMBER_FIELDS, Layout, Score
-from evalsql.readers.staging.staged_table import Column, Table
+from evalsql.readers.staging.staged_table import Column, StagedTable
 from evalsql.sqltext import literal
 
-WHOLE_TYPES = {"repeat": ("integer", 2**31), "tokens_in": ("bigint", 2**53), "tokens_out": ("bigint", 2**53)}
+# A whole number of each type must be below this. Past the second, a double may have lost digits.
+WHOLE_LIMITS = {"integer": 2**31, "bigint": 2**53}
 NO_ERROR = ("", "false", "0", "none", "null", "nan")
+SCORE_RULE = "A score is a finite number, true or false, PASS or FAIL, or C or I. Leave it empty for an unscored case."
 
 
-@dataclass(frozen=True)
-class Check:
+class Score(NamedTuple):
+    column: Column
+    # None leaves the name to the table's metric column, or to the default.
+    metric: str | None = None
+    # Inside a JSON object, and from a harness, NaN is how an unscored case is written.
+    nan_is_unscored: bool = False
+
+
+class Check(NamedTuple):
     """A condition under which a row is refused."""
 
     field: str
@@ -25,125 +35,118 @@ class Check:
     is_of_spelling: bool = False
 
 
-def normalising_select(table: Table, layout: Layout) -> str:
-    """A row for each score, with `_origin`, `_row`, and `_is_bad` for one that fails a check.
+@dataclass(eq=False)
+class ResultTable(StagedTable):
+    """A staged table whose columns have been given their meanings."""
 
-    `arm` and `dataset` are '' where the table does not say, as their defaults depend on the origin.
-    """
-    selects = [_select(table, layout, score) for score in layout.scores] or [_select(table, layout, None)]
-    return "\nunion all\n".join(selects)
+    fields: dict[str, Column]
+    # Empty when the score is an exact match of output and expected.
+    scores: list[Score]
+    # The columns that go to `meta`.
+    others: list[Column]
+    # The fields that the user mapped.
+    mapped: Collection[str]
+    spellings: dict[Column, casts.Spelling] = field(default_factory=dict)
+    # Score columns, of one metric each, in which some value has a percent sign.
+    percentages: Sequence[Column] = ()
+
+    @cached_property
+    def select(self) -> str:
+        """A row for each score, with `_origin`, `_row`, and `_is_bad` for one that fails a check.
+
+        `arm` and `dataset` are '' where the table does not say, as their defaults depend on the origin.
+        """
+        return "\nunion all\n".join(map(self._select, self.scores)) or self._select(None)
+
+    def checks(self, scores: Sequence[Score]) -> Iterator[Check]:
+        for name in ("case_id", "arm", "metric"):
+            if column := self.fields.get(name):
+                blank = f"coalesce({casts.label(self, column)}, '') = ''"
+                yield Check(name, column, blank, f"Every row needs its {name}: fill it in, or remove the row.")
+        for score in scores:
+            column, number = score.column, self._score(score)
+            yield Check("score", column, _not_finite(number), SCORE_RULE, is_of_spelling=True)
+            if column in self.percentages:
+                unsigned = f"abs({number}) > 1 and not contains({casts.text(column)}, '%')"
+                yield Check("score", column, unsigned, "Other rows have a percent sign: give it to all or none.")
+        for name in NUMBERS:
+            if column := self.fields.get(name):
+                number, fits = self._number(name)
+                kind, fails = ("whole", f"not ({fits})") if fits else ("finite", _not_finite(number))
+                rule = f"It must be a {kind} number. If the column is something else, switch it off with --map {name}="
+                yield Check(name, column, fails, rule, is_of_spelling=True)
+
+    def _select(self, score: Score | None) -> str:
+        plain = {name: self._value(name) for name in FIELDS if name != "score"}
+        error = f"case when not {casts.one_of('lower(' + plain['error'] + ')', NO_ERROR)} then {plain['error']} end"
+        output = f"coalesce({plain['output']}, '')" if self.is_typed else plain["output"]
+        exact_match = f"case when {error} is null then cast({output} = {plain['expected']} as double) end"
+        default_metric = literal(score.metric or "score") if score else "'exact_match'"
+        columns = plain | {
+            "arm": plain["arm"] if "arm" in self.fields else "''",
+            "dataset": f"coalesce({plain['dataset']}, '')",
+            "metric": plain["metric"] if "metric" in self.fields else default_metric,
+            "repeat": f"coalesce({plain['repeat']}, 0)",
+            "score": self._score(score) if score else exact_match,
+            "input_digest": f"coalesce({plain['input_digest']}, sha256({plain['input']}))",
+            "error": error,
+            "meta": self._meta(),
+            "task": f"nullif({casts.text(self.fields['task'])}, '')" if "task" in self.fields else casts.NO_TEXT,
+            "_is_bad": " or ".join(f"({check.fails})" for check in self.checks([score] if score else [])),
+        }
+        listed = ",\n".join(f"{sql} as {name}" for name, sql in columns.items())
+        return f"select _origin, _row,\n{listed}\nfrom {self.relation}"
+
+    def _value(self, name: str) -> str:
+        """The field's column, as its declared type and kind."""
+        column, sql_type, kind = self.fields.get(name), FIELDS[name].sql_type, FIELDS[name].kind
+        if column is None:
+            return f"cast(null as {sql_type})"
+        if name in NUMBERS:
+            number, fits = self._number(name)
+            return f"cast({f'case when {fits} then {number} end' if fits else number} as {sql_type})"
+        written = casts.label(self, column) if kind in ("series", "label") else casts.text(column)
+        # Only typed cells cannot tell an empty output from none.
+        may_be_empty = kind in ("series", "key") or (name == "output" and not self.is_typed)
+        return written if may_be_empty else f"nullif({written}, '')"
+
+    def _score(self, score: Score) -> str:
+        number = casts.number(score.column, self.spellings.get(score.column, "unsure"), is_score=True)
+        return _unless_nan(score.column, number) if score.nan_is_unscored else number
+
+    def _number(self, name: str) -> tuple[str, str | None]:
+        """The field as a double and, if it must be whole, the condition that it is."""
+        column, limit = self.fields[name], WHOLE_LIMITS.get(FIELDS[name].sql_type)
+        number = casts.number(column, self.spellings.get(column, "unsure"), is_count=bool(limit))
+        # NaN outside the score is a gap, as pandas writes one, and changes no result.
+        number = _unless_nan(column, number) if casts.is_spelled(column) else f"nullif({number}, {casts.NOT_A_NUMBER})"
+        return number, f"abs({number}) < {limit} and {number} = floor({number})" if limit else None
+
+    def _meta(self) -> str:
+        """The other columns as one object. One in a column called `meta`, as in our own exports, is opened up."""
+        if self.origins[0].run:
+            return self.others[0].sql
+        members: dict[str, str] = {}
+        opened = None
+        for position, column in enumerate(self.others, 1):
+            name = column.name if column.name not in ("", *members) else f"{column.name or 'column'}_{position}"
+            members[name] = f"nullif({column.sql}, '')" if self.is_typed else column.sql
+            if name == "meta":
+                whole = f"try_cast({casts.text(column)} as json)"
+                opened = f"case when json_type({whole}) = 'OBJECT' then {whole} else '{{}}' end"
+                members[name] = f"case when json_type({whole}) is distinct from 'OBJECT' then {members[name]} end"
+        if not members:
+            return "cast(null as json)"
+        meta = f"json_object({', '.join(f'{literal(name)}, {members[name]}' for name in sorted(members))})"
+        if opened is None and all(column.name for column in self.others):
+            return meta
+        # Merging drops null members, such as the nameless columns that trailing separators make.
+        return f"cast(nullif(cast(json_merge_patch({opened or literal('{}')}, {meta}) as varchar), '{{}}') as json)"
 
 
-def checks(table: Table, layout: Layout, scores: Sequence[Score]) -> list[Check]:
-    found = []
-    for name in ("case_id", "arm", "metric"):
-        if column := layout.fields.get(name):
-            blank = f"coalesce({casts.label(table, column)}, '') = ''"
-            found.append(Check(name, column, blank, f"Every row needs its {name}: fill it in, or remove the row."))
-    for score in scores:
-        rule = (
-            "A score is a finite number, true or false, PASS or FAIL, or C or I. Leave it empty for an unscored case."
-        )
-        found.append(Check("score", score.column, _not_finite(_score(layout, score)), rule, is_of_spelling=True))
-        if score.column in layout.percentages:
-            unsigned = f"abs({_score(layout, score)}) > 1 and not contains({casts.text(score.column)}, '%')"
-            found.append(
-                Check("score", score.column, unsigned, "Other rows have a percent sign: give it to all or none.")
-            )
-    for name in NUMBER_FIELDS:
-        if column := layout.fields.get(name):
-            number = _number(layout, name)
-            is_whole = name in WHOLE_TYPES
-            fails = f"not ({_fits(number, name)})" if is_whole else _not_finite(number)
-            kind = "whole" if is_whole else "finite"
-            rule = f"It must be a {kind} number. If the column is something else, switch it off with --map {name}="
-            found.append(Check(name, column, fails, rule, is_of_spelling=True))
-    return found
-
-
-def _select(table: Table, layout: Layout, score: Score | None) -> str:
-    def label(name: str) -> str:
-        return casts.label(table, layout.fields[name]) if name in layout.fields else NO_TEXT
-
-    def text(name: str) -> str:
-        if name not in layout.fields:
-            return NO_TEXT
-        written = casts.text(layout.fields[name])
-        return f"nullif({written}, '')" if table.is_typed or name != "output" else written
-
-    def number(name: str) -> str:
-        sql = _number(layout, name) if name in layout.fields else "null"
-        if name in WHOLE_TYPES:
-            return f"cast(case when {_fits(sql, name)} then {sql} end as {WHOLE_TYPES[name][0]})"
-        return f"cast({sql} as double)"
-
-    error = f"case when not {casts.one_of('lower(' + text('error') + ')', NO_ERROR)} then {text('error')} end"
-    output = f"coalesce({text('output')}, '')" if table.is_typed else text("output")
-    exact_match = f"case when {error} is null then cast({output} = {text('expected')} as double) end"
-    default_metric = literal(score.metric or "score") if score else "'exact_match'"
-    columns = {
-        "arm": label("arm") if "arm" in layout.fields else "''",
-        "dataset": f"coalesce({label('dataset')}, '')",
-        "metric": label("metric") if "metric" in layout.fields else default_metric,
-        "case_id": casts.text(layout.fields["case_id"]),
-        "repeat": f"coalesce({number('repeat')}, 0)",
-        "score": _score(layout, score) if score else exact_match,
-        "slice": f"nullif({label('slice')}, '')",
-        "input": text("input"),
-        "input_digest": f"coalesce({text('input_digest')}, sha256({text('input')}))",
-        "expected": text("expected"),
-        "output": text("output"),
-        "error": error,
-        **{name: number(name) for name in NUMBER_FIELDS if name != "repeat"},
-        "meta": _meta(table, layout.others),
-        "task": text("task"),
-        "_is_bad": " or ".join(f"({check.fails})" for check in checks(table, layout, [score] if score else [])),
-    }
-    listed = ",\n".join(f"{sql} as {name}" for name, sql in columns.items())
-    return f"select _origin, _row,\n{listed}\nfrom {table.relation}"
-
-
-def _score(layout: Layout, score: Score) -> str:
-    number = casts.number(score.column, layout.spellings.get(score.column, Spelling.UNSURE), is_score=True)
-    if not score.nan_is_unscored:
-        return number
-    return f"case when lower({casts.text(score.column)}) <> 'nan' then {number} end"
-
-
-def _number(layout: Layout, name: str) -> str:
-    """NaN outside the score is a gap, as pandas writes one, and changes no result."""
-    column = layout.fields[name]
-    number = casts.number(column, layout.spellings.get(column, Spelling.UNSURE), is_count=name in WHOLE_TYPES)
-    if casts.is_spelled(column):
-        return f"case when lower({casts.text(column)}) <> 'nan' then {number} end"
-    return f"nullif({number}, {casts.NOT_A_NUMBER})"
+def _unless_nan(column: Column, number: str) -> str:
+    return f"case when lower({casts.text(column)}) <> 'nan' then {number} end"
 
 
 def _not_finite(number: str) -> str:
     return f"not abs({number}) < cast('inf' as double)"
-
-
-def _fits(number: str, name: str) -> str:
-    return f"abs({number}) < {WHOLE_TYPES[name][1]} and {number} = floor({number})"
-
-
-def _meta(table: Table, columns: Sequence[Column]) -> str:
-    """The other columns as one object. An object in a column called `meta`, as in our own exports, is opened up."""
-    if len(columns) == 1 and columns[0].name == "meta" and table.origins[0].run:
-        return columns[0].sql
-    members: dict[str, str] = {}
-    opened = None
-    for position, column in enumerate(columns, 1):
-        name = column.name if column.name not in ("", *members) else f"{column.name or 'column'}_{position}"
-        members[name] = f"nullif({column.sql}, '')" if table.is_typed else column.sql
-        if name == "meta":
-            whole = f"try_cast({casts.text(column)} as json)"
-            opened = f"case when json_type({whole}) = 'OBJECT' then {whole} else '{{}}' end"
-            members[name] = f"case when json_type({whole}) is distinct from 'OBJECT' then {members[name]} end"
-    if not members:
-        return "cast(null as json)"
-    meta = f"json_object({', '.join(f'{literal(name)}, {members[name]}' for name in sorted(members))})"
-    if opened is None and all(column.name for column in columns):
-        return meta
-    # Merging drops null members, such as the nameless columns that trailing separators make.
-    return f"cast(nullif(cast(json_merge_patch({opened or literal('{}')}, {meta}) as varchar), '{{}}') as json)"

@@ -4,37 +4,15 @@ import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from itertools import chain
 
 from evalsql.errors import EvalsqlError, listing, unknown
-from evalsql.readers.files.finding import Source
+from evalsql.readers.case_fields import FIELDS, VERBATIM
+from evalsql.readers.files.finding import InputFile
 from evalsql.readers.harness_run import NoScores
 from evalsql.readers.read_options import ReadOptions
 from evalsql.readers.staging.staged_table import Column, snake_case
 
-SYNONYMS = {
-    "arm": "model model_name model_id run run_name system",
-    "dataset": "dataset_name split eval_set",
-    "metric": "metric_name",
-    "score": "scores correct is_correct passed pass",
-    "case_id": "id case question_id qid query_id sample_id example_id item_id instance_id problem_id",
-    "repeat": "trial epoch attempt repetition rep",
-    "slice": "category subset segment",
-    "input": "question",
-    "input_digest": "",
-    "expected": "target gold reference ground_truth expected_output expected_answer",
-    "output": "response prediction completion model_output",
-    "error": "error_message",
-    "tokens_in": "input_tokens prompt_tokens",
-    "tokens_out": "output_tokens completion_tokens",
-    "latency_ms": "duration_ms",
-    "cost": "cost_usd",
-}
-# Names with other common meanings, taken only where no column above is present.
-LAST_RESORTS = {
-    "case_id": "task_id test_id doc_id prompt_id uid uuid",
-    "score": "value metric_value result grade outcome accuracy acc reward success",
-}
-TEXT_FIELDS = ("arm", "dataset", "metric", "case_id", "slice", "input", "input_digest", "expected", "output")
 # For these, a column with the field's own name does not settle it: a wrong choice would change every result.
 CONTESTED = ("case_id", "score")
 
@@ -50,23 +28,26 @@ class Vocabulary:
 
     @classmethod
     def of_results(cls, options: ReadOptions) -> "Vocabulary":
-        mapped = checked_map(options.map, SYNONYMS)
+        mapped = checked_map(options.map, FIELDS)
         if sum(map(bool, (options.score, "score" in mapped, options.exact_match))) > 1:
             raise EvalsqlError("--score, --map score=... and --exact-match each say what the score is. Give one.")
         if options.score:
             mapped["score"] = list(options.score)
         required = ["case_id", "output", "expected"] if options.exact_match else ["case_id", "score"]
-        return cls(required, [name for name in SYNONYMS if name not in required], mapped)
+        return cls(required, [name for name in FIELDS if name not in required], mapped)
 
     @cached_property
     def _fields(self) -> dict[str, set[str]]:
         """Each spelling of a column, and the fields that it may be."""
         fields: dict[str, set[str]] = {}
         for name in (*self.required, *self.optional):
-            paths = [spelling for path in self.mapped.get(name, ()) for spelling in (path, path.split(".")[0])]
-            for spelling in paths if name in self.mapped else [name, *_synonyms(name), *_last_resorts(name)]:
+            for spelling in self._named(name) if name in self.mapped else chain(*_spellings(name)):
                 fields.setdefault(squashed(spelling), set()).add(name)
         return fields
+
+    def _named(self, name: str) -> list[str]:
+        """The paths that the user gave for a field, and the columns in which they start."""
+        return [spelling for path in self.mapped[name] for spelling in (path, path.split(".")[0])]
 
     def _meanings(self, column: str) -> set[str]:
         return self._fields.get(squashed(column), set()) if len(column) < 200 else set()
@@ -75,7 +56,7 @@ class Vocabulary:
         return bool(self._meanings(column))
 
     def is_text(self, column: str) -> bool:
-        return not self._meanings(column).isdisjoint(TEXT_FIELDS)
+        return not self._meanings(column).isdisjoint(VERBATIM)
 
     def is_shared(self, column: str) -> bool:
         """Whether one value, given once, can stand for every row."""
@@ -88,11 +69,11 @@ class Vocabulary:
     def is_complete(self, columns: Iterable[str]) -> bool:
         return not self.lacking(columns)
 
-    def check(self, source: Source, columns: Sequence[str]) -> None:
+    def check(self, file: InputFile, columns: Sequence[str]) -> None:
         """Refuse a table that lacks a required column. One that has scores is never passed over as unrelated."""
-        if lacking := self.lacking([*columns, *source.partitions()]):
+        if lacking := self.lacking([*columns, *file.partitions()]):
             has_scores = "score" in self.required and "score" not in lacking
-            raise (EvalsqlError if has_scores else NoScores)(self.no_column(source.name, lacking[0], columns))
+            raise (EvalsqlError if has_scores else NoScores)(self.no_column(file.name, lacking[0], columns))
 
     def no_column(self, table: str, name: str, columns: Sequence[str]) -> str:
         if self.mapped.get(name):
@@ -105,9 +86,7 @@ class Vocabulary:
 
     def match(self, table: str, columns: Sequence[Column]) -> dict[str, Column]:
         """The column for each field that the user did not map, by name."""
-        spoken_for = {
-            squashed(part) for paths in self.mapped.values() for path in paths for part in (path, path.split(".")[0])
-        }
+        spoken_for = {squashed(spelling) for name in self.mapped for spelling in self._named(name)}
         free = [column for column in columns if squashed(column.name) not in spoken_for]
         found = {}
         for name in (*self.required, *self.optional):
@@ -133,20 +112,19 @@ def squashed(name: str) -> str:
     return snake_case(name).replace("_", "")
 
 
-def _synonyms(name: str) -> list[str]:
-    return SYNONYMS.get(name, "").split()
-
-
-def _last_resorts(name: str) -> list[str]:
-    return LAST_RESORTS.get(name, "").split()
+def _spellings(name: str) -> list[list[str]]:
+    """The names that a field's column may have, best first."""
+    if name not in FIELDS:
+        return [[name]]
+    synonyms, last_resorts = FIELDS[name].synonyms.split(), FIELDS[name].last_resorts.split()
+    return [[name, *synonyms], last_resorts] if name in CONTESTED else [[name], synonyms, last_resorts]
 
 
 def _candidate(table: str, name: str, columns: Sequence[Column]) -> Column | None:
     if name in ("arm", "dataset", "metric", "repeat"):
         columns = [column for column in columns if not column.is_nested]
-    ranks = [[name, *_synonyms(name)]] if name in CONTESTED else [[name], _synonyms(name)]
     for is_partition in (False, True):
-        for spellings in (*ranks, _last_resorts(name)):
+        for spellings in _spellings(name):
             wanted = set(map(squashed, spellings))
             found = [each for each in columns if each.is_partition == is_partition and squashed(each.name) in wanted]
             if len(found) > 1:

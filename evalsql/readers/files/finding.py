@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 from urllib.parse import unquote
 
 from evalsql.credentials import masked_path
@@ -26,7 +26,7 @@ NULL_PARTITIONS = ("__HIVE_DEFAULT_PARTITION__", "NULL", "")
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class InputFile:
     # What messages call it.
     name: str
     # The arm, unless the user or the content names one.
@@ -40,14 +40,14 @@ class Source:
     is_stream: bool = False
 
     @property
-    def file(self) -> Path:
+    def on_disk(self) -> Path:
         assert self.path is not None
         return self.path
 
     @property
     def location(self) -> str:
         """Its full path, or its name if it has none that lasts."""
-        return masked_path(self.file.resolve()) if self.path and not self.is_stream else self.name
+        return masked_path(self.on_disk.resolve()) if self.path and not self.is_stream else self.name
 
     def partitions(self) -> dict[str, str | None]:
         """What the key=value folders directly above the file say."""
@@ -60,9 +60,9 @@ class Source:
         return found
 
 
-def expand(given: Iterable[Any], scratch: Callable[[], Path]) -> list[Source]:
-    """Every source once, in a stable order. `scratch` gives a folder to hold standard input."""
-    sources: dict[object, Source] = {}
+def expand(given: Iterable[Any], scratch: Callable[[], Path]) -> list[InputFile]:
+    """Every file once, in a stable order. `scratch` gives a folder to hold standard input."""
+    files: dict[object, InputFile] = {}
     items = list(given)
     # A shell's *.xlsx matches the lock file of an open workbook too.
     locks = [item for item in items if isinstance(item, str | os.PathLike) and Path(item).name.startswith("~$")]
@@ -72,14 +72,17 @@ def expand(given: Iterable[Any], scratch: Callable[[], Path]) -> list[Source]:
         found = list(_expand(item, scratch))
         if not found:
             raise nothing_in(str(item))
-        for source in found:
-            key = os.path.realpath(source.path) if source.path else id(item)
-            if known := sources.get(key):
-                source = replace(
-                    known, found_in=known.found_in + source.found_in, is_named=known.is_named or source.is_named
-                )
-            sources[key] = source
-    return list(sources.values())
+        for file in found:
+            key = os.path.realpath(file.path) if file.path else id(item)
+            if known := files.get(key):
+                file = replace(known, found_in=known.found_in + file.found_in, is_named=known.is_named or file.is_named)
+            files[key] = file
+    return list(files.values())
+
+
+def expand_to(suffix: re.Pattern[str], given: Iterable[Any], scratch: Callable[[], Path]) -> list[InputFile]:
+    """The files that were named, and those in folders that have this suffix."""
+    return [file for file in expand(given, scratch) if file.is_named or suffix.search(file.name)]
 
 
 def nothing_in(folder: str) -> EvalsqlError:
@@ -96,11 +99,13 @@ def label(given: Any) -> str:
     return "stdin" if given == "-" else path.resolve().name if path.is_dir() else _stem(path)
 
 
-def _expand(item: Any, scratch: Callable[[], Path]) -> Iterator[Source]:
+def _expand(item: Any, scratch: Callable[[], Path]) -> Iterator[InputFile]:
     if not isinstance(item, str | os.PathLike):
-        yield Source("the data frame", label(item), frame=item)
+        yield InputFile("the data frame", label(item), frame=item)
     elif str(item) == "-":
-        yield _stdin(scratch)
+        if sys.stdin is None or sys.stdin.isatty():
+            raise EvalsqlError("'-' reads standard input, but nothing is piped in. Pipe a table in, or name a file.")
+        yield InputFile("standard input", "stdin", saved(sys.stdin.buffer, scratch()), is_stream=True)
     elif os.path.exists(path := _at_home(item)):  # noqa: PTH110  Path.exists raises on an over-long name.
         yield from _in_folder(path, str(item)) if path.is_dir() else [_file(path, scratch=scratch)]
     elif matches := sorted(_matches(path)):
@@ -124,7 +129,7 @@ def _matches(pattern: Path) -> list[str]:
     return [match for folder in folders for match in _matches(Path(glob.escape(folder), *rest))] if rest else [*roots]
 
 
-def _in_folder(folder: Path, found_in: str) -> Iterator[Source]:
+def _in_folder(folder: Path, found_in: str) -> Iterator[InputFile]:
     for parent, files in _walk(folder):
         for path in (Path(parent, name) for name in sorted(files) if not _is_litter(name)):
             if path.is_file() or TABLE_SUFFIX.search(path.name):
@@ -148,26 +153,21 @@ def _is_litter(name: str) -> bool:
     return name.startswith((".", "~$")) or name in LITTER
 
 
-def _file(path: Path, found_in: str | None = None, scratch: Callable[[], Path] | None = None) -> Source:
+def _file(path: Path, found_in: str | None = None, scratch: Callable[[], Path] | None = None) -> InputFile:
     if re.search("[\ud800-\udfff]", str(path)):
         raise EvalsqlError(f"The name of {str(path)!a} is not valid Unicode. Rename the file.")
     if scratch and not path.is_file():
         # A pipe, as from <(command), can be read only once.
         with path.open("rb") as pipe:
-            return Source(str(path), _stem(path), _saved(pipe, scratch), is_stream=True)
-    return Source(masked_path(path), _stem(path), path, found_in=(found_in,) if found_in else (), is_named=not found_in)
+            return InputFile(str(path), _stem(path), saved(pipe, scratch()), is_stream=True)
+    return InputFile(
+        masked_path(path), _stem(path), path, found_in=(found_in,) if found_in else (), is_named=not found_in
+    )
 
 
-def _stdin(scratch: Callable[[], Path]) -> Source:
-    if sys.stdin is None or sys.stdin.isatty():
-        raise EvalsqlError("'-' reads standard input, but nothing is piped in. Pipe a table in, or name a file.")
-    return Source("standard input", "stdin", _saved(sys.stdin.buffer, scratch), is_stream=True)
-
-
-def _saved(stream: Any, scratch: Callable[[], Path]) -> Path:
-    path = scratch()
-    with path.open("wb") as file:
-        shutil.copyfileobj(stream, file)
+def saved(stream: IO[bytes], path: Path) -> Path:
+    with path.open("wb") as copy:
+        shutil.copyfileobj(stream, copy)
     return path
 
 

@@ -7,7 +7,9 @@ import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from importlib import import_module
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
@@ -19,6 +21,7 @@ COMPRESSIONS = {
     b"\x1f\x8b": "gzip",
     b"\x28\xb5\x2f\xfd": "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd",
 }
+HEAD_BYTES = 4096
 CHUNK_BYTES = 1 << 16
 
 
@@ -35,14 +38,25 @@ def opened(path: Path) -> Iterator[IO[bytes]]:
         yield file if _is_plain(file.peek(4)) else io.BufferedReader(_Chunks(_plain_chunks(path, file)), CHUNK_BYTES)
 
 
+def head(path: Path) -> bytes:
+    with opened(path) as file:
+        return file.read(HEAD_BYTES)
+
+
+def lines(path: Path) -> Iterator[tuple[int, bytes]]:
+    """Each line with its number. One that is too long is cut just past the limit, for the caller to refuse."""
+    with opened(path) as file:
+        yield from enumerate(iter(partial(file.readline, limits.FIELD_BYTES + 1), b""), 1)
+
+
 def is_plain(path: Path) -> bool:
     """Whether the bytes on disk are what `opened` gives."""
     with path.open("rb") as file:
         return _is_plain(file.read(4))
 
 
-def _is_plain(head: bytes) -> bool:
-    return not head.startswith(tuple(COMPRESSIONS)) and json.detect_encoding(head) == "utf-8"
+def _is_plain(start: bytes) -> bool:
+    return not start.startswith(tuple(COMPRESSIONS)) and json.detect_encoding(start) == "utf-8"
 
 
 def _plain_chunks(path: Path, file: io.BufferedReader) -> Iterator[bytes]:
@@ -55,14 +69,11 @@ def _plain_chunks(path: Path, file: io.BufferedReader) -> Iterator[bytes]:
             break
     try:
         chunks = _within_limit(path, file)
-        head = next(chunks, b"")
-        encoding = json.detect_encoding(head)
-        if encoding.startswith("utf-8"):
-            yield head.removeprefix(codecs.BOM_UTF8)
-            yield from chunks
+        first = next(chunks, b"")
+        if (encoding := json.detect_encoding(first)).startswith("utf-8"):
+            yield from chain([first.removeprefix(codecs.BOM_UTF8)], chunks)
         else:
-            texts = codecs.iterdecode((chunk for part in ([head], chunks) for chunk in part), encoding)
-            yield from (text.encode() for text in texts)
+            yield from map(str.encode, codecs.iterdecode(chain([first], chunks), encoding))
     except faults as error:
         raise EvalsqlError(f"{masked_path(path)} is damaged or cut short ({error}). Copy or export it again.") from None
 

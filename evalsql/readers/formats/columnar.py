@@ -11,9 +11,9 @@ import duckdb
 
 from evalsql.errors import EvalsqlError
 from evalsql.readers.files import limits
-from evalsql.readers.files.finding import Source
+from evalsql.readers.files.finding import InputFile
 from evalsql.readers.staging.loading import Staging, temporary_name
-from evalsql.readers.staging.staged_table import Column, Origin, Table
+from evalsql.readers.staging.staged_table import Column, RowOrigin, StagedTable
 from evalsql.sqltext import literal
 
 # Up to this many files get a scan each, which a query on another arm can skip. More share one, to keep plans small.
@@ -40,14 +40,14 @@ SYMPTOMS = (
 )
 
 
-def parquet_tables(staging: Staging, sources: Sequence[Source]) -> list[Table]:
-    files = {staging.link(source.file): source for source in sources}
-    staging.push(partial(_blame_damage, staging, files))
+def parquet_tables(staging: Staging, files: Sequence[InputFile]) -> list[StagedTable]:
+    paths = {staging.link(file.on_disk): file for file in files}
+    staging.push(partial(_blame_damage, staging, paths))
     alike: dict[Any, list[str]] = defaultdict(list)
-    schemas = _schemas(staging, files) if files else {}
-    for file, source in files.items():
-        alike[file if len(files) <= SEPARATE_SCANS else (schemas[file], tuple(source.partitions()))].append(file)
-    return [_table(staging, {file: files[file] for file in group}, schemas[group[0]][0]) for group in alike.values()]
+    schemas = _schemas(staging, paths) if paths else {}
+    for path, file in paths.items():
+        alike[path if len(paths) <= SEPARATE_SCANS else (schemas[path], tuple(file.partitions()))].append(path)
+    return [_table(staging, {path: paths[path] for path in group}, schemas[group[0]][0]) for group in alike.values()]
 
 
 def _damaged(name: str, error: Exception) -> EvalsqlError:
@@ -56,49 +56,49 @@ def _damaged(name: str, error: Exception) -> EvalsqlError:
 
 
 def _blame_damage(
-    staging: Staging, files: dict[str, Source], _kind: Any, error: BaseException | None, _at: Any
+    staging: Staging, paths: dict[str, InputFile], _kind: Any, error: BaseException | None, _at: Any
 ) -> None:
     """Damage inside a file shows only when some later query reads that part, and DuckDB does not say which file."""
     cause = error.__context__ if isinstance(error, EvalsqlError) else error
     if type(cause) not in SYMPTOMS:
         return
-    for file, source in files.items():
+    for path, file in paths.items():
         try:
-            staging.fetch(f"select max(hash(columns(*))) from read_parquet({literal(file)}, {SCAN_OPTIONS})")
+            staging.fetch(f"select max(hash(columns(*))) from read_parquet({literal(path)}, {SCAN_OPTIONS})")
         except SYMPTOMS as damage:
-            raise _damaged(source.name, damage) from None
+            raise _damaged(file.name, damage) from None
 
 
-def _schemas(staging: Staging, files: dict[str, Source]) -> dict[str, tuple[tuple[str, ...], str]]:
+def _schemas(staging: Staging, paths: dict[str, InputFile]) -> dict[str, tuple[tuple[str, ...], str]]:
     try:
-        rows = staging.connection.execute(SCHEMAS, [list(files)]).fetchall()
+        rows = staging.connection.execute(SCHEMAS, [list(paths)]).fetchall()
     except (duckdb.Error, UnicodeDecodeError) as error:
-        if len(files) == 1:
-            raise _damaged(next(iter(files.values())).name, error) from None
-        return {file: _schemas(staging, {file: source})[file] for file, source in files.items()}
-    return {file: (tuple(names), types) for file, names, types in rows}
+        if len(paths) == 1:
+            raise _damaged(next(iter(paths.values())).name, error) from None
+        return {path: _schemas(staging, {path: file})[path] for path, file in paths.items()}
+    return {path: (tuple(names), types) for path, names, types in rows}
 
 
-def _table(staging: Staging, files: dict[str, Source], stored_names: Sequence[str]) -> Table:
-    origins = [Origin(source, "parquet") for source in files.values()]
-    scan = f"read_parquet([{', '.join(map(literal, files))}], {SCAN_OPTIONS})"
+def _table(staging: Staging, paths: dict[str, InputFile], stored_names: Sequence[str]) -> StagedTable:
+    origins = [RowOrigin(file, "parquet") for file in paths.values()]
+    scan = f"read_parquet([{', '.join(map(literal, paths))}], {SCAN_OPTIONS})"
     try:
         described = staging.connection.sql(f"from {scan}")
     except duckdb.Error as error:
-        raise _damaged(origins[0].source.name, error) from None
-    limits.check_columns(origins[0].source.name, len(described.columns))
+        raise _damaged(origins[0].file.name, error) from None
+    limits.check_columns(origins[0].file.name, len(described.columns))
     # DuckDB renames the second of 'Score' and 'score' to 'score_1', which would hide that there are two.
     names = [name if name in stored_names else re.sub(r"_\d+$", "", name) for name in described.columns]
     columns = [Column(name, f"c{n}", type_) for n, (name, type_) in enumerate(zip(names, described.types, strict=True))]
     aliases = ", ".join(column.sql for column in columns)
-    origin = "cast(file_index as integer)" if len(files) > 1 else "0"
+    origin = "cast(file_index as integer)" if len(paths) > 1 else "0"
     relation = f"(select {origin} as _origin, file_row_number as _row, {aliases} from {scan} as file({aliases}))"
-    return Table(relation, columns, origins, files=list(files))
+    return StagedTable(fetch=staging.fetch, columns=columns, origins=origins, relation=relation, scanned_paths=[*paths])
 
 
-def frame_table(staging: Staging, source: Source) -> Table:
-    arrow = _to_arrow(source.frame)
-    limits.check_columns(source.name, arrow.num_columns)
+def frame_table(staging: Staging, file: InputFile) -> StagedTable:
+    arrow = _to_arrow(file.frame)
+    limits.check_columns(file.name, arrow.num_columns)
     if not arrow.num_columns:
         raise EvalsqlError("The data frame has no columns. Give one with a row for each case.")
     name = temporary_name("frame")
@@ -106,7 +106,8 @@ def frame_table(staging: Staging, source: Source) -> Table:
     staging.connection.execute(f"create temp table {name} as from {name}_view").unregister(f"{name}_view")
     rows = staging.connection.table(name)
     columns = [Column(*column) for column in zip(arrow.column_names, rows.columns, rows.types, strict=True)]
-    return Table(f"(select 0 as _origin, rowid as _row, * from {name})", columns, [Origin(source, "frame")])
+    relation = f"(select 0 as _origin, rowid as _row, * from {name})"
+    return StagedTable(fetch=staging.fetch, columns=columns, origins=[RowOrigin(file, "frame")], relation=relation)
 
 
 def _to_arrow(frame: Any) -> Any:

@@ -6,29 +6,29 @@ either agrees or fails; its serial and multi-file modes are never used, because 
 
 import csv
 import io
-import math
 import mmap
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import duckdb
 
 from evalsql.errors import EvalsqlError
 from evalsql.readers.columns.vocabulary import Vocabulary
 from evalsql.readers.files import limits, unpacking
-from evalsql.readers.files.finding import Source
+from evalsql.readers.files.finding import InputFile
 from evalsql.readers.formats import headers
 from evalsql.readers.harness_run import NoScores
 from evalsql.readers.staging.loading import SMALL_FILE_BYTES, Loader, Staging
-from evalsql.readers.staging.staged_table import Origin
+from evalsql.readers.staging.staged_table import RowOrigin
 from evalsql.text import note
 
 DELIMITERS = ",\t;|"
-ENCODINGS = ["utf_8", "cp1252"]
+# Model output can look like noise in any encoding, so the first that fits is taken.
+ENCODINGS = ("utf_8", "cp1252")
 ENCODING_SAMPLE_BYTES = 4 << 20
 HEAD_BYTES = 256 << 10
 ADVICE = "Quote any cell that holds the separator or a line break, and remove notes that are not rows."
@@ -40,8 +40,7 @@ READ_CSV = """
 """
 
 
-@dataclass(frozen=True)
-class Dialect:
+class Dialect(NamedTuple):
     encoding: str
     delimiter: str
     header: headers.Header
@@ -49,79 +48,70 @@ class Dialect:
     is_padded: bool
 
 
-def load(staging: Staging, source: Source, vocabulary: Vocabulary) -> None:
+def load(staging: Staging, file: InputFile, vocabulary: Vocabulary) -> None:
     csv.field_size_limit(limits.FIELD_BYTES)
-    dialect = _dialect(source, vocabulary)
-    vocabulary.check(source, dialect.header.names)
+    dialect = _dialect(file, vocabulary)
+    vocabulary.check(file, dialect.header.names)
     if dialect.encoding == "cp1252":
-        note(f"{source.name} is not UTF-8, so it was read as Windows-1252.")
-    loader = headers.loader(staging, source, dialect.header, has_semicolons=dialect.delimiter == ";")
-    origin = Origin(source, "csv", lambda row: f"line {next(islice(_body(source, dialect), row, None))[0]}")
+        note(f"{file.name} is not UTF-8, so it was read as Windows-1252.")
+    loader = headers.loader(staging, file, dialect.header, has_semicolons=dialect.delimiter == ";")
+    origin = RowOrigin(file, "csv", lambda row: f"line {next(islice(_body(file, dialect), row, None))[0]}")
     if not _load_with_duckdb(loader, origin, dialect):
-        loader.add_rows(origin, (cells for _, cells in _body(source, dialect)))
+        loader.add_rows(origin, (cells for _, cells in _body(file, dialect)))
 
 
-def _dialect(source: Source, vocabulary: Vocabulary) -> Dialect:
-    encoding, head = _head(source)
+def _dialect(file: InputFile, vocabulary: Vocabulary) -> Dialect:
+    encoding, head = _head(file)
     dialects = []
     for delimiter in [delimiter for delimiter in DELIMITERS if delimiter in head] or ",":
-        rows = _numbered(io.StringIO(head, newline=""), delimiter)
+        rows = _numbered(csv.reader(io.StringIO(head, newline=""), delimiter=delimiter, skipinitialspace=True))
         if header := headers.find_header(rows, vocabulary):
             line = next(islice(io.StringIO(head, newline=""), header.number - 1, None))
             is_padded = f"{delimiter} " in line or header.cells != header.names
-            header = replace(header, cells=header.names)
-            dialects.append(Dialect(encoding, delimiter, header, is_padded))
+            dialects.append(Dialect(encoding, delimiter, header._replace(cells=header.names), is_padded))
     if not dialects:
-        raise NoScores(f"{source.name} is empty. Export it again.")
+        raise NoScores(f"{file.name} is empty. Export it again.")
     return max(dialects, key=lambda dialect: dialect.header.likelihood)
 
 
-def _head(source: Source) -> tuple[str, str]:
+def _head(file: InputFile) -> tuple[str, str]:
     """The file's encoding, and the start of its text."""
-    with unpacking.opened(source.file) as file:
-        sample = file.read(ENCODING_SAMPLE_BYTES) + file.readline(limits.FIELD_BYTES)
-    encoding = "utf_8" if sample.isascii() else _encoding(sample)
-    if encoding is None or b"\0" in sample[:200].partition(b"\n")[0]:
-        raise EvalsqlError(f"{source.name} is not a table in a format that evalsql reads. Save it as CSV UTF-8.")
-    return encoding, sample[:HEAD_BYTES].decode(encoding, "ignore")
+    with unpacking.opened(file.on_disk) as stream:
+        sample = stream.read(ENCODING_SAMPLE_BYTES) + stream.readline(limits.FIELD_BYTES)
+    for encoding in ENCODINGS if b"\0" not in sample[:200].partition(b"\n")[0] else ():
+        with suppress(UnicodeDecodeError):
+            sample.decode(encoding)
+            return encoding, sample[:HEAD_BYTES].decode(encoding, "ignore")
+    raise EvalsqlError(f"{file.name} is not a table in a format that evalsql reads. Save it as CSV UTF-8.")
 
 
-def _encoding(sample: bytes) -> str | None:
-    from charset_normalizer import from_bytes
-
-    # Model output can look like noise in any encoding, so none is ruled out for that, and UTF-8 wins whenever it fits.
-    matches = from_bytes(sample, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
-    return min((match.encoding for match in matches), key=ENCODINGS.index, default=None)
-
-
-def _numbered(lines: Iterator[str], delimiter: str) -> Iterator[headers.Numbered]:
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+def _numbered(reader: Any) -> Iterator[headers.Numbered]:
     number = 1
     for cells in reader:
         yield number, cells
         number = reader.line_num + 1
 
 
-def _body(source: Source, dialect: Dialect) -> Iterator[headers.Numbered]:
-    return headers.body(_rows(source, dialect), dialect.header, source.name, ADVICE)
+def _body(file: InputFile, dialect: Dialect) -> Iterator[headers.Numbered]:
+    return headers.body(_rows(file, dialect), dialect.header, file.name, ADVICE)
 
 
-def _rows(source: Source, dialect: Dialect) -> Iterator[headers.Numbered]:
+def _rows(file: InputFile, dialect: Dialect) -> Iterator[headers.Numbered]:
     """The header's row and all beneath it, read strictly."""
     number = first = dialect.header.number
     is_padded = dialect.is_padded
-    with unpacking.opened(source.file) as file:
-        lines = islice(io.TextIOWrapper(file, dialect.encoding, newline=""), first - 1, None)
+    with unpacking.opened(file.on_disk) as stream:
+        lines = islice(io.TextIOWrapper(stream, dialect.encoding, newline=""), first - 1, None)
         reader = csv.reader(lines, delimiter=dialect.delimiter, strict=True, skipinitialspace=is_padded)
         try:
             for cells in reader:
                 yield number, [cell.strip() for cell in cells] if is_padded else cells
                 number = first + reader.line_num
         except csv.Error as error:
-            raise EvalsqlError(f"{source.name}, line {number}: {_explained(error)}") from None
+            raise EvalsqlError(f"{file.name}, line {number}: {_explained(error)}") from None
         except UnicodeDecodeError:
             raise EvalsqlError(
-                f"{source.name}, at or after line {number}: the text is not UTF-8. Save the file as CSV UTF-8."
+                f"{file.name}, at or after line {number}: the text is not UTF-8. Save the file as CSV UTF-8."
             ) from None
 
 
@@ -137,24 +127,23 @@ def _has_loose_quote(path: Path, delimiter: str) -> bool:
     """DuckDB lets a space follow a closing quote, and then drops the quotes from "a" "b" without a word."""
     inside = f'[^"\n{delimiter}]'
     pattern = f'" (?:(?<={inside}" )|(?<={inside}""" ))'
-    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+    with path.open("rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as content:
         return re.search(pattern.encode(), content) is not None
 
 
-def _load_with_duckdb(loader: Loader, origin: Origin, dialect: Dialect) -> bool:
-    path, header = origin.source.file, dialect.header
+def _load_with_duckdb(loader: Loader, origin: RowOrigin, dialect: Dialect) -> bool:
+    path, header = origin.file.on_disk, dialect.header
     is_tidy = header.number == 1 and header.filled > 1 and not dialect.is_padded and dialect.encoding != "cp1252"
     if not is_tidy or path.stat().st_size < SMALL_FILE_BYTES:
         return False
-    file = loader.staging.link(path)
-    if _has_loose_quote(Path(file), dialect.delimiter):
+    link = loader.staging.link(path)
+    if _has_loose_quote(Path(link), dialect.delimiter):
         return False
     columns = {column.sql: "varchar" for column in loader.table.columns}
     blank = " and ".join(f"coalesce(trim({column}), '') = ''" for column in columns)
     repeated = " and ".join(f"coalesce({column}, '') = ($header)[{n + 1}]" for n, column in enumerate(columns))
-    parameters = {"columns": columns, "delimiter": dialect.delimiter, "header": header.cells}
+    parameters = {"columns": columns, "delimiter": dialect.delimiter, "header": header.cells, "path": link}
     with suppress(duckdb.InvalidInputException, duckdb.ConversionException, duckdb.NotImplementedException):
-        query = f"{READ_CSV} where not ({blank}) and not ({repeated})"
-        loader.add_query(origin, query, {**parameters, "path": file})
+        loader.add_query(origin, f"{READ_CSV} where not ({blank}) and not ({repeated})", parameters)
         return True
     return False

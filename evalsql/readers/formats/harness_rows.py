@@ -1,32 +1,67 @@
 """Stages the runs that harness readers give, so that they pass through the same steps as any table."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable
 
-from duckdb.sqltypes import DOUBLE
+from duckdb.sqltypes import DOUBLE, VARCHAR
 
-from evalsql.readers.columns import casts
-from evalsql.readers.columns.matching import NUMBER_FIELDS, Layout, Score, reach
-from evalsql.readers.files.finding import Source
-from evalsql.readers.harness_run import Run
-from evalsql.readers.staging.loading import Loader, Staging
-from evalsql.readers.staging.staged_table import Column, Origin, Table, snake_case
+from evalsql.readers import harnesses
+from evalsql.readers.case_fields import NUMBERS, STORED
+from evalsql.readers.files.finding import TABLE_SUFFIX, InputFile, expand
+from evalsql.readers.harness_run import Harness, NoScores, Run
+from evalsql.readers.read_options import ReadOptions
+from evalsql.readers.staging.loading import Staging
+from evalsql.readers.staging.staged_table import Column, RowOrigin, StagedTable
 
-TEXTS = ("case_id", "metric", "task", "slice", "input", "input_digest", "expected", "output", "error")
 COLUMNS = [
-    *(Column(name, name) for name in TEXTS),
-    *(Column(name, name, DOUBLE) for name in ("score", *NUMBER_FIELDS)),
-    Column("meta", "meta", declared_json=True),
+    Column(name, name, DOUBLE if name in ("score", *NUMBERS) else VARCHAR, declared_json=name == "meta")
+    for name in ("metric", *STORED)
 ]
 
 
-def load_run(staging: Staging, source: Source, reader: str, run: Run) -> None:
-    origin = Origin(source, reader, lambda row: f"score {row + 1} of '{run.arm}'", run)
-    staging.loader("runs", lambda: Loader(staging, Table("", COLUMNS), keyed=True)).add_rows(origin, run.rows)
+def load(
+    staging: Staging, files: list[InputFile], options: ReadOptions, pass_over: Callable[[InputFile, NoScores], None]
+) -> list[InputFile]:
+    """Stage what harnesses wrote, and give the files that may be ordinary tables. `files` may grow."""
+    others = []
+    harness_folders = set()
+    for file in files:
+        if harness := harness_of(file, options):
+            harness_folders.add(file.on_disk.parent)
+            try:
+                runs = harness.read(file.on_disk)
+            except NoScores as reason:
+                runs = []
+                if file.is_named and reason.instead:
+                    known = {each.path.resolve() for each in files if each.path}
+                    files += expand([path for path in reason.instead if path.resolve() not in known], staging.scratch)
+                else:
+                    pass_over(file, reason)
+            for run in runs:
+                staging.loader(file, COLUMNS, keyed=True).add_rows(_origin(file, harness, run), run.rows)
+        elif file.is_named or (TABLE_SUFFIX.search(file.name) and options.reader not in harnesses.NAMES):
+            others.append(file)
+    # What lies beside a harness's logs is its settings and totals.
+    beside = dict.fromkeys(file for file in others if not file.is_named and file.on_disk.parent in harness_folders)
+    for file in beside:
+        pass_over(file, NoScores(f"{file.name} is not one of the harness's files. To read it, name it."))
+    return [file for file in others if file not in beside]
 
 
-def run_layout(fetch: casts.Fetch, table: Table, mapped: Mapping[str, str]) -> Layout:
-    """Every column is its own field, unless --map points one into `meta`."""
-    fields = {column.name: column for column in table.columns}
-    meta = fields.pop("meta")
-    fields |= {snake_case(name): reach(fetch, table, path) for name, path in mapped.items()}
-    return Layout(fields, [Score(fields.pop("score"), nan_is_unscored=True)], [meta], mapped)
+def harness_of(file: InputFile, options: ReadOptions) -> Harness | None:
+    # Naming columns means an ordinary table, unless they are all keys of a harness's `meta`.
+    names_columns = options.score or options.exact_match or not all(n.startswith("meta.") for n in options.map.values())
+    if file.path is None or (options.reader not in harnesses.NAMES if options.reader else names_columns):
+        return None
+    # --reader is forced only on files that the user named: a folder holds the harness's settings and logs too.
+    found = harnesses.find(file.path, options.reader if file.is_named else None)
+    return found if found and options.reader in (None, found.name) else None
+
+
+def notes(tables: Iterable[StagedTable]) -> list[str]:
+    """What the harness readers noted, each once."""
+    runs = (origin.run for table in tables for origin in table.origins if origin.run)
+    return list(dict.fromkeys(message for run in runs for message in run.notes))
+
+
+def _origin(file: InputFile, harness: Harness, run: Run) -> RowOrigin:
+    return RowOrigin(file, harness.name, lambda row: f"score {row + 1} of '{run.arm}'", run)

@@ -1,14 +1,14 @@
 """What CSV files and spreadsheets share: a header somewhere near the top, and rows of text cells beneath it."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from evalsql.errors import EvalsqlError
 from evalsql.readers.columns.vocabulary import Vocabulary
 from evalsql.readers.files import limits
-from evalsql.readers.files.finding import Source
+from evalsql.readers.files.finding import InputFile
 from evalsql.readers.staging.loading import Loader, Staging
-from evalsql.readers.staging.staged_table import Column, Table
+from evalsql.readers.staging.staged_table import Column
 from evalsql.text import counted, note
 
 HEADER_WITHIN = 50
@@ -16,8 +16,7 @@ HEADER_WITHIN = 50
 Numbered = tuple[int, list[str]]
 
 
-@dataclass(frozen=True)
-class Header:
+class Header(NamedTuple):
     number: int
     cells: list[str]
     # How many cells are column names that we know, and how many are filled.
@@ -63,13 +62,9 @@ def body(rows: Iterable[Numbered], header: Header, name: str, advice: str = "") 
         yield number, cells
 
 
-def loader(staging: Staging, source: Source, header: Header, *, has_semicolons: bool = False) -> Loader:
-    limits.check_columns(source.name, len(header.cells))
-    if header.titles_above and source.is_named:
-        note(f"{source.name}: took row {header.number} as the header, and what is above it as a title.")
-
-    def make() -> Loader:
-        columns = [Column(name, f"c{position}") for position, name in enumerate(header.names)]
-        return Loader(staging, Table("", columns, is_typed=True, has_semicolons=has_semicolons))
-
-    return staging.loader(("grid", has_semicolons, *header.names, tuple(source.partitions())), make)
+def loader(staging: Staging, file: InputFile, header: Header, *, has_semicolons: bool = False) -> Loader:
+    limits.check_columns(file.name, len(header.cells))
+    if header.titles_above and file.is_named:
+        note(f"{file.name}: took row {header.number} as the header, and what is above it as a title.")
+    columns = [Column(name, f"c{position}") for position, name in enumerate(header.names)]
+    return staging.loader(file, columns, is_typed=True, has_semicolons=has_semicolons)

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -17,10 +17,10 @@ from evalsql.errors import EvalsqlError
 from evalsql.nested_data import parse_json
 from evalsql.readers.columns.vocabulary import Vocabulary
 from evalsql.readers.files import limits, unpacking
-from evalsql.readers.files.finding import Source
+from evalsql.readers.files.finding import InputFile
 from evalsql.readers.harness_run import NoScores
 from evalsql.readers.staging.loading import SMALL_FILE_BYTES, Loader, Staging
-from evalsql.readers.staging.staged_table import Column, Origin, Table
+from evalsql.readers.staging.staged_table import Column, RowOrigin
 
 # Counting brackets bounds the nesting without a recursive parse.
 SURVEY = """
@@ -43,27 +43,27 @@ SURVEYED_SHAPES = 10_000
 Placed = tuple[str, dict[str, Any]]
 
 
-def load(staging: Staging, source: Source, vocabulary: Vocabulary) -> None:
-    records = partial(_records, source, vocabulary)
-    origin = Origin(source, "json", lambda row: next(islice(records(), row, None))[0])
-    is_small = source.file.stat().st_size < SMALL_FILE_BYTES and unpacking.is_plain(source.file)
+def load(staging: Staging, file: InputFile, vocabulary: Vocabulary) -> None:
+    records = partial(_records, file, vocabulary)
+    origin = RowOrigin(file, "json", lambda row: next(islice(records(), row, None))[0])
+    is_small = file.on_disk.stat().st_size < SMALL_FILE_BYTES and unpacking.is_plain(file.on_disk)
     if not is_small and _load_with_duckdb(staging, origin, vocabulary):
         return
     kept = list(records()) if is_small else None
-    keys = _keys(source, (record for _, record in kept or records()))
-    vocabulary.check(source, keys)
+    keys = _keys(file, (record for _, record in kept or records()))
+    vocabulary.check(file, keys)
     verbatim = [position for position, key in enumerate(keys) if vocabulary.is_text(key)]
     rows = (_cells(record, keys, verbatim) for _, record in kept or records())
-    _loader(staging, source, keys).add_rows(origin, rows)
+    _loader(staging, file, keys).add_rows(origin, rows)
 
 
-def _keys(source: Source, records: Iterable[Iterable[str]]) -> list[str]:
+def _keys(file: InputFile, records: Iterable[Iterable[str]]) -> list[str]:
     keys: set[str] = set()
     for record in records:
         keys.update(record)
-        limits.check_columns(source.name, len(keys))
+        limits.check_columns(file.name, len(keys))
     if not keys:
-        raise NoScores(f"{source.name} has no rows. Export it again.")
+        raise NoScores(f"{file.name} has no rows. Export it again.")
     return sorted(keys)
 
 
@@ -76,42 +76,35 @@ def _cells(record: dict[str, Any], keys: list[str], verbatim: list[int]) -> list
     return cells
 
 
-def _loader(staging: Staging, source: Source, keys: list[str]) -> Loader:
+def _loader(staging: Staging, file: InputFile, keys: list[str]) -> Loader:
     columns = [Column(key, f"c{position}", declared_json=True) for position, key in enumerate(keys)]
-    return staging.loader(("json", *keys, tuple(source.partitions())), lambda: Loader(staging, Table("", columns)))
+    return staging.loader(file, columns)
 
 
-def _layout(source: Source) -> str:
-    with unpacking.opened(source.file) as file:
-        head = file.read(4096).lstrip()
-    if head.startswith(b"["):
-        return "array"
-    return (
-        "document"
-        if re.match(rb"[^\n]*[\[{,:]\s*\n", head) and not re.match(rb"[^\n]*\n\{", head)
-        else "newline_delimited"
-    )
+def _layout(file: InputFile) -> str:
+    head = unpacking.head(file.on_disk).lstrip()
+    is_indented = re.match(rb"[^\n]*[\[{,:]\s*\n", head) and not re.match(rb"[^\n]*\n\{", head)
+    return "array" if head.startswith(b"[") else "document" if is_indented else "newline_delimited"
 
 
-def _records(source: Source, vocabulary: Vocabulary) -> Iterator[Placed]:
-    layout = _layout(source)
-    with unpacking.opened(source.file) as file:
-        if layout == "newline_delimited":
-            lines = enumerate(iter(partial(file.readline, limits.FIELD_BYTES + 1), b""), 1)
-            values = (_line(source, number, line) for number, line in lines if line.strip())
-        else:
-            values = (value for value in [("record 1", _parse(source.name, file.read()))])
+def _records(file: InputFile, vocabulary: Vocabulary) -> Iterator[Placed]:
+    values: Iterable[Placed] = ()
+    if _layout(file) == "newline_delimited":
+        values = (_line(file, number, line) for number, line in unpacking.lines(file.on_disk) if line.strip())
         first = list(islice(values, 2))
-        if len(first) == 1 and (rows := _rows_within(source, first[0][1], vocabulary)) is not None:
-            first = [(f"record {number}", row) for number, row in enumerate(rows, 1)]
-        for place, value in (item for items in (first, values) for item in items):
-            if not isinstance(value, dict):
-                problem = f"{source.name}, {place}: this is not a JSON object. Give one object for each row."
-                raise NoScores(problem) if place == first[0][0] else EvalsqlError(problem)
-            yield place, value
+    else:
+        with unpacking.opened(file.on_disk) as stream:
+            first = [("record 1", _parse(file.name, stream.read()))]
+    if len(first) == 1 and (rows := _rows_within(file, first[0][1], vocabulary)) is not None:
+        first = [(f"record {number}", row) for number, row in enumerate(rows, 1)]
+    for place, value in chain(first, values):
+        if not isinstance(value, dict):
+            problem = f"{file.name}, {place}: this is not a JSON object. Give one object for each row."
+            raise NoScores(problem) if place == first[0][0] else EvalsqlError(problem)
+        yield place, value
 
 
-def _rows_within(source: Source, document: Any, vocabulary: Vocabulary) -> list[Any] | None:
+def _rows_within(file: InputFile, document: Any, vocabulary: Vocabulary) -> list[Any] | None:
     """The rows of an array, or of an object that wraps one, as in {"model": "v1", "results": [...]}."""
     if not isinstance(document, dict):
         return document if isinstance(document, list) else None
@@ -120,11 +113,11 @@ def _rows_within(source: Source, document: Any, vocabulary: Vocabulary) -> list[
     if len(tables) == 1 and not vocabulary.is_complete(document):
         shared = {key: value for key, value in document.items() if isinstance(value, str) and vocabulary.is_shared(key)}
         return [shared | row if isinstance(row, dict) else row for row in tables[0]]
-    if not vocabulary.is_complete(document) and not source.is_named:
-        raise NoScores(f"{source.name} is one JSON object, not rows of results.")
+    if not vocabulary.is_complete(document) and not file.is_named:
+        raise NoScores(f"{file.name} is one JSON object, not rows of results.")
     if len(document) > 1 and _is_by_column(list(document.values())):
         raise NoScores(
-            f"{source.name} is one JSON object, not rows. Save one object for each row; in pandas, use "
+            f"{file.name} is one JSON object, not rows. Save one object for each row; in pandas, use "
             "to_json(orient='records')."
         )
     return None
@@ -136,12 +129,12 @@ def _is_by_column(values: list[Any]) -> bool:
     return all(isinstance(value, list) for value in values)
 
 
-def _line(source: Source, number: int, line: bytes) -> tuple[str, Any]:
+def _line(file: InputFile, number: int, line: bytes) -> tuple[str, Any]:
     if len(line) > limits.FIELD_BYTES:
         raise EvalsqlError(
-            f"{source.name}, line {number}: this row is over the limit of {limits.FIELD_BYTES >> 20} MB. Shorten it."
+            f"{file.name}, line {number}: this row is over the limit of {limits.FIELD_BYTES >> 20} MB. Shorten it."
         )
-    return f"line {number}", _parse(f"{source.name}, line {number}", line.rstrip())
+    return f"line {number}", _parse(f"{file.name}, line {number}", line.rstrip())
 
 
 def _parse(place: str, data: bytes) -> Any:
@@ -160,34 +153,34 @@ def _parse(place: str, data: bytes) -> Any:
 
 def _is_closed(array: Path) -> bool:
     """DuckDB accepts an array that was cut short just after a comma."""
-    with array.open("rb") as file:
-        file.seek(max(0, array.stat().st_size - 1024))
-        return file.read().rstrip().endswith(b"]")
+    with array.open("rb") as stream:
+        stream.seek(max(0, array.stat().st_size - 1024))
+        return stream.read().rstrip().endswith(b"]")
 
 
-def _load_with_duckdb(staging: Staging, origin: Origin, vocabulary: Vocabulary) -> bool:
-    source, layout = origin.source, _layout(origin.source)
+def _load_with_duckdb(staging: Staging, origin: RowOrigin, vocabulary: Vocabulary) -> bool:
+    file, layout = origin.file, _layout(origin.file)
     if layout == "document":
         return False
-    file = {"path": staging.link(source.file), "layout": layout}
-    if layout == "array" and not _is_closed(Path(file["path"])):
+    scan = {"path": staging.link(file.on_disk), "layout": layout}
+    if layout == "array" and not _is_closed(Path(scan["path"])):
         return False
     with suppress(duckdb.InvalidInputException, duckdb.BinderException):
         bounds = {"nesting": limits.NESTING, "shapes": SURVEYED_SHAPES}
-        shapes = staging.connection.execute(SURVEY, file | bounds).fetchall()
+        shapes = staging.connection.execute(SURVEY, scan | bounds).fetchall()
         # A lone record may be a wrapper around the rows.
         if sum(count for _, count, _ in shapes) < 2 or len(shapes) == SURVEYED_SHAPES:
             return False
         if not all(are_shallow_objects for *_, are_shallow_objects in shapes):
             return False
-        keys = _keys(source, (keys for keys, *_ in shapes))
+        keys = _keys(file, (keys for keys, *_ in shapes))
         if not vocabulary.is_complete(keys):
             return False
-        loader = _loader(staging, source, keys)
+        loader = _loader(staging, file, keys)
         # DuckDB respells fractions, so 1.10 in a column of text sends the file to Python.
         texts = [f"#{position + 1}" for position, key in enumerate(keys) if vocabulary.is_text(key)]
         respelled = " or ".join(f"(not starts_with({text}, '\"') and json_type({text}) = 'DOUBLE')" for text in texts)
         query = f"{READ_JSON} where case when {respelled or 'false'} then error('respelled') else true end"
-        loader.add_query(origin, query, file | {"columns": dict.fromkeys(keys, "JSON")})
+        loader.add_query(origin, query, scan | {"columns": dict.fromkeys(keys, "JSON")})
         return True
     return False

@@ -1,12 +1,9 @@
 """Temporary tables and files that hold rows between reading them and storing or querying them."""
 
 import glob
-import json
-import re
-import shutil
 import tempfile
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from itertools import count, islice
 from pathlib import Path
 from typing import Any
@@ -14,8 +11,10 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 
 from evalsql.errors import EvalsqlError
+from evalsql.nested_data import to_json
 from evalsql.readers.files import unpacking
-from evalsql.readers.staging.staged_table import Origin, Table
+from evalsql.readers.files.finding import InputFile, saved
+from evalsql.readers.staging.staged_table import Column, RowOrigin, StagedTable
 from evalsql.sqltext import literal
 from evalsql.text import counted
 
@@ -28,33 +27,26 @@ HELD_CHARACTERS = 48 << 20
 SMALL_FILE_BYTES = 64 << 10
 
 _numbers = count()
-_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":"), default=float).encode
-
-
-def to_json(value: Any) -> str:
-    """Compact JSON that DuckDB accepts: half a surrogate pair becomes U+FFFD."""
-    text = _encode(value)
-    try:
-        text.encode()
-    except UnicodeEncodeError:
-        return re.sub("[\ud800-\udfff]", "\ufffd", text)
-    return text
 
 
 def temporary_name(kind: str) -> str:
     return f"_{kind}_{next(_numbers)}"
 
 
-def create_table(connection: DuckDBPyConnection, name: str, types: Mapping[str, str], rows: list[Any]) -> None:
-    """A temporary table from a few dicts."""
+def create_table(connection: DuckDBPyConnection, name: str, rows: list[Any], like: str) -> None:
+    """A temporary table from a few dicts, with the columns of the relation `like`."""
+    model = connection.sql(f"from {like}")
     connection.execute(
         f"create or replace temp table {name} as select unnest(from_json(?, ?), max_depth := 2)",
-        [to_json(rows), to_json([types])],
+        [to_json(rows), to_json([dict(zip(model.columns, map(str, model.types), strict=True))])],
     )
 
 
 class Staging(ExitStack):
     """Gathers rows into one temporary table per set of columns, and removes its files on exit."""
+
+    # Whether the engine that scans the rows has DuckDB's hash().
+    can_hash = True
 
     def __init__(self, connection: DuckDBPyConnection, progress: Callable[[str], None] = lambda doing: None) -> None:
         super().__init__()
@@ -66,6 +58,10 @@ class Staging(ExitStack):
     def fetch(self, query: str) -> list[tuple[Any, ...]]:
         return self.connection.execute(query).fetchall()
 
+    def create_view(self, name: str, select: str) -> None:
+        """A view of staged rows, which `fetch` can read."""
+        self.connection.execute(f"create temp view {name} as {select}")
+
     def scratch(self) -> Path:
         """A path for a new temporary file."""
         if self._folder is None:
@@ -74,31 +70,26 @@ class Staging(ExitStack):
 
     def link(self, path: Path) -> str:
         """A name by which DuckDB reads this file's plain content, and no other: it takes wildcards for a glob."""
-        path = self._unpacked(path)
-        if not glob.has_magic(str(path.absolute())):
-            return str(path.absolute())
-        alias = self.scratch()
-        try:
-            alias.symlink_to(path.resolve())
-        except OSError:  # Windows allows links only to some users.
-            shutil.copyfile(path, alias)
-        return str(alias)
-
-    def _unpacked(self, path: Path) -> Path:
-        """A file with this one's plain content. DuckDB's own unpacking can miss that a file is cut short."""
         if unpacking.is_plain(path):
-            return path
-        copy = self.scratch()
-        with unpacking.opened(path) as content, copy.open("wb") as file:
-            shutil.copyfileobj(content, file)
-        return copy
+            if not glob.has_magic(str(path.absolute())):
+                return str(path.absolute())
+            # Windows allows links only to some users.
+            with suppress(OSError):
+                (alias := self.scratch()).symlink_to(path.resolve())
+                return str(alias)
+        # DuckDB's own unpacking can miss that a file is cut short.
+        with unpacking.opened(path) as content:
+            return str(saved(content, self.scratch()))
 
-    def loader(self, shape: Hashable, make: Callable[[], "Loader"]) -> "Loader":
+    def loader(self, file: InputFile, columns: list[Column], *, keyed: bool = False, **traits: Any) -> "Loader":
+        """The one for all files with these columns, and these traits of a `StagedTable`."""
+        partitions = () if keyed else tuple(file.partitions())
+        shape = (keyed, *traits.items(), *(column.name for column in columns), partitions)
         if shape not in self._loaders:
-            self._loaders[shape] = make()
+            self._loaders[shape] = Loader(self, StagedTable(fetch=self.fetch, columns=columns, **traits), keyed)
         return self._loaders[shape]
 
-    def take_tables(self) -> list[Table]:
+    def take_tables(self) -> list[StagedTable]:
         """The tables loaded since the last call."""
         loaders, self._loaders = self._loaders.values(), {}
         for loader in loaders:
@@ -109,7 +100,7 @@ class Staging(ExitStack):
 class Loader:
     """Fills one temporary table. Rows are lists in the order of the columns or, with `keyed`, dicts."""
 
-    def __init__(self, staging: Staging, table: Table, *, keyed: bool = False) -> None:
+    def __init__(self, staging: Staging, table: StagedTable, keyed: bool) -> None:
         self.staging = staging
         self.table = table
         self.name = temporary_name("staged")
@@ -122,20 +113,18 @@ class Loader:
         self._pending: list[str] = []
         self._pending_size = 0
 
-    def add_rows(self, origin: Origin, rows: Iterable[Any]) -> None:
-        for batch in self._batches(origin, iter(rows)):
+    def add_rows(self, origin: RowOrigin, rows: Iterable[Any]) -> None:
+        for batch in self._batches(origin.file.name, iter(rows)):
             self._pending.append(f'{{"origin":{len(self.table.origins)},"rows":{batch}}}')
             self._pending_size += len(batch)
             if self._pending_size > BATCH_CHARACTERS:
                 self.flush()
         self.table.origins.append(origin)
 
-    def add_query(self, origin: Origin, query: str, parameters: Mapping[str, Any]) -> None:
+    def add_query(self, origin: RowOrigin, query: str, parameters: Mapping[str, Any]) -> None:
         self.flush()
-        self.staging.connection.execute(
-            f"insert into {self.name} select $origin, * from ({query})",
-            {**parameters, "origin": len(self.table.origins)},
-        )
+        insert = f"insert into {self.name} select {len(self.table.origins)}, * from ({query})"
+        self.staging.connection.execute(insert, parameters)
         self.table.origins.append(origin)
 
     def flush(self) -> None:
@@ -151,30 +140,26 @@ class Loader:
             self._spill()
 
     def _start_table(self) -> None:
-        self.staging.connection.execute(
-            f"create or replace temp table {self.name} (_origin integer{self._definitions})"
-        )
+        self.staging.fetch(f"create or replace temp table {self.name} (_origin integer{self._definitions})")
         self._held, self._held_size = f"select rowid + {self._spilled_rows} as _row, * from {self.name}", 0
-        files = ", ".join(map(literal, self.table.files))
-        spilled = f"from read_parquet([{files}], hive_partitioning = false, can_have_nan = true) union all "
-        self.table.relation = f"({spilled if files else ''}{self._held})"
+        paths = ", ".join(map(literal, self.table.scanned_paths))
+        spilled = f"from read_parquet([{paths}], hive_partitioning = false, can_have_nan = true) union all "
+        self.table.relation = f"({spilled if paths else ''}{self._held})"
 
     def _spill(self) -> None:
-        self.table.files.append(str(self.staging.scratch()))
+        self.table.scanned_paths.append(path := str(self.staging.scratch()))
         options = "format parquet, compression uncompressed, dictionary_size_limit 0"
-        self._spilled_rows += self.staging.fetch(f"copy ({self._held}) to {literal(self.table.files[-1])} ({options})")[
-            0
-        ][0]
+        self._spilled_rows += self.staging.fetch(f"copy ({self._held}) to {literal(path)} ({options})")[0][0]
         self._start_table()
 
-    def _batches(self, origin: Origin, rows: Iterator[Any]) -> Iterator[str]:
+    def _batches(self, name: str, rows: Iterator[Any]) -> Iterator[str]:
         size, done = 16, 0
         while batch := list(islice(rows, size)):
             try:
                 text = to_json(batch)
             except (TypeError, RecursionError) as error:
-                raise EvalsqlError(f"{origin.source.name} holds a value that cannot be stored ({error}).") from None
+                raise EvalsqlError(f"{name} holds a value that cannot be stored ({error}).") from None
             yield text
             done += len(batch)
-            self.staging.progress(f"Reading {origin.source.name}: {counted(done, 'row')}")
+            self.staging.progress(f"Reading {name}: {counted(done, 'row')}")
             size = min(BATCH_ROWS, 8 * size, 1 + size * BATCH_CHARACTERS // len(text))

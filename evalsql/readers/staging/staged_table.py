@@ -3,10 +3,11 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
 from duckdb.sqltypes import VARCHAR, DuckDBPyType
 
-from evalsql.readers.files.finding import Source
+from evalsql.readers.files.finding import InputFile
 from evalsql.readers.harness_run import Run
 
 
@@ -34,40 +35,47 @@ class Column:
 
 
 @dataclass(frozen=True, eq=False)
-class Origin:
+class RowOrigin:
     """Where rows came from: a file or a frame, or one run in a harness's file."""
 
-    source: Source
+    file: InputFile
     reader: str
-    # Where the row with this position, from 0, is in the source.
+    # Where the row with this position, from 0, is in the file.
     place: Callable[[int], str] = lambda row: f"row {row + 1}"
     run: Run | None = None
 
-    def locate(self, row: int) -> str:
-        return f"{self.source.name}, {self.place(row)}"
 
-
-@dataclass
-class Table:
+@dataclass(eq=False, kw_only=True)
+class StagedTable:
     """The rows of one or more origins that have the same columns.
 
     `relation` has those columns, `_origin` (an index into `origins`) and `_row` (rising with the position there).
     """
 
-    relation: str
+    # Runs a SELECT with a small result. This is all that matching and checking need from an engine.
+    fetch: Callable[[str], list[tuple[Any, ...]]]
     columns: list[Column]
-    origins: list[Origin] = field(default_factory=list)
+    origins: list[RowOrigin] = field(default_factory=list)
+    relation: str = ""
+    # The files that `relation` still reads.
+    scanned_paths: list[str] = field(default_factory=list)
     # Cells are text as people type it, so padding around a name means nothing.
     is_typed: bool = False
     # Semicolons between cells suggest decimal commas.
     has_semicolons: bool = False
-    # The files that `relation` still reads.
-    files: list[str] = field(default_factory=list)
 
     @property
     def name(self) -> str:
-        others = len({origin.source.name for origin in self.origins}) - 1
-        return self.origins[0].source.name + (f" and {others:,} more like it" if others else "")
+        others = len({origin.file.name for origin in self.origins}) - 1
+        return self.origins[0].file.name + (f" and {others:,} more like it" if others else "")
+
+    def has_row(self, condition: str) -> bool:
+        return bool(self.fetch(f"select 1 from {self.relation} where {condition} limit 1"))
+
+    def locate(self, origin: int, row: int) -> str:
+        """The file and line of a row, from its `_origin` and `_row`."""
+        [(first,)] = self.fetch(f"select min(_row) from {self.relation} where _origin = {origin}")
+        return f"{self.origins[origin].file.name}, {self.origins[origin].place(row - first)}"
 
 
 def snake_case(name: str) -> str:

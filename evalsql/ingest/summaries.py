@@ -1,0 +1,150 @@
+"""The one pass over incoming rows: it checks their values, and sums them up by origin, series and task."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from evalsql.errors import EvalsqlError, listing
+from evalsql.ingest.sql_files import statement
+from evalsql.readers.case_fields import of_kind
+from evalsql.readers.columns import casts
+from evalsql.readers.columns.normalising import Check, ResultTable
+from evalsql.readers.formats.harness_rows import notes
+from evalsql.readers.staging.staged_table import RowOrigin, StagedTable
+from evalsql.sqltext import literal
+from evalsql.text import counted, note
+
+SHOWN_CHARACTERS = 60
+TOTAL_WORDS = ("total", "totals", "total:", "grand total", "sum", "average", "avg", "mean", "overall")
+# Each text follows its length, and a null has none, so different rows never read alike. hash() collides on plain ids.
+ROW_DIGEST = """md5_number(concat(
+    strlen(case_id), ':', case_id, strlen(input_digest), ':', input_digest,
+    strlen(expected), ':', expected, strlen(slice), ':', slice
+))"""
+# Summed in halves, which cannot overflow.
+FINGERPRINT = f"sum(({ROW_DIGEST} >> 64)::ubigint), sum(({ROW_DIGEST} & {2**64 - 1}::uhugeint)::ubigint)"
+# The fields of which a series records whether any row has one.
+WATCHED = ("input_digest", "output", "expected", *of_kind("usage"))
+
+
+class Names(NamedTuple):
+    arm: str
+    dataset: str
+    metric: str
+
+
+class Counts(NamedTuple):
+    """The columns of summary.sql."""
+
+    row_count: int
+    unscored: int
+    bad_rows: int
+    largest: float
+    graded: int
+    later_repeats: int
+    first_row: int
+    last_row: int
+    fingerprint: int | None
+    filled: set[str]
+
+
+@dataclass(eq=False)
+class Summary:
+    """The rows of one task of one series in one origin."""
+
+    table: ResultTable
+    origin_index: int
+    # As the rows have them, and as they will be stored.
+    written: Names
+    names: Names
+    task: str | None
+    counts: Counts
+    series_key: int = 0
+    # Another file of a run that is stored already, which says less about that run.
+    is_copy: bool = False
+
+    @property
+    def origin(self) -> RowOrigin:
+        return self.table.origins[self.origin_index]
+
+    @property
+    def stated_arm(self) -> str:
+        """The arm according to the content, or ''."""
+        return self.written.arm or (self.origin.run.arm if self.origin.run else "")
+
+    def rename(self, **names: str) -> None:
+        self.names = self.names._replace(**names)
+
+
+def count_by(
+    fetch: Callable[[str], list[Any]], keys: Sequence[str], rows: str, *, fingerprint: bool
+) -> dict[tuple[Any, ...], Counts]:
+    halves = FINGERPRINT if fingerprint else "cast(null as bigint) as high, cast(null as bigint) as low"
+    watched = ", ".join(f"count({name}) as {name}" for name in WATCHED)
+    found = {}
+    for row in fetch(statement("summary", keys=", ".join(keys), fingerprint=halves, watched=watched, rows=rows)):
+        *counts, high, low = row[len(keys) : -len(WATCHED)]
+        filled = {name for name, count in zip(WATCHED, row[-len(WATCHED) :], strict=True) if count}
+        found[row[: len(keys)]] = Counts._make([*counts, (high << 64) + low if fingerprint else None, filled])
+    return found
+
+
+def summarise(tables: Sequence[ResultTable], *, fingerprint: bool = False) -> list[Summary]:
+    """Under their default names. Refuses bad values, and a call with no rows."""
+    summaries = []
+    for table in tables:
+        keys = ("_origin", *Names._fields, "task")
+        counted_by_key = count_by(table.fetch, keys, f"({table.select})", fingerprint=fingerprint)
+        found = [_summary(table, counts, *key) for key, counts in counted_by_key.items()]
+        if any(summary.counts.bad_rows for summary in found):
+            refuse_first(table, table.checks(table.scores))
+            raise EvalsqlError(f"{table.name} changed while it was being read. Run the command again.")
+        if table.is_typed:
+            _refuse_total_row(table, found)
+        summaries += sorted(found, key=lambda summary: summary.origin_index)
+    origins = [origin for table in tables for origin in table.origins]
+    if not summaries:
+        names = listing(dict.fromkeys(origin.file.name for origin in origins))
+        advice = " ".join(notes(tables)) or "Check what wrote them, and export again."
+        raise EvalsqlError(f"There are no rows of results in {names}. {advice}")
+    filled = {summary.origin.file for summary in summaries}
+    if empty := [origin.file.name for origin in origins if origin.file not in filled and not origin.run]:
+        note(f"There are no rows in {listing(empty)}.")
+    return summaries
+
+
+def shown(value: str | None) -> str:
+    if not value:
+        return "empty"
+    return f"'{value}'" if len(value) <= SHOWN_CHARACTERS else f"'{value[:SHOWN_CHARACTERS]}...'"
+
+
+def refuse_first(table: StagedTable, checks: Iterable[Check]) -> None:
+    """Raise for the first row that fails the first failing check."""
+    for check in checks:
+        failing = f"select _origin, _row, {casts.text(check.column)}, count(*) over () - 1 from {table.relation}"
+        for origin, row, value, more in table.fetch(f"{failing} where {check.fails} order by _origin, _row limit 1"):
+            column = "" if check.column.key == check.field else f" (column '{check.column.name}')"
+            others = f" There {'is' if more == 1 else 'are'} {counted(more, 'more row')} like it." if more else ""
+            rule = (check.is_of_spelling and casts.ambiguity(value or "")) or check.rule
+            raise EvalsqlError(f"{table.locate(origin, row)}: {check.field}{column} is {shown(value)}.{others} {rule}")
+
+
+def _summary(table: ResultTable, counts: Counts, index: int, arm: str, dataset: str, metric: str, task: str) -> Summary:
+    file, run = table.origins[index].file, table.origins[index].run
+    names = Names(arm or (run.arm if run else file.stem), dataset or (run and run.dataset) or "default", metric)
+    return Summary(table, index, Names(arm, dataset, metric), names, task, counts)
+
+
+def _refuse_total_row(table: ResultTable, summaries: Sequence[Summary]) -> None:
+    """A spreadsheet's closing Total or Average row would otherwise count as a case."""
+    last_rows = ", ".join(map(str, {-1, *(summary.counts.last_row for summary in summaries)}))
+    last_ids = f"select {casts.text(table.fields['case_id'])} from {table.relation} where _row in ({last_rows})"
+    if not any(case_id.strip().lower() in TOTAL_WORDS for (case_id,) in table.fetch(last_ids)):
+        return
+    words = ", ".join(map(literal, TOTAL_WORDS))
+    for origin, row, name in table.fetch(statement("total_rows", rows=f"({table.select})", words=words)):
+        raise EvalsqlError(
+            f"{table.locate(origin, row)}: '{name}' is the total or mean of the rows above it, not a case. "
+            "Remove that row."
+        )
