@@ -38,3 +38,10 @@ print(*sys.modules)
 """
     loaded = subprocess.run([sys.executable, "-c", script, *paths], capture_output=True, text=True, check=True)
     assert not {"pyarrow", "evalsql.readers.harnesses.fields"} & set(loaded.stdout.split())
+
+
+def test_a_loose_sign_of_one_harness_does_not_claim_anothers_file():
+    totals = {"config_general": {}, "results": {"quiz|0": {"pass@k:k=1,n=4": 0.5}}}
+    assert harnesses.find(save("results.json", totals)).name == "lighteval"
+    sample = {"doc_id": 0, "doc": "a,[1] b,[PASS]", "resps": [], "filtered_resps": []}
+    assert harnesses.find(save("rows.jsonl", [sample])).name == "lm-eval"

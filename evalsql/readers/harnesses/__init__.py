@@ -1,34 +1,53 @@
-"""Eval harnesses' own result files, recognised by content."""
+"""Eval harnesses' own result files, recognised by content.
 
+Each harness is a package. Every file is shown to its `__init__`, which therefore imports no reader. That has `wrote`,
+and may have `FILE_NAME`: a log too damaged to be known must be refused, not passed over as a stray file in a folder.
+"""
+
+import re
 from functools import partial
 from importlib import import_module
 from pathlib import Path
 
 from evalsql.readers.harness_run import Harness, Run
-from evalsql.readers.harnesses.log_files import at
-from evalsql.readers.harnesses.signs import recognise
+from evalsql.readers.harnesses.head import Head
 
-_MODULES = {
-    "every-eval-ever": "every_eval_ever",
-    "helm": "helm",
-    "inspect": "inspect_log",
-    "inspect-samples": "inspect_samples",
-    "lighteval": "lighteval",
-    "lm-eval": "lm_eval",
-    "promptfoo": "promptfoo",
-    "swe-bench": "swe_bench",
-    "trec": "trec",
+# Each harness's package and its module with `read`. They are asked in this order, so the loosest signs come last.
+_READERS = {
+    "helm": ("helm", "run_folders"),
+    "lighteval": ("lighteval", "details"),
+    "every-eval-ever": ("every_eval_ever", "instance_rows"),
+    "swe-bench": ("swe_bench", "run_report"),
+    "inspect": ("inspect_ai", "inspect_log"),
+    "inspect-samples": ("inspect_samples", "sample_tables"),
+    "promptfoo": ("promptfoo", "exports"),
+    "lm-eval": ("lm_eval", "samples"),
+    "trec": ("trec", "measures"),
 }
-NAMES: tuple[str, ...] = tuple(_MODULES)
+NAMES = tuple(sorted(_READERS))
 
 
 def find(path: Path, name: str | None = None) -> Harness | None:
     """The harness with this name or, without one, the harness that wrote the file. None for an ordinary table."""
-    name = name or recognise(path)
-    return Harness(name, partial(_read, _MODULES[name])) if name in _MODULES else None
+    name = name or _recognise(path)
+    return Harness(name, partial(_read, ".".join(_READERS[name]))) if name in _READERS else None
+
+
+def _recognise(path: Path) -> str | None:
+    head = Head(path)
+    by_name = None
+    for name, (package, _) in _READERS.items():
+        signs = import_module(f"{__name__}.{package}")
+        if signs.wrote(head):
+            return name
+        if hasattr(signs, "FILE_NAME") and re.match(signs.FILE_NAME, path.name):
+            by_name = name
+    return by_name
 
 
 def _read(module: str, path: Path) -> list[Run]:
+    from evalsql.readers.harnesses.log_files import at
+
     read = import_module(f"{__name__}.{module}").read
     with at(path):
         return list(read(path))

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from evalsql.errors import listing
+from evalsql.nested_data import parse_json
 from evalsql.readers.harness_run import Row
 
 SHORT_DIGEST = 12
@@ -76,6 +77,14 @@ def text(value: object) -> str | None:
     if isinstance(value, list) and len(value) == 1:
         return text(value[0])
     return value if value is None or isinstance(value, str) else canonical(value)
+
+
+def unpacked(value: Any) -> Any:
+    """The object or list that was saved as this JSON text. Any other value stays as it is."""
+    try:
+        return parse_json(value.encode()) if isinstance(value, str) and value.startswith(("{", "[")) else value
+    except ValueError:
+        return value
 
 
 def canonical(value: object) -> str:

@@ -2,16 +2,15 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
 from evalsql.credentials import masked
-from evalsql.nested_data import parse_json
+from evalsql.nested_data import leaves
 from evalsql.readers.harness_run import Run
 from evalsql.readers.harnesses import shapes
-from evalsql.readers.harnesses.fields import SHORT_DIGEST, canonical, digest
+from evalsql.readers.harnesses.fields import SHORT_DIGEST, canonical, digest, unpacked
 
 VALUE_LENGTH = 200
 # Longer text is content, not a label to group by.
@@ -78,7 +77,7 @@ def configure(run: Run, task: str | None, of_model: list[Any], of_task: list[Any
 
 def config(*sources: Mapping[str, Any] | None) -> dict[str, Any]:
     """A flat object of knobs, with dots in nested names. A later source wins."""
-    return {name: _knob(name, value) for source in sources for name, value in _flatten(source or {})}
+    return {name: _knob(name, value) for source in sources for name, value in leaves(_kept(source or {}))}
 
 
 def contract(task: str | None, higher_is_better: object = None, **controls: object) -> dict[str, str]:
@@ -132,22 +131,20 @@ def _label(name: str, value: object, is_content: bool) -> object:
     return _hidden(text) if is_secret else value
 
 
-def _flatten(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+def _kept(settings: Mapping[str, Any]) -> dict[str, Any]:
     """Credentials are left out, so that a new one does not make a new arm."""
-    for key, value in settings.items():
-        if isinstance(value, str) and value.startswith(("{", "[")):
-            with suppress(ValueError):
-                value = parse_json(value.encode())
+    kept = {}
+    for key, value in zip(settings, map(unpacked, settings.values()), strict=True):
         if value in (None, "", [], {}) or shapes.is_credential(key, value) or _SCRATCH.search(shapes.snake_case(key)):
             continue
         is_name = re.fullmatch(r"[\w./-]{1,80}", key) and not shapes.is_secret_name(key)
-        name = prefix + (key if is_name else _hidden(key))
-        yield from _flatten(value, f"{name}.") if isinstance(value, dict) else [(name, value)]
+        kept[key if is_name else _hidden(key)] = _kept(value) if isinstance(value, dict) else value
+    return kept
 
 
 def _knob(name: str, value: Any) -> Any:
     if isinstance(value, list):
-        value = [dict(_flatten(item)) if isinstance(item, dict) else item for item in value]
+        value = [dict(leaves(_kept(item))) if isinstance(item, dict) else item for item in value]
     text = value if isinstance(value, str) else canonical(value)
     if len(text) <= VALUE_LENGTH and shapes.is_plain(name, value):
         return value if isinstance(value, int | float) else text

@@ -12,9 +12,9 @@ from typing import Any
 from evalsql.credentials import masked_path
 from evalsql.readers.harness_run import NoScores, Row, Run, Total
 from evalsql.readers.harnesses import fields, settings
-from evalsql.readers.harnesses.lm_eval_results import describe
+from evalsql.readers.harnesses.lm_eval import is_totals
+from evalsql.readers.harnesses.lm_eval.results_file import describe
 from evalsql.readers.harnesses.log_files import at, fault, plain_name, records, time_in_name
-from evalsql.readers.harnesses.signs import is_lm_eval_results
 
 _NOT_METRICS = {
     *("doc_id", "doc", "target", "arguments", "resps", "filtered_resps", "filter", "metrics"),
@@ -32,7 +32,7 @@ _OPTION_SIZES: dict[str, Callable[[str], int]] = {
 def read(path: Path) -> list[Run]:
     for place, first in islice(records(path), 1):
         with at(path, place):
-            if is_lm_eval_results(first):
+            if is_totals(first):
                 raise _only_totals(path)
             if isinstance(first.get("arguments"), list) and isinstance(first["arguments"][0], str):
                 raise NoScores(

@@ -7,8 +7,8 @@ from typing import Any
 from evalsql.readers.harness_run import NoScores, Run, Total
 from evalsql.readers.harnesses import fields, settings
 from evalsql.readers.harnesses.fields import Case
+from evalsql.readers.harnesses.helm import is_companion
 from evalsql.readers.harnesses.log_files import at, existing, load, numbered, records
-from evalsql.readers.harnesses.signs import is_helm_companion
 
 # Stats that describe the request, and say nothing of how good the answer was.
 _BOOKKEEPING = (
@@ -28,7 +28,7 @@ Key = tuple[str, str, int]
 
 
 def read(path: Path) -> list[Run]:
-    if is_helm_companion(path):
+    if is_companion(path):
         message = f"{path} holds no per-case scores. Give the folders of HELM's runs."
         raise NoScores(message, quiet=True, instead=sorted(path.parent.glob("per_instance_stats.json*")))
     spec_path = existing(path.with_name("run_spec.json"))

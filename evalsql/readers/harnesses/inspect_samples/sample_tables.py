@@ -5,12 +5,13 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from evalsql.nested_data import parse_json
 from evalsql.readers.harness_run import NoScores, Run
-from evalsql.readers.harnesses import fields, inspect_scores, settings
-from evalsql.readers.harnesses.fields import Case
+from evalsql.readers.harnesses import fields, settings
+from evalsql.readers.harnesses.fields import Case, unpacked
+from evalsql.readers.harnesses.head import Head
+from evalsql.readers.harnesses.inspect_ai import inspect_scores
+from evalsql.readers.harnesses.inspect_samples import wrote
 from evalsql.readers.harnesses.log_files import at, parquet_records
-from evalsql.readers.harnesses.signs import recognise
 
 _LOG_NAME = re.compile(r"\d{4}-\d\d-\d\dT[\d+-]+_(?P<task>[^/\\]+)_[A-Za-z0-9]+\.(?:eval|json)$")
 
@@ -34,7 +35,7 @@ def _evals_beside(path: Path) -> dict[str, dict[str, Any]]:
     """The rows of the `evals_df` tables in the same folder, by eval_id. Only files named for it are opened."""
     evals = {}
     for other in sorted(path.parent.glob("*evals*.parquet")):
-        if other != path and recognise(other) == "inspect-samples":
+        if other != path and wrote(Head(other)):
             for _, row in parquet_records(other):
                 if "sample_id" in row:
                     break
@@ -53,7 +54,7 @@ def _run(path: Path, samples: list[tuple[str, dict[str, Any]]], described: dict[
             cases.append(_case(sample, task, log.get("model"), scores))
     run_id = inspect_scores.run_id(log["created"], log.get("task_id")) if log.get("created") else str(log["eval_id"])
     run, metrics = scores.run(settings.arm_name(log.get("model") or log["eval_id"]), run_id, cases)
-    of_model = [_unpack(part) for part in inspect_scores.model_settings(log)]
+    of_model = [unpacked(part) for part in inspect_scores.model_settings(log)]
     settings.configure(run, task, of_model, [{"args": _prefixed(log, "task_arg_") or log.get("task_args")}])
     run.contracts = dict.fromkeys(metrics, settings.contract(task, version=settings.version(log.get("task_version"))))
     if not log.get("model"):
@@ -66,19 +67,19 @@ def _run(path: Path, samples: list[tuple[str, dict[str, Any]]], described: dict[
 
 
 def _case(sample: dict[str, Any], task: str | None, model: str | None, scores: inspect_scores.Scores) -> Case:
-    asked, used = sample.get("input"), _unpack(sample.get("model_usage")) or {}
+    asked, used = sample.get("input"), unpacked(sample.get("model_usage")) or {}
     shared = {
         **fields.identity(task, sample["id"]),
         "repeat": int(sample["epoch"]) - 1,
         # This matches the log's input, and so its digest, unless Inspect shortened it.
-        "input": fields.question(asked.removeprefix("user:\n"), _unpack(sample.get("choices"))) if asked else None,
+        "input": fields.question(asked.removeprefix("user:\n"), unpacked(sample.get("choices"))) if asked else None,
         "expected": fields.text(sample.get("target") or None),
         "error": fields.text(sample.get("error") or None),
         "latency_ms": fields.milliseconds(sample.get("working_time") or sample.get("total_time")),
         **inspect_scores.usage(used, model or (next(iter(used)) if len(used) == 1 else None)),
         "meta": settings.labels({"limit": sample.get("limit")}, _prefixed(sample, "metadata_")),
     }
-    return Case(shared, scores.of({name: _unpack(value) for name, value in _prefixed(sample, "score_").items()}))
+    return Case(shared, scores.of({name: unpacked(value) for name, value in _prefixed(sample, "score_").items()}))
 
 
 def _prefixed(sample: dict[str, Any], prefix: str) -> dict[str, Any]:
@@ -88,11 +89,3 @@ def _prefixed(sample: dict[str, Any], prefix: str) -> dict[str, Any]:
         for column, value in sample.items()
         if column.startswith(prefix) and not column.startswith("score_headline_")
     }
-
-
-def _unpack(cell: Any) -> Any:
-    """Objects and lists are saved as JSON text."""
-    try:
-        return parse_json(cell.encode()) if isinstance(cell, str) and cell.startswith(("{", "[")) else cell
-    except ValueError:
-        return cell

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from evalsql.readers.harness_run import NoScores, Run, Total
-from evalsql.readers.harnesses import fields, inspect_archive, inspect_scores, settings
+from evalsql.readers.harnesses import fields, settings
 from evalsql.readers.harnesses.fields import Case
+from evalsql.readers.harnesses.inspect_ai import inspect_archive, inspect_scores
 from evalsql.readers.harnesses.log_files import at, load, numbered
 
 _RUN_KNOBS = ("limit", "epochs", "epochs_reducer", "message_limit", "token_limit", "time_limit")
