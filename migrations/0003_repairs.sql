@@ -7,7 +7,7 @@ from (
     select distinct path as written, parse_filename(path) as name, regexp_extract(name, '^(.*)\.jsonl', 1) as stem
     from sources
 ), _setting_patterns
-where path = written and contains(stem, '__');
+where reader = 'lm-eval' and path = written and contains(stem, '__');
 
 -- Identity -----------------------------------------------------------------------------------------------------------
 

@@ -333,6 +333,8 @@ def test_a_key_in_an_older_files_name_is_masked():
     old_database({})
     with duckdb.connect("results.duckdb") as connection:
         connection.execute("update sources set path = ? where arm = 'v1'", [f"/runs/key__a/{NAMED_WITH_KEY}.gz"])
+        connection.execute("update sources set path = '/own/token__counts.jsonl', reader = 'json' where arm = 'v2'")
     paths = evalsql.connect("results.duckdb").sql("select path from sources where arm = 'v1'")
     assert paths.to_pylist() == [{"path": "/runs/key__a/model__small,[secret],x__1_quiz.jsonl.gz"}]
+    assert "/own/token__counts.jsonl" in stored_text()
     assert "HUSH" not in stored_text()
