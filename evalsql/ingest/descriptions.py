@@ -13,39 +13,12 @@ from evalsql.ingest import run_arms
 from evalsql.ingest.series import Incoming
 from evalsql.ingest.sql_files import statement
 from evalsql.nested_data import to_json
-from evalsql.readers.staging.loading import create_table
+from evalsql.readers.staging.loading import write_rows
 from evalsql.text import note
 
 CONTRACT_FIELDS = ("schema_version", "definition", "unit", "aggregation", "direction", "control.NAME")
 DERIVED_FIELDS = ("population", "rows", "metric", "value")
 DIRECTIONS = ("higher", "lower")
-# A task declares a field once, and a series has one direction.
-CONFLICTS = """
-    select series_key, field, min(value), max(value)
-    from (from _declared union all from _task_contracts where series_key in (select series_key from _keys))
-    group by series_key, field, case when field <> 'direction' then task end
-    having min(value) <> max(value)
-    order by all
-    limit 1
-"""
-# With --replace, a field gives way only to a new value for it.
-SUPERSEDED = """
-    delete from _task_contracts as old
-    using _declared as new
-    where (new.series_key, new.field) = (old.series_key, old.field) and (
-        new.task is not distinct from old.task
-        or (new.by_user and new.field = 'direction')
-        or new.series_key in (select series_key from _keys where is_whole)
-    )
-"""
-BY_USER = """
-    select series_key, task, field, value from _task_contracts
-    where by_user and series_key in (select series_key from _keys)
-"""
-STORED_KNOBS = """
-    select arm, dataset, task, knobs from _task_runs
-    where knobs is not null and arm in (select arm from _series semi join _keys using (series_key))
-"""
 
 
 def checked_contract(given: Mapping[str, Any]) -> dict[str, str]:
@@ -66,7 +39,7 @@ def checked_contract(given: Mapping[str, Any]) -> dict[str, str]:
 def record_contracts(incoming: Incoming, contract: Mapping[str, str], *, replace: bool = False) -> None:
     """What the user declares, now or earlier, wins over what the harness says. A stored field changes by --replace."""
     earlier: dict[tuple[int, str | None], dict[str, str]] = defaultdict(dict)
-    for key, task, field, value in incoming.fetch(BY_USER) if incoming.stored_keys else ():
+    for key, task, field, value in incoming.fetch(statement("users_contracts")) if incoming.stored_keys else ():
         earlier[key, task][field] = value
     declared = []
     for summary in incoming.summaries:
@@ -77,10 +50,10 @@ def record_contracts(incoming: Incoming, contract: Mapping[str, str], *, replace
             declared.append(place | {"field": field, "value": value, "by_user": field in own})
     if not declared and not incoming.stored_keys:
         return
-    create_table(incoming.connection, "_declared", declared, like="_task_contracts")
+    write_rows(incoming.connection, "create or replace temp table _declared as {}", declared, like="_task_contracts")
     if replace:
-        incoming.connection.execute(SUPERSEDED)
-    for key, field, one, other in incoming.fetch(CONFLICTS):
+        incoming.connection.execute(statement("drop_superseded_contracts"))
+    for key, field, one, other in incoming.fetch(statement("conflicting_contracts")):
         raise EvalsqlError(
             f"The contract of {incoming.describe(key)} would have two values for {field}: '{one}' and "
             f"'{other}'. Keep both with another --arm. Or say which holds with --contract, and give all of this "
@@ -95,12 +68,12 @@ def record_arms(incoming: Incoming, *, overwrite: bool) -> None:
     stored = stored_arms(connection)
     arms = {names.arm: stored.get(names.arm, {"arm": names.arm}) for names in incoming.names.values()}
     before: dict[str, dict[run_arms.Task, str]] = defaultdict(dict)
-    for name, dataset, task, knobs in incoming.fetch(STORED_KNOBS) if incoming.stored_keys else ():
+    for name, dataset, task, knobs in incoming.fetch(statement("stored_knobs")) if incoming.stored_keys else ():
         before[name][dataset, task] = knobs
     after: dict[str, dict[run_arms.Task, str]] = {}
     runs = {}
     for summary in (summary for summary in incoming.summaries if summary.origin.run and not summary.is_copy):
-        name, task, run = summary.names.arm, (summary.names.dataset, summary.task), run_arms.task_run(summary)
+        name, task, run = summary.names.arm, summary.dataset_task, run_arms.task_run(summary)
         if overwrite or task not in before[name]:
             knobs = after.setdefault(name, dict(before[name]))[task] = run_arms.knobs_of(summary)
             runs[name, task] = {"arm": name, "dataset": task[0], "task": task[1], "knobs": knobs, **run._asdict()}
@@ -112,7 +85,7 @@ def record_arms(incoming: Incoming, *, overwrite: bool) -> None:
         arms[name]["config"] = described | new if overwrite else new | described
     save_arms(connection, list(arms.values()))
     if runs:
-        create_table(connection, "_new_runs", list(runs.values()), like="_task_runs")
+        write_rows(connection, "create or replace temp table _new_runs as {}", [*runs.values()], like="_task_runs")
         if mixed := [name for (name,) in incoming.fetch(statement("record_runs"))]:
             note(
                 f"Runs with different model settings share {listing(mixed)}; `arms.config` gives them by task. "
@@ -142,7 +115,5 @@ def stored_arms(connection: DuckDBPyConnection) -> dict[str, dict[str, Any]]:
 def save_arms(connection: DuckDBPyConnection, arms: list[dict[str, Any]]) -> None:
     for arm in arms:
         arm["config"] = dict(sorted((arm.get("config") or {}).items())) or None
-    create_table(connection, "_new_arms", arms, like="arms")
-    connection.execute(
-        "delete from arms where arm in (select arm from _new_arms); insert into arms by name from _new_arms"
-    )
+    connection.execute("delete from arms where arm in (select unnest(?::varchar[]))", [[arm["arm"] for arm in arms]])
+    write_rows(connection, "insert into arms {}", arms, like="arms")

@@ -12,7 +12,7 @@ from duckdb import DuckDBPyConnection
 from evalsql.errors import EvalsqlError, listing
 from evalsql.ingest.summaries import Summary
 from evalsql.readers.files.finding import InputFile, place_of
-from evalsql.readers.staging.loading import create_table
+from evalsql.readers.staging.loading import write_rows
 from evalsql.text import note
 
 SAME_CONTENT = "select arm, path, digest from sources semi join _arm_places using (arm) where digest in ? order by all"
@@ -75,8 +75,7 @@ def record_places(connection: DuckDBPyConnection, database: Path, summaries: Seq
         if (place := _place(summary)) and _is_named_after(summary, place)
         for spelling in (str(place), _relative(place, database.resolve().parent))
     ]
-    create_table(connection, "_new_places", rows, like="_arm_places")
-    connection.execute("insert into _arm_places from _new_places except from _arm_places")
+    write_rows(connection, "insert into _arm_places from {} except from _arm_places", rows, like="_arm_places")
 
 
 def tails(path: Path) -> list[str]:

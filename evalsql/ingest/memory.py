@@ -7,6 +7,7 @@ from contextlib import suppress
 import duckdb
 
 from evalsql.ingest.outcome import Ingested
+from evalsql.ingest.sql_files import statement
 from evalsql.ingest.summaries import Summary
 from evalsql.readers.staging.loading import Staging
 from evalsql.store.packing import ROW_GROUP, VECTOR, WRITTEN_BYTES, rows_within
@@ -16,16 +17,12 @@ BASE_MEMORY = 384 << 20
 MEMORY_PER_ROW = 100
 # Past this, DuckDB's own limit is as good.
 MOST_MEMORY = 4 << 30
-WIDTHS = """
-    select coalesce(sum(width), 0), coalesce(max(width), 0)
-    from (select coalesce(strlen(input), 0) + coalesce(strlen(output), 0) as width from ({rows}))
-"""
 
 
 def sparing_memory(staging: Staging, summaries: Sequence[Summary], write: Callable[[int], Ingested]) -> Ingested:
     """Call `write` with how many rows to write at a time, under a memory limit where that is of use."""
     tables = {summary.table for summary in summaries if summary.counts.filled & {"input_digest", "output"}}
-    widths = [staging.fetch(WIDTHS.format(rows=table.select))[0] for table in tables]
+    widths = [staging.fetch(statement("text_widths", rows=table.select))[0] for table in tables]
     total = sum(total for total, _ in widths)
     rows = sum(summary.counts.row_count for summary in summaries)
     if total < MUCH_TEXT_BYTES:

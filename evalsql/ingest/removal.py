@@ -6,16 +6,9 @@ from duckdb import DuckDBPyConnection
 
 from evalsql import store
 from evalsql.errors import unknown
+from evalsql.ingest.sql_files import statement
 from evalsql.sqltext import literal
 from evalsql.store.rewriting import rewrite
-
-# The tables that speak of an arm or a series.
-KEYED = """
-    select table_name, max(column_name)
-    from duckdb_columns()
-    where column_name in ('arm', 'series_key') and table_name <> '_ledger'
-    group by table_name
-"""
 
 
 def count_rows(database: Path, arm: str) -> int:
@@ -28,7 +21,7 @@ def remove(database: Path, arm: str) -> int:
     count_rows(database, arm)  # Writing would create a database where there is none.
     # Any table that the user added to the file is theirs, and stays whole.
     with store.empty() as ours:
-        keyed = ours.execute(KEYED).fetchall()
+        keyed = ours.execute(statement("keyed_tables")).fetchall()
     with store.holding(database) as connection:
         rows = _rows(connection, arm)
         other_arm = f"arm is distinct from {literal(arm)}"

@@ -20,12 +20,6 @@ from evalsql.text import note
 
 # A dataset, and a task in it.
 Task = tuple[str, str | None]
-STORED_RUNS = """
-    select arm, dataset, task, run_id, coalesce(path, ''), model_digest, sha256(knobs)
-    from _task_runs
-    where arm = $model or starts_with(arm, $model || '@')
-    order by arm
-"""
 
 
 def name_as_told(summaries: Sequence[Summary], options: ReadOptions) -> None:
@@ -119,7 +113,7 @@ def _original(connection: DuckDBPyConnection, runs: Mapping[Summary, TaskRun], a
     ):
         return None
     dated = [arm.name for arm in arms if all(run.run_id for run in arm.runs.values())]
-    if not dated or any(arm.holds({_task(first): runs[first]}) for arm in arms):
+    if not dated or any(arm.holds({first.dataset_task: runs[first]}) for arm in arms):
         return None
     values = {"origin": first.origin_index, "dataset": first.names.dataset, "arms": dated}
     same = connection.execute(statement("same_results", rows=first.table.select), values).fetchall()
@@ -132,11 +126,11 @@ def _share_out(model: str, runs: Mapping[Summary, TaskRun], arms: list[Arm]) -> 
     tasks_in: dict[str | None, dict[str, set[Task]]] = defaultdict(lambda: defaultdict(set))
     for summary, run in runs.items():
         together[run.run_id, run.folder, run.model_digest or ""].append(summary)
-        tasks_in[run.model_digest][run.folder].add(_task(summary))
+        tasks_in[run.model_digest][run.folder].add(summary.dataset_task)
     for task, run in (item for arm in arms for item in arm.runs.items()):
         tasks_in[run.model_digest][run.folder].add(task)
     for (run_id, _, digest), members in sorted(together.items()):
-        new = {_task(summary): runs[summary] for summary in members}
+        new = {summary.dataset_task: runs[summary] for summary in members}
         arm = next((arm for arm in arms if arm.holds(new)), None) or _nearest(arms, new, tasks_in[digest])
         if arm is None:
             arm = Arm(unique(f"{model}@{run_id}" if arms and run_id else model, [arm.name for arm in arms]))
@@ -167,13 +161,9 @@ def _nearest(arms: Sequence[Arm], new: Mapping[Task, TaskRun], tasks_in: Mapping
 
 def _stored_arms(connection: DuckDBPyConnection, model: str) -> list[Arm]:
     arms: dict[str, Arm] = {}
-    for name, dataset, task, *run in connection.execute(STORED_RUNS, {"model": model}).fetchall():
+    for name, dataset, task, *run in connection.execute(statement("stored_runs"), {"model": model}).fetchall():
         arms.setdefault(name, Arm(name, is_stored=True)).runs[dataset, task] = TaskRun(*run)
     return list(arms.values())
-
-
-def _task(summary: Summary) -> Task:
-    return summary.names.dataset, summary.task
 
 
 def _digest(text: str) -> str:

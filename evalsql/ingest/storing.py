@@ -22,11 +22,13 @@ from evalsql.readers.case_fields import of_kind
 from evalsql.readers.files.finding import InputFile
 from evalsql.readers.read_options import ReadOptions
 from evalsql.readers.result_tables import note_reading, read_results
-from evalsql.readers.staging.loading import Staging, create_table
+from evalsql.readers.staging.loading import Staging, write_rows
+from evalsql.readers.staging.staged_table import RowOrigin
 from evalsql.store.packing import ROW_GROUP
 from evalsql.text import counted, note
 
-COMPARED = of_kind("score", "label", "text", "remark", "number", "usage")
+# CSV cannot tell an empty output from none.
+MUST_DIFFER = {"output": " and coalesce(new.output, '') <> coalesce(old.output, '')"}
 LONG_TEXTS = (*of_kind("text", "remark"), "meta")
 
 
@@ -53,7 +55,7 @@ def store_results(database: Path, given: Sequence[Any], options: ReadOptions, *,
                     run_arms.tell_runs_apart(summaries, connection)
                 file_arms.record_places(connection, database, summaries)
                 incoming = Incoming(staging, summaries)
-                added, dropped = _write_rows(incoming, replace=replace)
+                added, dropped = _store_rows(incoming, replace=replace)
                 descriptions.record_contracts(incoming, contract, replace=replace)
                 descriptions.record_arms(incoming, overwrite=replace)
                 record_sources(connection, _source_rows(added, digests))
@@ -70,13 +72,11 @@ def digest(file: InputFile) -> str | None:
 
 
 def record_sources(connection: DuckDBPyConnection, rows: list[dict[str, Any]]) -> None:
-    create_table(connection, "_new_sources", rows, like="sources")
-    connection.execute(
-        "insert into sources select * replace (make_timestamp(epoch_us(now())) as ingested_at) from _new_sources"
-    )
+    dated = "select * replace (make_timestamp(epoch_us(now())) as ingested_at) from {}"
+    write_rows(connection, f"insert into sources {dated}", rows, like="sources")
 
 
-def _write_rows(incoming: Incoming, *, replace: bool) -> tuple[dict[Summary, int], dict[int, int]]:
+def _store_rows(incoming: Incoming, *, replace: bool) -> tuple[dict[Summary, int], dict[int, int]]:
     """Gives the rows added from each summary, and those dropped from each series."""
     repeated = incoming.check()
     is_replacing = replace and not incoming.stored_keys.isdisjoint(incoming.names)
@@ -84,9 +84,14 @@ def _write_rows(incoming: Incoming, *, replace: bool) -> tuple[dict[Summary, int
     stored = incoming.fetch("select series_key, row_count from _series")
     extended = {key for key, rows in stored if key in incoming.names and rows > dropped.get(key, 0)}
     unchanged = _overlap(incoming) if extended else Counter()
-    added = _added(incoming, unchanged)
+    has_overlap, added = bool(unchanged), {}
+    # Tasks that share an origin and a series are only ever reported together.
+    for summary in incoming.summaries:
+        same = min(unchanged[summary.origin, summary.series_key], summary.counts.row_count)
+        unchanged[summary.origin, summary.series_key] -= same
+        added[summary] = summary.counts.row_count - same
     if new_rows := sum(added.values()):
-        if (written := _insert(incoming, has_overlap=bool(unchanged))) != new_rows:
+        if (written := _insert(incoming, has_overlap=has_overlap)) != new_rows:
             raise EvalsqlError(
                 f"Counted {counted(new_rows, 'new row')} but found {written:,} to store, so nothing was stored. "
                 "If a file is still being written, let that finish. Then run the command again."
@@ -119,16 +124,14 @@ def _outcome(added: Mapping[Summary, int], dropped: Mapping[int, int]) -> Ingest
     return Ingested(sum(added.values()), sum(dropped.values()), dict(arms))
 
 
-def _overlap(incoming: Incoming) -> Counter[tuple[int, int, int]]:
-    """How many rows are stored already, by table, origin and series. Refuses any that is stored with other values."""
-    # CSV cannot tell an empty output from none.
-    compared = {name: "coalesce({}.output, '')" if name == "output" else f"{{}}.{name}" for name in COMPARED}
-    differences = "\n".join(
-        f"when {value.format('new')} is distinct from {value.format('old')} "
+def _overlap(incoming: Incoming) -> Counter[tuple[RowOrigin, int]]:
+    """How many rows are stored already, by origin and series. Refuses any that is stored with other values."""
+    differences = (
+        f"when new.{name} is distinct from old.{name}{MUST_DIFFER.get(name, '')} "
         f"then ['{name}', old.{name}::varchar, new.{name}::varchar]"
-        for name, value in compared.items()
+        for name in of_kind("score", "label", "text", "remark", "number", "usage")
     )
-    incoming.connection.execute(statement("overlap", differences=differences))
+    incoming.connection.execute(statement("overlap", differences="\n".join(differences)))
     differing = "select series_key, case_id, difference, count(*) over (), _table, _origin, _row from _overlap"
     for key, case_id, (field, old, new), total, *place in incoming.fetch(
         f"{differing} where difference is not null order by _table, _origin, _row limit 1"
@@ -140,7 +143,7 @@ def _overlap(incoming: Incoming) -> Counter[tuple[int, int, int]]:
             + _advice(incoming, incoming.names[key].arm)
         )
     counts = incoming.fetch("select _table, _origin, series_key, count(*) from _overlap group by all")
-    return Counter({(table, origin, key): count for table, origin, key, count in counts})
+    return Counter({(incoming.tables[table].origins[origin], key): count for table, origin, key, count in counts})
 
 
 def _advice(incoming: Incoming, arm: str) -> str:
@@ -150,18 +153,6 @@ def _advice(incoming: Incoming, arm: str) -> str:
     if others := [path for (path,) in paths if path not in given or not Path(path).is_absolute()]:
         return f"That arm holds rows from {listing(others)}. Keep both by giving this one a new name, with --arm NAME."
     return "If this is another run, keep both with --arm NAME. If it corrects what is stored, use --replace."
-
-
-def _added(incoming: Incoming, unchanged: Counter[tuple[int, int, int]]) -> dict[Summary, int]:
-    """The new rows of each summary. Tasks that share an origin and a series are only ever reported together."""
-    numbers = {table: number for number, table in enumerate(incoming.tables)}
-    left, added = unchanged.copy(), {}
-    for summary in incoming.summaries:
-        place = numbers[summary.table], summary.origin_index, summary.series_key
-        same = min(left[place], summary.counts.row_count)
-        left[place] -= same
-        added[summary] = summary.counts.row_count - same
-    return added
 
 
 def _insert(incoming: Incoming, *, has_overlap: bool) -> int:

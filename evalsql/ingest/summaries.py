@@ -23,6 +23,7 @@ ROW_DIGEST = """md5_number(concat(
 ))"""
 # Summed in halves, which cannot overflow.
 FINGERPRINT = f"sum(({ROW_DIGEST} >> 64)::ubigint), sum(({ROW_DIGEST} & {2**64 - 1}::uhugeint)::ubigint)"
+NO_SUM = "cast(null as bigint)"
 # The fields of which a series records whether any row has one.
 WATCHED = ("input_digest", "output", "expected", *of_kind("usage"))
 
@@ -41,9 +42,9 @@ class Counts(NamedTuple):
     bad_rows: int
     largest: float
     graded: int
-    later_repeats: int
     first_row: int
     last_row: int
+    hash_sum: int | None
     fingerprint: int | None
     filled: set[str]
 
@@ -68,6 +69,10 @@ class Summary:
         return self.table.origins[self.origin_index]
 
     @property
+    def dataset_task(self) -> tuple[str, str | None]:
+        return self.names.dataset, self.task
+
+    @property
     def stated_arm(self) -> str:
         """The arm according to the content, or ''."""
         return self.written.arm or (self.origin.run.arm if self.origin.run else "")
@@ -77,24 +82,31 @@ class Summary:
 
 
 def count_by(
-    fetch: Callable[[str], list[Any]], keys: Sequence[str], rows: str, *, fingerprint: bool
+    fetch: Callable[[str], list[Any]], keys: Sequence[str], rows: str, fingerprint: bool, hashes: bool = False
 ) -> dict[tuple[Any, ...], Counts]:
-    halves = FINGERPRINT if fingerprint else "cast(null as bigint) as high, cast(null as bigint) as low"
-    watched = ", ".join(f"count({name}) as {name}" for name in WATCHED)
+    sums = {
+        # Hashing twice mixes the bits, so that only the same hashes have the same sum.
+        "hash_sum": "sum(hash(hash(case_id)))" if hashes else NO_SUM,
+        "fingerprint": FINGERPRINT if fingerprint else f"{NO_SUM} as high, {NO_SUM} as low",
+        "watched": ", ".join(f"count({name}) as {name}" for name in WATCHED),
+    }
     found = {}
-    for row in fetch(statement("summary", keys=", ".join(keys), fingerprint=halves, watched=watched, rows=rows)):
+    for row in fetch(statement("summary", keys=", ".join(keys), rows=rows, **sums)):
         *counts, high, low = row[len(keys) : -len(WATCHED)]
         filled = {name for name, count in zip(WATCHED, row[-len(WATCHED) :], strict=True) if count}
         found[row[: len(keys)]] = Counts._make([*counts, (high << 64) + low if fingerprint else None, filled])
     return found
 
 
-def summarise(tables: Sequence[ResultTable], *, fingerprint: bool = False) -> list[Summary]:
+def summarise(tables: Sequence[ResultTable], *, fingerprint: bool = False, hashes: bool = False) -> list[Summary]:
     """Under their default names. Refuses bad values, and a call with no rows."""
     summaries = []
     for table in tables:
         keys = ("_origin", *Names._fields, "task")
-        counted_by_key = count_by(table.fetch, keys, f"({table.select})", fingerprint=fingerprint)
+        # Hashes can only show that no case is repeated, which is unlikely where repeats are numbered.
+        counted_by_key = count_by(
+            table.fetch, keys, f"({table.select})", fingerprint, hashes and "repeat" not in table.fields
+        )
         found = [_summary(table, counts, *key) for key, counts in counted_by_key.items()]
         if any(summary.counts.bad_rows for summary in found):
             refuse_first(table, table.checks(table.scores))

@@ -42,6 +42,8 @@ class Mounted(NamedTuple):
 class Scanner(Staging):
     """How the mounted rows are reached: here, by DuckDB. Spark has another."""
 
+    can_hash = True
+
     def read(self, given: Sequence[Any], options: ReadOptions) -> list[ResultTable]:
         return read_results(self, given, options)
 
@@ -82,11 +84,9 @@ def mount(
                 _borrow_tables(connection, with_stored)
                 if connection.execute("from _slice_labels limit 1").fetchall():
                     note(f"Cases that have a slice label in {database} take it from there, whatever their files say.")
-            taken = {arm for (arm,) in staging.fetch("select arm from _series")} | {
-                each.names.arm for each in summaries
-            }
-            side_arms = _name_sides(sides, side_summaries, taken)
-            summaries += [summary for members in side_summaries for summary in members]
+            taken = {arm for (arm,) in staging.fetch("select arm from _series")} if sides else set()
+            side_arms = _name_sides(sides, side_summaries, taken | {each.names.arm for each in summaries})
+            summaries += chain(*side_summaries)
             _show(series.Incoming(staging, summaries), contract, has_store and with_stored)
             tables = dict.fromkeys(summary.table for summary in summaries)
             files = dict.fromkeys(file for table in tables for file in table.scanned_paths)
@@ -97,7 +97,7 @@ def _read(staging: Scanner, batches: Sequence[Sequence[Any]], options: ReadOptio
     """The summaries of each batch of sources."""
     tables = [staging.read(given, options) if given else [] for given in batches]
     staging.progress("Checking rows")
-    summaries = [summarise(batch) if batch else [] for batch in tables]
+    summaries = [summarise(batch, hashes=staging.can_hash) if batch else [] for batch in tables]
     note_reading(list(chain(*tables)))
     recount(list(chain(*tables)))
     return summaries

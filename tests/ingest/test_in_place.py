@@ -11,7 +11,8 @@ import pytest
 from builders import save
 
 import evalsql
-from evalsql import EvalsqlError
+from evalsql import EvalsqlError, store
+from evalsql.readers.case_fields import FIELDS
 from evalsql.readers.read_options import ReadOptions
 from evalsql.sources.in_place import mount
 
@@ -127,3 +128,17 @@ def test_a_harness_export_compares_through_map_alone(corpus):
             pytest.approx(sum(scores) / len(scores)),
         )
     assert len(paths) == 2
+
+
+def test_a_duplicate_is_found_in_an_arm_whose_ids_hash_like_those_of_a_sound_one(read):
+    # DuckDB's hash() gives both the same value.
+    one, other = "conv_000_turn_00", "conv_009_turn_05"
+    table = pa.table({"arm": ["a", "a", "b", "b"], "id": [one, other, one, one], "score": [1, 1, 1, 0]})
+    with pytest.raises(EvalsqlError, match=f"Duplicate case '{one}' in arm 'b'"):
+        read(table)
+
+
+def test_the_declared_fields_are_the_columns_of_results():
+    with store.empty() as connection:
+        stored = dict(connection.execute("select column_name, lower(column_type) from (describe results)").fetchall())
+    assert stored == {name: field.sql_type for name, field in FIELDS.items()} | {"meta": "json"}

@@ -1,14 +1,15 @@
 -- All that one pass can say about normalised rows. The sums and counts add up across groups.
+-- A count with `filter` costs more than one with `case`.
 select
     {keys},
     count(*) as row_count,
     count(*) - count(score) as unscored,
-    count(*) filter (where _is_bad) as bad_rows,
+    count(case when _is_bad then 1 end) as bad_rows,
     coalesce(max(abs(score)), 0) as largest,
-    count(*) filter (where score <> 0 and score <> 1) as graded,
-    count(*) filter (where repeat <> 0) as later_repeats,
+    count(case when score <> 0 and score <> 1 then 1 end) as graded,
     min(_row) as first_row,
     max(_row) as last_row,
+    {hash_sum} as hash_sum,
     {fingerprint},
     {watched}
 from {rows}

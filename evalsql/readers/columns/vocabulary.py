@@ -49,33 +49,26 @@ class Vocabulary:
         """The paths that the user gave for a field, and the columns in which they start."""
         return [spelling for path in self.mapped[name] for spelling in (path, path.split(".")[0])]
 
-    def _meanings(self, column: str) -> set[str]:
+    def meanings(self, column: str) -> set[str]:
         return self._fields.get(squashed(column), set()) if len(column) < 200 else set()
 
-    def knows(self, column: str) -> bool:
-        return bool(self._meanings(column))
-
     def is_text(self, column: str) -> bool:
-        return not self._meanings(column).isdisjoint(VERBATIM)
+        return not self.meanings(column).isdisjoint(VERBATIM)
 
-    def is_shared(self, column: str) -> bool:
-        """Whether one value, given once, can stand for every row."""
-        return not self._meanings(column).isdisjoint(("arm", "dataset"))
-
-    def lacking(self, columns: Iterable[str]) -> list[str]:
-        present = {name for column in columns for name in self._meanings(column)}
+    def _lacking(self, columns: Iterable[str]) -> list[str]:
+        present = {name for column in columns for name in self.meanings(column)}
         return [name for name in self.required if name not in present]
 
     def is_complete(self, columns: Iterable[str]) -> bool:
-        return not self.lacking(columns)
+        return not self._lacking(columns)
 
     def check(self, file: InputFile, columns: Sequence[str]) -> None:
         """Refuse a table that lacks a required column. One that has scores is never passed over as unrelated."""
-        if lacking := self.lacking([*columns, *file.partitions()]):
+        if lacking := self._lacking([*columns, *file.partitions()]):
             has_scores = "score" in self.required and "score" not in lacking
-            raise (EvalsqlError if has_scores else NoScores)(self.no_column(file.name, lacking[0], columns))
+            raise (EvalsqlError if has_scores else NoScores)(self._no_column(file.name, lacking[0], columns))
 
-    def no_column(self, table: str, name: str, columns: Sequence[str]) -> str:
+    def _no_column(self, table: str, name: str, columns: Sequence[str]) -> str:
         if self.mapped.get(name):
             return f"{table}: {unknown('column', self.mapped[name][0], columns)}"
         other_ways = ", --score COLUMN or --exact-match" if name == "score" else ""
@@ -93,7 +86,7 @@ class Vocabulary:
             if name not in self.mapped and (column := _candidate(table, name, free)):
                 found[name] = column
             elif name in self.required and not self.mapped.get(name):
-                raise EvalsqlError(self.no_column(table, name, [column.name for column in columns]))
+                raise EvalsqlError(self._no_column(table, name, [column.name for column in columns]))
         return found
 
 

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import duckdb
 
@@ -64,8 +64,7 @@ def _dialect(file: InputFile, vocabulary: Vocabulary) -> Dialect:
     encoding, head = _head(file)
     dialects = []
     for delimiter in [delimiter for delimiter in DELIMITERS if delimiter in head] or ",":
-        rows = _numbered(csv.reader(io.StringIO(head, newline=""), delimiter=delimiter, skipinitialspace=True))
-        if header := headers.find_header(rows, vocabulary):
+        if header := headers.find_header(_numbered(head, delimiter), vocabulary):
             line = next(islice(io.StringIO(head, newline=""), header.number - 1, None))
             is_padded = f"{delimiter} " in line or header.cells != header.names
             dialects.append(Dialect(encoding, delimiter, header._replace(cells=header.names), is_padded))
@@ -85,7 +84,8 @@ def _head(file: InputFile) -> tuple[str, str]:
     raise EvalsqlError(f"{file.name} is not a table in a format that evalsql reads. Save it as CSV UTF-8.")
 
 
-def _numbered(reader: Any) -> Iterator[headers.Numbered]:
+def _numbered(head: str, delimiter: str) -> Iterator[headers.Numbered]:
+    reader = csv.reader(io.StringIO(head, newline=""), delimiter=delimiter, skipinitialspace=True)
     number = 1
     for cells in reader:
         yield number, cells

@@ -38,7 +38,7 @@ def find_header(rows: Iterable[Numbered], vocabulary: Vocabulary) -> Header | No
     candidates: list[Header] = []
     for number, cells in rows:
         if filled := [cell for cell in cells[: limits.COLUMNS + 1] if cell.strip()]:
-            known = len({cell for cell in filled if vocabulary.knows(cell)})
+            known = len({cell for cell in filled if vocabulary.meanings(cell)})
             candidates.append(Header(number, cells, known, len(filled), len(candidates)))
             if len(candidates) == HEADER_WITHIN or (known > 1 and vocabulary.is_complete(filled)):
                 break

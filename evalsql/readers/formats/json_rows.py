@@ -111,7 +111,9 @@ def _rows_within(file: InputFile, document: Any, vocabulary: Vocabulary) -> list
     lists = [value for value in document.values() if value and isinstance(value, list) and isinstance(value[0], dict)]
     tables = [rows for rows in lists if vocabulary.is_complete(rows[0])]
     if len(tables) == 1 and not vocabulary.is_complete(document):
-        shared = {key: value for key, value in document.items() if isinstance(value, str) and vocabulary.is_shared(key)}
+        # One arm or dataset, given once, stands for every row.
+        named = (key for key in document if vocabulary.meanings(key) & {"arm", "dataset"})
+        shared = {key: document[key] for key in named if isinstance(document[key], str)}
         return [shared | row if isinstance(row, dict) else row for row in tables[0]]
     if not vocabulary.is_complete(document) and not file.is_named:
         raise NoScores(f"{file.name} is one JSON object, not rows of results.")

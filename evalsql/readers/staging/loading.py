@@ -33,20 +33,16 @@ def temporary_name(kind: str) -> str:
     return f"_{kind}_{next(_numbers)}"
 
 
-def create_table(connection: DuckDBPyConnection, name: str, rows: list[Any], like: str) -> None:
-    """A temporary table from a few dicts, with the columns of the relation `like`."""
+def write_rows(connection: DuckDBPyConnection, change: str, rows: list[Any], like: str) -> None:
+    """Run a statement in which `{}` stands for a few dicts, as rows with the columns of the relation `like`."""
     model = connection.sql(f"from {like}")
-    connection.execute(
-        f"create or replace temp table {name} as select unnest(from_json(?, ?), max_depth := 2)",
-        [to_json(rows), to_json([dict(zip(model.columns, map(str, model.types), strict=True))])],
-    )
+    types = dict(zip(model.columns, map(str, model.types), strict=True))
+    select = "(select unnest(from_json(?, ?), max_depth := 2))"
+    connection.execute(change.format(select), [to_json(rows), to_json([types])])
 
 
 class Staging(ExitStack):
     """Gathers rows into one temporary table per set of columns, and removes its files on exit."""
-
-    # Whether the engine that scans the rows has DuckDB's hash().
-    can_hash = True
 
     def __init__(self, connection: DuckDBPyConnection, progress: Callable[[str], None] = lambda doing: None) -> None:
         super().__init__()
