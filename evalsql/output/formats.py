@@ -14,7 +14,6 @@ from evalsql.query.answer import Answer
 from evalsql.sqltext import identifier
 
 FORMATS = ("table", "json", "jsonl", "csv", "markdown", "parquet", "html", "svg")
-LINES_PER_WRITE = 2000
 # Text that a spreadsheet would run as a formula gets a leading apostrophe. A plain signed number is harmless.
 FORMULA = r"^\s*[=+\-@]|^[\t\r]"
 SIGNED_NUMBER = r"[+-]\d+(\.\d+)?([eE][+-]?\d+)?"
@@ -35,8 +34,7 @@ def write(answer: Answer, format_name: str, out: BinaryIO, *, colour: bool = Fal
         "html": lambda: iter([_page(answer).rstrip("\n")]),
         "svg": lambda: iter([_chart(answer)]),
     }[format_name]()
-    while chunk := list(islice(lines, LINES_PER_WRITE)):
-        out.write(("\n".join(chunk) + "\n").encode())
+    out.writelines(f"{line}\n".encode() for line in lines)
 
 
 def _for_people(answer: Answer, medium: Medium) -> Iterator[str]:

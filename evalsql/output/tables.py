@@ -10,11 +10,17 @@ from evalsql.output.media import ROWS_MEASURED, Medium, Terminal
 
 # In the terminal, longer text in a table of many rows is cut, with a mark. The other formats keep it whole.
 LONGEST_CELL = 120
+# The first rows show which columns are numbers. No more characters than this are held to find out.
+MOST_TEXT_HELD = 10_000_000
 
 
 def plain_table(medium: Medium, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[str]:
     rows = iter(rows)
-    first = list(islice(rows, ROWS_MEASURED))
+    first, room = [], MOST_TEXT_HELD
+    for row in islice(rows, ROWS_MEASURED):
+        first.append(row)
+        if (room := room - sum(len(value) for value in row if isinstance(value, str))) < 0 and len(first) > 1:
+            break
     numeric = [any(_is_number(row[position]) for row in first) for position in range(len(columns))]
     cells = (list(map(_cell, row)) for row in chain(first, rows))
     if not isinstance(medium, Terminal):

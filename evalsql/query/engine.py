@@ -8,6 +8,7 @@ from typing import Any
 import duckdb
 
 from evalsql.errors import EvalsqlError, listing, unknown
+from evalsql.query.batches import batch_filters, little_memory
 from evalsql.query.bindings import Placeholders
 from evalsql.query.files import QueryFileError
 from evalsql.query.functions import Function
@@ -56,7 +57,9 @@ class Engine:
         """`defined` holds the functions that the connection has, and outlives the engine if the connection does."""
         self.connection = connection
         self.placeholders = Placeholders()
-        self._materialized: list[str] = []
+        self._materialized: set[str] = set()
+        # Each batch reads all of a file, where in the database it reads only its own rows.
+        self.most_batches: int | None = None
         self._defined = set() if defined is None else defined
         self._rows: dict[Relation, list[dict[str, Any]]] = {}
         self._tables: dict[int, str] = {}
@@ -74,7 +77,9 @@ class Engine:
 
     def forget(self) -> None:
         """Drop the materialised steps, so that the connection can serve another engine."""
-        self.connection.execute("".join(f"drop table temp.{name};" for name in self._materialized) + "use memory")
+        self.connection.execute(
+            "".join(f"drop table if exists temp.{name};" for name in self._materialized) + "use memory"
+        )
 
     def _refuse_native(self, function: Function) -> None:
         """A macro would hide DuckDB's function of that name from the built-in queries too."""
@@ -119,25 +124,34 @@ class Engine:
 
     def materialize(self, relation: Relation) -> None:
         self._execute(relation, f"create temp table {relation.name} as {self._statement(relation)}")
-        self._materialized.append(relation.name)
+        self._materialized.add(relation.name)
 
-    def select(self, relation: Relation, *first: str) -> duckdb.DuckDBPyRelation:
+    def select(self, relation: Relation) -> duckdb.DuckDBPyRelation:
         """The relation's rows, not yet computed unless it was materialised."""
         if relation.query.materialize:
             return self.connection.table(relation.name)
-        sql = self._statement(relation, *first)
+        sql = self._statement(relation)
         with explained(relation.query.path):
             return self.connection.sql(sql, params=self._values_for(relation, sql) or None)
 
     def batches(self, relation: Relation) -> Iterator[duckdb.DuckDBPyRelation]:
-        """The relation's rows, in the pieces that its `batches` step sets."""
+        """The relation's rows, in the pieces that its `batches` step sets. Each lasts until the next is asked for."""
         step = next((read.name for read in relation.reads if read.query.name == relation.query.batches), None)
-        numbers = self.connection.execute(f"select distinct batch from {step} order by 1").fetchall() if step else []
-        if len(numbers) < 2:
+        conditions = batch_filters(self.connection, step, self.most_batches) if step else []
+        if len(conditions) < 2:
             yield self.select(relation)
             return
-        for (number,) in numbers:
-            yield self.select(relation, f"{step} as (from temp.{step} where batch = {number:d})")
+        self._materialized.add("_batch")
+        for condition in conditions:
+            statement = self._statement(relation, f"{step} as (from temp.{step} where {condition})")
+            sql = f"create or replace temp table _batch as {statement}"
+            with explained(relation.query.path):
+                try:
+                    with little_memory(self.connection):
+                        self.connection.execute(sql, self._values_for(relation, sql))
+                except duckdb.OutOfMemoryException:  # The limit is an estimate, and must never be why a query fails.
+                    self.connection.execute(sql, self._values_for(relation, sql))
+            yield self.connection.table("_batch")
 
     def ad_hoc(self, sql: str, functions: Sequence[Function] = ()) -> duckdb.DuckDBPyRelation:
         self.define(functions)
@@ -145,19 +159,13 @@ class Engine:
 
     def rows(self, relation: Relation) -> list[dict[str, Any]]:
         """All rows of a small relation, computed once."""
+        if relation not in self._rows and relation.query.batches:
+            with explained(relation.query.path):
+                pieces = ((piece.columns, piece.fetchall()) for piece in self.batches(relation))
+                self._rows[relation] = [dict(zip(names, row, strict=True)) for names, rows in pieces for row in rows]
         if relation not in self._rows:
-            if relation.query.batches:
-                with explained(relation.query.path):
-                    rows = [
-                        dict(zip(each.columns, row, strict=True))
-                        for each in self.batches(relation)
-                        for row in each.fetchall()
-                    ]
-            else:
-                rows = self._execute(
-                    relation, f"from {relation.name}" if relation.query.materialize else self._statement(relation)
-                )
-            self._rows[relation] = rows
+            sql = f"from {relation.name}" if relation.query.materialize else self._statement(relation)
+            self._rows[relation] = self._execute(relation, sql)
         return self._rows[relation]
 
     def _statement(self, relation: Relation, *first: str) -> str:

@@ -9,6 +9,8 @@ from evalsql.location import Location
 from evalsql.query.engine import Engine, confine
 from evalsql.query.parameters import Parameter
 
+MOST_BATCHES_OF_FILES = 8
+
 
 @dataclass(frozen=True)
 class Request:
@@ -27,6 +29,7 @@ class Request:
         """Load the tables, then confine the engine to these files."""
         for parameter, source in self.tables:
             engine.load_table(parameter, source)
+        engine.most_batches = MOST_BATCHES_OF_FILES if files else None
         confine(engine.connection, files)
         return engine
 
