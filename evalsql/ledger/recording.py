@@ -96,7 +96,7 @@ class Ledger:
             return next(iter(records(connection, "from _campaigns where campaign = ?", [campaign])), {})
 
     def _arm_score(self, arm: str, dataset: str, metric: str | None, missing: str) -> dict[str, Any]:
-        row, *others = self._run("_arm_score", arm=arm, dataset=dataset, metric=metric)
+        row, *others = self._run("summary", arm=arm, dataset=dataset, metric=metric)
         if others:
             metrics = listing(each["metric"] for each in (row, *others))
             raise EvalsqlError(f"'{arm}' has several metrics: {metrics}. Choose one with --metric.")
@@ -105,7 +105,7 @@ class Ledger:
                 f"'{arm}' has {counted(row['unscored_repeats'], 'unscored result')}. "
                 "Rerun them, or log the score of the rest with --missing drop."
             )
-        return row
+        return row | {"scoring": "binary" if row["method"] == "wilson" else "graded"}
 
     def _consequences(self, entry: Mapping[str, Any], missing: str) -> dict[str, Any]:
         """The reads left and the ratio. The entry is already stored, so a refusal here is only a note."""

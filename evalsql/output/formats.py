@@ -9,7 +9,7 @@ from typing import Any, BinaryIO
 from evalsql.errors import EvalsqlError
 from evalsql.output import layouts
 from evalsql.output.media import Markdown, Medium, Terminal
-from evalsql.output.tables import plain_table
+from evalsql.output.tables import first_rows, plain_table
 from evalsql.query.answer import Answer
 from evalsql.sqltext import identifier
 
@@ -81,7 +81,7 @@ def _chart(answer: Answer) -> str:
 def _first_rows(answer: Answer, most: int) -> tuple[list[dict[str, Any]], int]:
     """At most this many rows, and how many there are in all."""
     stream = answer.stream()
-    rows = [dict(zip(answer.columns, row, strict=True)) for row in islice(stream, most)]
+    rows = [dict(zip(answer.columns, row, strict=True)) for row in first_rows(stream, most)]
     return rows, len(rows) + sum(1 for _ in stream)
 
 

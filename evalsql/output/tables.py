@@ -10,17 +10,12 @@ from evalsql.output.media import ROWS_MEASURED, Medium, Terminal
 
 # In the terminal, longer text in a table of many rows is cut, with a mark. The other formats keep it whole.
 LONGEST_CELL = 120
-# The first rows show which columns are numbers. No more characters than this are held to find out.
-MOST_TEXT_HELD = 10_000_000
+MOST_TEXT_HELD = 50_000_000
 
 
 def plain_table(medium: Medium, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[str]:
     rows = iter(rows)
-    first, room = [], MOST_TEXT_HELD
-    for row in islice(rows, ROWS_MEASURED):
-        first.append(row)
-        if (room := room - sum(len(value) for value in row if isinstance(value, str))) < 0 and len(first) > 1:
-            break
+    first = first_rows(rows, ROWS_MEASURED)
     numeric = [any(_is_number(row[position]) for row in first) for position in range(len(columns))]
     cells = (list(map(_cell, row)) for row in chain(first, rows))
     if not isinstance(medium, Terminal):
@@ -32,6 +27,16 @@ def plain_table(medium: Medium, columns: Sequence[str], rows: Iterable[Sequence[
     return medium.table(
         columns, (row if max(map(len, row)) <= LONGEST_CELL else list(map(_cut, row)) for row in cells), numeric
     )
+
+
+def first_rows(rows: Iterator[Sequence[Any]], most: int) -> list[Sequence[Any]]:
+    """Fewer than `most` if their texts are long, but two if there are two."""
+    first, room = [], MOST_TEXT_HELD
+    for row in islice(rows, most):
+        first.append(row)
+        if (room := room - sum(len(value) for value in row if isinstance(value, str))) < 0 and len(first) > 1:
+            break
+    return first
 
 
 def _is_number(value: object) -> bool:

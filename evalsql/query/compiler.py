@@ -1,7 +1,7 @@
 """Rendering a query and all that it reads, each step once."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, Protocol
 
 from evalsql.errors import EvalsqlError
@@ -34,7 +34,7 @@ class Compiler:
         self._catalog, self._runner = catalog, runner
         self.placeholders = runner.placeholders if runner else Placeholders()
         self._write_value = literal if literals else self.placeholders
-        self._by_values: dict[tuple[object, ...], Relation] = {}
+        self._by_values: dict[Hashable, Relation] = {}
         self._by_text: dict[tuple[object, ...], Relation] = {}
         self._names: set[str] = set()
 
@@ -44,6 +44,7 @@ class Compiler:
         key = (step, *(id(value) if parameters[name].type == "table" else value for name, value in values.items()))
         if key not in self._by_values:
             guards = self._guards(step, query.guards, values)
+            self._consult_layout(step, values, key)
             relation = self._by_values[key] = self._build(step, values, is_guard)
             relation.guards.extend([*guards, *self._guards(step, query.refusals, values)])
         return self._by_values[key]
@@ -57,6 +58,9 @@ class Compiler:
     def _more_guards(self) -> list[str]:
         return []
 
+    def _consult_layout(self, step: Step, values: Mapping[str, Any], key: Hashable) -> None:
+        """A refusal layout needs data."""
+
     def _resolved(self, step: Step, values: Mapping[str, Any]) -> Resolved:
         return Resolved()
 
@@ -67,7 +71,7 @@ class Compiler:
 
     def _guard(self, step: Step, name: str, values: Mapping[str, Any]) -> Relation | None:
         guard = self._catalog.child(step, name, {})
-        if guard.query.shown_as is not None:
+        if guard.query.refusal_layout:
             return self._guard(guard, guard.query.shown_as, values) if guard.query.shown_as else None
         return self.relation(guard, values, is_guard=True)
 
@@ -143,7 +147,7 @@ class RunningCompiler(Compiler):
         self._engine = engine
         self._by_rows: dict[str, Relation] = {}
         self._resolutions: dict[Relation, Resolved] = {}
-        self._enforced: set[Relation] = set()
+        self._consulted: set[object] = set()
         self._noted: set[str] = set()
 
     def rows(self, step: Step, values: Mapping[str, Any]) -> Rows:
@@ -165,17 +169,25 @@ class RunningCompiler(Compiler):
     def _guard(self, step: Step, name: str, values: Mapping[str, Any]) -> Relation:
         guard = self._catalog.child(step, name, {})
         relation = self.relation(guard, values, is_guard=True)
-        if relation.sql.strip() and relation not in self._enforced:
-            self._enforce(guard, values)
-            self._enforced.add(relation)
+        if relation.sql.strip() and not guard.query.refusal_layout:
+            self._enforce(refusals.in_columns(self._engine.rows(relation)))
         return relation
 
-    def _enforce(self, guard: Step, values: Mapping[str, Any]) -> None:
+    def _consult_layout(self, step: Step, values: Mapping[str, Any], key: Hashable) -> None:
         def query(name: str = "", **given: Any) -> Rows:
-            return self._engine.rows(self._child(guard, values, name, **given)) if name else self.rows(guard, values)
+            return self._engine.rows(self._child(step, values, name, **given)) if name else self.rows(step, values)
 
-        layout = guard.query.refusal_layout
-        found = refusals.in_layout(layout, values, query) if layout else refusals.in_columns(query())
+        # The layout may ask for its own query's rows, and must not then be consulted again.
+        if step.query.refusal_layout and key not in self._consulted:
+            self._consulted.add(key)
+            try:
+                self._enforce(refusals.in_layout(step.query.refusal_layout, values, query))
+            except EvalsqlError:
+                self._by_values.pop(key, None)
+                self._consulted.remove(key)
+                raise
+
+    def _enforce(self, found: refusals.Objections) -> None:
         if found.refusals:
             raise EvalsqlError("\n".join(found.refusals))
         for message in found.notes:

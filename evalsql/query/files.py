@@ -42,7 +42,7 @@ class Query:
     # Guards run before the query. Refusals are guards that read its rows, and run before anything else does.
     guards: tuple[str, ...]
     refusals: tuple[str, ...]
-    # If it is a guard: what words its rows, and the guard that `show` prints in its place, or "" for none.
+    # What decides on refusals and notes before it runs. `show` cannot print that, and prints `shown_as` if it is a guard.
     refusal_layout: "QueryTemplate | None"
     shown_as: str | None
     # A query whose options it takes and ignores, so that one set of flags serves both.

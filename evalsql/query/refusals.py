@@ -9,6 +9,7 @@ from typing import Any
 
 from evalsql.errors import spelling_hint
 from evalsql.query.files import QueryTemplate
+from evalsql.text import counted
 
 Row = Mapping[str, Any]
 
@@ -41,6 +42,7 @@ def in_layout(layout: QueryTemplate, values: Row, query: Callable[..., Any]) -> 
         refuse=collector(found.refusals),
         note=collector(found.notes),
         query=query,
+        counted=counted,
         listed=_listed,
         grouped=_grouped,
     )

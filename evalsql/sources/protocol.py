@@ -9,7 +9,7 @@ from evalsql.location import Location
 from evalsql.query.engine import Engine, confine
 from evalsql.query.parameters import Parameter
 
-MOST_BATCHES_OF_FILES = 8
+MOST_BATCHES_OF_FILES = 16
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,5 @@
 /*
-help = "Each campaign's stored arms on its dev set, as `_grids` lists a sweep's."
+help = "Each campaign's stored arms on its dev set, as a grid like that of `_entrants`."
 materialize = true
 */
 with logged as (

@@ -25,7 +25,7 @@ with searches as (
         where kind <> 'Read'
         group by campaign
     ) using (campaign)
-    left join {{ ref('_noise', using={'_grids': '_campaign_arms'}, metric=none, reduce='mean', missing='drop', slice=none) }} as noise
+    left join {{ ref('_noise', using={'_entrants': '_campaign_arms'}, metric=none, reduce='mean', missing='drop', slice=none) }} as noise
         on grid = campaign and noise.arms > 1
     union all
     {% endif %}

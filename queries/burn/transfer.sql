@@ -1,7 +1,6 @@
 /*
 help = "The share of each checkpoint's dev gain that showed on the holdout, with its interval and band."
 materialize = true
-refusals = ["_unknown_dev_error"]
 
 [params]
 confidence = { type = "float", default = 0.95, min = 0.5, max = 0.999999, help = "Of every interval; tests use the matching level." }

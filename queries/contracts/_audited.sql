@@ -1,7 +1,6 @@
 /*
 help = "The metric on each side of an audit: the one the arms share or, if they share none, each arm's only one."
 materialize = true
-shown_as = ""
 
 [params]
 baseline = { help = "The arm to compare against." }

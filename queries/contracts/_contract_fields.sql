@@ -3,12 +3,11 @@ help = """
 Each side's contract, one row per field: here, what two arms declare and what their cases give. A `doubt` says why
 a field cannot be relied on."""
 materialize = true
-guards = ["_audited"]
 */
 {% set scores = ref('_case_scores', using={'_requested': '_audited'}, reduce='mean', missing='drop', by=none, cluster=none) %}
 {% set relabelled = 'filter (where before.expected <> after.expected)' %}
 with unlike as materialized (
-    select side, series_key from {{ ref('_audited') }} where (select count(*) from {{ ref('_digested') }}) > 1
+    select side, series_key from {{ ref('_audited') }} qualify count(distinct coalesce(fingerprint, series_key::varchar)) over () > 1
 ),
 
 -- How many case ids the sides share, and how many of those have another expected answer.
@@ -31,8 +30,7 @@ sides as (
         -- The digests then differ only because one arm's questions were not stored.
         not audited.has_inputs and bool_or(audited.has_inputs) over () and shared = max(populations.cases) over () as lacks_inputs
     from {{ ref('_audited') }} as audited
-    join {{ ref('_digested') }} as twin on twin.series_key = audited.series_key or twin.fingerprint = audited.fingerprint
-    join {{ ref('_populations', using={'_requested': '_digested'}) }} as populations on populations.series_key = twin.series_key
+    join {{ ref('_populations', using={'_requested': '_audited'}) }} as populations on populations.series_key = audited.series_key
     join {{ ref('summary', using={'_each_arm': '_audited'}, reduce='mean', slice=none, confidence=0.95) }} as summary
         on (summary.arm, summary.dataset, summary.metric) = (audited.arm, audited.dataset, audited.metric)
     cross join overlap

@@ -1,6 +1,5 @@
 /*
 help = "The cases of one arm whose repeats disagree, widest disagreement first."
-guards = ["_no_repeats"]
 
 [params]
 arm = { help = "The arm to look at." }

@@ -69,7 +69,8 @@ select
             then 'The scores are too large or too small to make an interval from. Rescale them, or take logarithms.'
         when method is null then 'The scores do not vary, so there is no spread to make an interval from.'
     end as reason,
-    fewest_repeats::bigint as fewest_repeats, most_repeats::bigint as most_repeats
+    fewest_repeats::bigint as fewest_repeats, most_repeats::bigint as most_repeats,
+    coalesce(declared_direction, if(is_expense(metric), 'lower', null)) as direction
 from intervals
 join {{ ref('_comparisons', using={'_requested': '_each_arm'}) }} on candidate_key = series_key
 order by arm, dataset, metric

@@ -1,6 +1,5 @@
 /*
 help = "Refuses arms that share no dataset and metric, and reports a metric that only one of them has."
-shown_as = ""
 
 [params]
 baseline = { help = "The arm to compare against." }

@@ -1,4 +1,5 @@
 /*
 help = "Which compare report these arms get: an overview of several metrics, or the whole reading of one."
+accepts = "overview"
 */
-select if(count(*) > 1, '_overview_sections', '_compare_sections') as query from {{ ref('_shared') }}
+select if(count(*) > 1, 'overview', '_compare_sections') as query from {{ ref('_shared') }}

@@ -1,6 +1,8 @@
 /*
 help = "A list for queries about single arms: with no baseline, the candidate is read alone."
-guards = ["_no_results"]
+
+[params]
+arm = { required = false, help = "Only this arm." }
 */
 select null::varchar as baseline, arm as candidate, dataset, metric, true as must_be_sound
 from {{ ref('_metrics') }}

@@ -1,5 +1,4 @@
 /*
 help = "The one comparison that was asked for. With `using`, a query hands in its own list with these columns."
-guards = ["_several_metrics"]
 */
-select baseline, candidate, dataset, metric, true as must_be_sound from {{ ref('_shared') }}
+select * from {{ ref('_shared', strict=true) }} qualify count(*) over () = 1 or error('Give --dataset and --metric.')

@@ -1,24 +1,21 @@
 /*
 help = """
 The arms that are ranked, as a list of comparisons. Each is paired with the `is_reference` one, which is the baseline
-or, without one, an arm that has the cases most others have."""
+or, without one, an arm that has the cases most others have. All but the baseline are one `grid` of so many `arms`."""
 materialize = true
-guards = ["_nothing_to_rank"]
-refusals = ["_unfit_entrants"]
+refusals = ["_unfit_sweep"]
 
 [params]
 missing = { type = "choice", choices = ["refuse", "drop", "zero"], default = "refuse", help = "What to do with a case that is absent from one arm, or unscored." }
 */
 with entrants as (
     select
-        series_key, arm, dataset, metric, has_inputs, usage,
+        series_key, arm, dataset, metric, has_inputs, usage, is_member,
         arm is not distinct from {{ baseline }} as is_baseline,
-        arm in (from {{ ref('_sweep_members') }}) as is_member,
-        -- Files read in place have no fingerprint, and are told apart by their size alone.
+        -- On Spark there is no fingerprint, and arms are told apart by their size alone.
         count(*) over (partition by fingerprint, row_count) as arms_alike
-    from {{ ref('_metrics') }}
-    join {{ ref('_sweep_choices') }} using (dataset, metric)
-    where chosen and (is_baseline or is_member)
+    from {{ ref('_sweep_arms') }}
+    where chosen
 )
 
 select
@@ -27,6 +24,8 @@ select
     nullif(arm, baseline) as candidate,
     true as must_be_sound,
     candidate is null as is_reference,
+    if(is_baseline, null, 1) as grid,
+    count(*) filter (where not is_baseline) over () as arms,
     sweep, cost_per_1k, latency_ms, coalesce(config, '{}') as config, run_id
 from entrants
 left join _shown_arms using (arm)

@@ -9,9 +9,11 @@ select
     min(case_id) as case_id,
     count(*) as scored,
     -- Dividing inside the sum keeps DuckDB from grouping by arm and case first, which takes gigabytes.
-    fsum(score / arms) as case_mean,
+    fsum(case_score / arms) as case_mean,
     count(*) over (partition by grid) as cases
-from {{ ref('_grid_scores') }}
+from {{ ref('_case_scores', using={'_requested': '_entrants'}, by=none, cluster=none) }} as scores
+join (select series_key, grid, arms from {{ ref('_entrants') }} where grid is not null) as grids using (series_key)
+where case_score is not null
 group by grid, arms, case_key
 having {{ 'true' if missing == 'zero' else 'count(*) = arms' }}
     {% if slice %}

@@ -4,17 +4,23 @@ For each grid, the spread of its arms' scores, and what noise adds to one score 
 is removed: the root of the arm-by-case residual mean square over the number of cases."""
 materialize = true
 */
+with grids as materialized (
+    select series_key, grid, arms from {{ ref('_entrants') }} where grid is not null
+),
+
 -- For each arm, its total score and the squares left once each case's mean is taken out.
-with tallies as materialized (
+tallies as materialized (
     select
-        scores.grid, series_key, arms, cases,
-        fsum(score) as score_sum,
-        max(abs(score)) as largest,
+        grids.grid, series_key, arms, cases,
+        fsum(case_score) as score_sum,
+        max(abs(case_score)) as largest,
         -- With --missing zero an absent score has no row, so the arms that have one share its square.
-        fsum(pow(score - case_mean, 2) + (arms - scored) * case_mean * case_mean / scored) as squares
-    from {{ ref('_grid_scores') }} as scores
-    join {{ ref('_grid_cases') }} as means on means.grid = scores.grid and means.case_key = scores.case_key
-    group by scores.grid, series_key, arms, cases
+        fsum(pow(case_score - case_mean, 2) + (arms - scored) * case_mean * case_mean / scored) as squares
+    from {{ ref('_case_scores', using={'_requested': '_entrants'}, by=none, cluster=none) }} as scores
+    join grids using (series_key)
+    join {{ ref('_grid_cases') }} as means on means.grid = grids.grid and means.case_key = scores.case_key
+    where case_score is not null
+    group by grids.grid, series_key, arms, cases
 ),
 
 sums as (
@@ -22,7 +28,7 @@ sums as (
         grid, count(*) as arms, coalesce(max(cases), 0) as cases, max(largest) as largest,
         var_samp(coalesce(score_sum / cases, 0) order by series_key) as observed_variance,
         fsum(squares) as squares
-    from {{ ref('_grids') }}
+    from grids
     left join tallies using (grid, series_key)
     group by grid
 ),

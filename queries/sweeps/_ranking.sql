@@ -1,7 +1,8 @@
 /*
 help = """
 The entrants, best first. They are ordered by paired delta: that is the order of their scores, except that with
---missing drop an arm cannot climb by failing on the hard cases. The baseline wins a tie."""
+--missing drop an arm cannot climb by failing on the hard cases. The baseline wins a tie. As a list of
+comparisons, it sets every other arm against the winner, once all have a cost."""
 materialize = true
 */
 with compared as (
@@ -37,10 +38,14 @@ measured as materialized (
 )
 
 select
-    row_number() over (order by gain desc, is_baseline desc, entrants.cost_per_1k, arm) as rank,
+    row_number() over best_first as rank,
     gains.* exclude (gain),
     series_key, dataset, metric, usage, is_baseline, is_member, latency_ms, config, run_id,
-    coalesce(entrants.cost_per_1k, measured_cost) as cost_per_1k
+    coalesce(entrants.cost_per_1k, measured_cost) as cost_per_1k,
+    first(arm) over best_first as baseline,
+    if(arm <> first(arm) over best_first and bool_and(coalesce(entrants.cost_per_1k, measured_cost) is not null) over (), arm, null) as candidate,
+    must_be_sound
 from gains
 join {{ ref('_entrants') }} as entrants using (arm)
 left join measured using (series_key)
+window best_first as (order by gain desc, is_baseline desc, entrants.cost_per_1k, arm)

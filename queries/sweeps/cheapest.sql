@@ -1,17 +1,17 @@
 /*
 help = "The cheapest arm, the baseline included, that the data do not exclude from being as good as the winner."
 materialize = true
-guards = ["_unpriced"]
 
 [params]
 baseline = { help = "The arm to compare against." }
 rule = { type = "choice", choices = ["paired", "overlap"], default = "paired", help = "What keeps an arm in: a paired test against the winner, Bonferroni-adjusted, or an interval that overlaps the winner's." }
+allow_unpriced = { type = "bool", help = "Where an arm has no cost, give no row and a note, instead of refusing." }
 */
 with gaps as (
     select
         candidate, delta, ci_low, ci_high, leaning, confidence,
         least(1, p_value * count(*) over ()) as p_adjusted
-    from {{ ref('delta', using={'_requested': '_against_winner', '_graded_reruns': '_no_comparisons'}, candidate=none, threshold=none) }}
+    from {{ ref('delta', using={'_requested': '_ranking', '_graded_reruns': '_no_comparisons'}, candidate=none, threshold=none) }}
 ),
 
 judged as (
@@ -26,7 +26,7 @@ judged as (
         first(arm) over (order by rank) as winner,
         first(cost_per_1k) over (order by rank) as winner_cost_per_1k
     from {{ ref('_ranking') }}
-    left join gaps on candidate = arm
+    left join gaps on gaps.candidate = arm
 )
 
 select

@@ -10,14 +10,14 @@ power = { type = "float", default = 0.8, min = 0.5, max = 0.999999, help = "The 
 */
 -- Every arm's scores on at most 2,000 cases, chosen by a digest of their ids and so always the same.
 with sample_scores as materialized (
-    select series_key, case_key, score
-    from {{ ref('_grid_scores') }} as scores
+    select series_key, case_key, case_score as score
+    from {{ ref('_case_scores', using={'_requested': '_entrants'}, by=none, cluster=none) }} as scores
     join (select case_key from {{ ref('_grid_cases') }} order by md5(case_id), case_id limit 2000) as sampled using (case_key)
 ),
 
 cells as (
     select series_key::varchar as series_key, case_key::varchar as case_key, coalesce(score, 0) as score
-    from (select series_key from {{ ref('_grids') }})
+    from (select series_key from {{ ref('_entrants') }} where not is_baseline)
     cross join (select distinct case_key from sample_scores)
     left join sample_scores using (series_key, case_key)
 ),

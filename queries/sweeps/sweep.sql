@@ -17,7 +17,7 @@ compared as (
         -- The baseline's own delta is exactly 0.
         coalesce(ci_low, delta) as reaches_down_to,
         coalesce(ci_high, delta) as reaches_up_to
-    from {{ ref('_ranking') }}
+    from (select * exclude (baseline, candidate) from {{ ref('_ranking') }})
     left join {{ 'holm' if adjust == 'holm' else 'benjamini_hochberg' }}(deltas) on candidate = arm
 )
 
