@@ -13,7 +13,7 @@ import click
 from evalsql import store
 from evalsql.cli import cli
 from evalsql.cli.named import NamedCommands
-from evalsql.query.catalog import Catalog
+from evalsql.query.catalog import Catalog, builtin_functions
 from evalsql.query.compiler import Compiler
 from evalsql.workbench.binding import Binder
 from evalsql.workbench.branches import branches
@@ -128,6 +128,11 @@ def blocks(entries):
                 yield table(own)
             if flags := [f"`{option.flag}`" for option in entry.options if option in shared]:
                 yield f"[Shared](#shared-options): {', '.join(flags)}."
+    yield "## Functions"
+    yield "Any query can call these, and so can `evalsql sql`. Those that give rows take a table or a CTE by name."
+    for topic, members in groupby(builtin_functions().values(), lambda function: function.path.stem):
+        rows = [f"| `{each.signature}` | {each.help} |" for each in members if not each.name.startswith("_")]
+        yield "\n".join([f"| In `{topic}.sql` | Gives |", "|---|---|", *rows])
     yield "## Shared options"
     yield table(shared)
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from evalsql.errors import listing
 from evalsql.location import Location
 from evalsql.query.answer import Answer
 from evalsql.query.catalog import Catalog, Step
@@ -16,6 +17,7 @@ from evalsql.query.origin import Origin
 from evalsql.query.parameters import Parameter
 from evalsql.query.statements import single_select
 from evalsql.sources import Request, sides_among, source_for
+from evalsql.text import note
 
 
 class Session:
@@ -55,6 +57,8 @@ def open_session(
     needs_database: bool = True,
 ) -> Iterator[Session]:
     """The database is locked, for reading, only while the session is open."""
+    if replaced := catalog.project.replace:
+        note(f"{catalog.project.path} replaces the built-in {listing(sorted(replaced))}.")
     given = {name: value for name, value in values.items() if value is not None}
     if "sweep" in given:  # Only a database can hold one, so that names the database too.
         location = replace(location, is_named=True)

@@ -24,13 +24,13 @@ LONGEST_CAUSE = 300
 # Command to module. A module is imported only when its command runs, to keep start-up short.
 COMMANDS = {
     "demo": "demo",
-    "compare": "report",
+    "compare": "reporting",
     "ingest": "ingest",
     "run": "queries",
     "list": "queries",
     "show": "queries",
     "sql": "queries",
-    "report": "report",
+    "report": "reporting",
     "verify": "verify",
     "audit": "audit",
     "log": "log",

@@ -6,12 +6,16 @@ import click
 
 from evalsql.cli import completion
 from evalsql.cli.options import queries_option
+from evalsql.query.catalog import builtin_functions
+from evalsql.query.project import NAME
 from evalsql.text import counted, printable
 
 
 @click.command("new")
 @click.argument("name")
-@click.option("--like", metavar="QUERY", shell_complete=completion.queries, help="Start from a copy of this query.")
+@click.option(
+    "--like", metavar="QUERY", shell_complete=completion.queries, help="Start from a copy of this query or function."
+)
 @click.option("--queries", default="queries", metavar="DIR", help="The folder to write in. Default: ./queries.")
 def new_command(name: str, like: str | None, queries: str) -> None:
     """Start a query of your own, with a data test beside it."""
@@ -19,7 +23,10 @@ def new_command(name: str, like: str | None, queries: str) -> None:
 
     lines = [f"Wrote {path}" for path in new(name, like=like, folder=queries)]
     words = shlex.join([name.removesuffix(".sql"), *(["--queries", queries] if queries != "queries" else [])])
-    click.echo(printable("\n".join([*lines, f"Next: `evalsql check {words}`, then `evalsql run {words} --help`."])))
+    then = f"`evalsql check {words}`, then `evalsql run {words} --help`"
+    if like == name or like in builtin_functions():
+        then = f'edit it. To use it in place of {like} everywhere, call it that and put replace = ["{like}"] in {NAME}'
+    click.echo(printable("\n".join([*lines, f"Next: {then}."])))
 
 
 @click.command("check", params=[queries_option()])

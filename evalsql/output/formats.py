@@ -79,9 +79,12 @@ def _chart(answer: Answer) -> str:
 
 
 def _first_rows(answer: Answer, most: int) -> tuple[list[dict[str, Any]], int]:
-    """At most this many rows, and how many there are in all."""
+    """At most this many rows, and how many there are in all. Fewer will do of long texts, if nothing is drawn."""
+    from evalsql.output import charts
+
+    take = islice if answer.query and charts.beside(answer.query).is_file() else first_rows
     stream = answer.stream()
-    rows = [dict(zip(answer.columns, row, strict=True)) for row in first_rows(stream, most)]
+    rows = [dict(zip(answer.columns, row, strict=True)) for row in take(stream, most)]
     return rows, len(rows) + sum(1 for _ in stream)
 
 

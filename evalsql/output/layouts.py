@@ -20,6 +20,7 @@ SUFFIX = ".text.jinja"
 BUILTIN = QUERIES / "reports"
 FIGURES: dict[str, Callable[..., Any]] = {
     "counted": counted,
+    "adjustment": {"holm": "Holm", "bh": "Benjamini-Hochberg"}.get,
     **{
         name: getattr(figures, name)
         for name in ("change", "interval", "number", "p_value", "percent", "plot", "reach", "score", "unit")

@@ -75,17 +75,15 @@ class Catalog:
         """Analysts' queries by name. Several under one name are an error only when that name is used."""
         by_name: dict[str, list[Path]] = {}
         for path in self._own_paths:
-            if path.parent.name != functions.FOLDER:
+            if not functions.defines_some(path):
                 by_name.setdefault(path.stem, []).append(path)
         return by_name
 
     @cached_property
     def own_functions(self) -> dict[str, Function]:
         found: dict[str, Function] = {}
-        for path in self._own_paths:
-            for function in (
-                functions.read_functions(path, builtin=False) if path.parent.name == functions.FOLDER else ()
-            ):
+        for path in filter(functions.defines_some, self._own_paths):
+            for function in functions.read_functions(path, builtin=False):
                 if (other := found.setdefault(function.name, function)) is not function:
                     problem = f"{other.path} defines {function.name} too. Rename one."
                     raise QueryFileError(path, problem, function.line)
@@ -233,7 +231,7 @@ def builtin_query(name: str) -> Query:
 
 @cache
 def _builtin_jinja() -> Environment:
-    return templates.environment([])
+    return templates.environment([], bounded=False)
 
 
 @cache

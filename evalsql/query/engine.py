@@ -69,10 +69,12 @@ class Engine:
         """Functions are created when first called for, since most commands need few."""
         for function in functions:
             if function not in self._defined:
-                with explained(f"{function.path}:{function.line}"):
-                    if not function.builtin:
-                        self._refuse_native(function)
+                if not function.builtin:
+                    self._refuse_native(function)
+                try:
                     self.connection.execute(function.statement)
+                except (duckdb.BinderException, duckdb.CatalogException) as error:
+                    raise QueryFileError(function.path, brief(error), function.line) from None
                 self._defined.add(function)
 
     def forget(self) -> None:

@@ -42,7 +42,7 @@ class Query:
     # Guards run before the query. Refusals are guards that read its rows, and run before anything else does.
     guards: tuple[str, ...]
     refusals: tuple[str, ...]
-    # What decides on refusals and notes before it runs. `show` cannot print that, and prints `shown_as` if it is a guard.
+    # What words refusals and notes before it runs. `show` cannot print that, so for a guard it prints `shown_as`.
     refusal_layout: "QueryTemplate | None"
     shown_as: str | None
     # A query whose options it takes and ignores, so that one set of flags serves both.
@@ -95,6 +95,7 @@ class QueryTemplate:
 
     def render(self, values: Mapping[str, Any], **functions: Any) -> lines.Rendered:
         try:
+            self._template.environment.steps = 0  # type: ignore[attr-defined]
             marked = self._template.render(values, **functions)
         except EvalsqlError:
             raise
@@ -166,7 +167,9 @@ def _refusal_layout(path: Path, jinja: jinja2.Environment) -> QueryTemplate | No
         return None
     with blamed_on(path):
         source = read_source(path)
-        return QueryTemplate(path, jinja, remembered(f"refusal\n{source}", lambda: jinja.compile(source)))
+        return QueryTemplate(
+            path, jinja, remembered(f"refusal for {type(jinja)}\n{source}", lambda: jinja.compile(source))
+        )
 
 
 def declared_parameters(header: Mapping[str, Any], source: str = "") -> dict[str, Parameter]:

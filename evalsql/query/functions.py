@@ -44,13 +44,19 @@ class Function:
         return _AS.split(self.definition, maxsplit=1)[1]
 
 
+def defines_some(path: Path) -> bool:
+    """Any other file in a folder of that name is a query."""
+    with blamed_on(path):
+        return path.parent.name == FOLDER and bool(_DEFINITION.search(read_source(path)))
+
+
 def read_functions(path: Path, *, builtin: bool) -> Iterator[Function]:
     with blamed_on(path):
         source = read_source(path)
         refuse_control_codes(source)
     starts = list(_DEFINITION.finditer(source))
-    if not starts or re.sub(r"--.*|\s", "", source[: starts[0].start()]):
-        raise QueryFileError(path, "A file in functions/ holds only `create macro NAME(...) as ...;` statements.")
+    if re.sub(r"--.*|\s", "", source[: starts[0].start()]):
+        raise QueryFileError(path, "A file of functions holds only `create macro NAME(...) as ...;` statements.")
     for start, end in zip(starts, [*(later.start() for later in starts[1:]), len(source)], strict=True):
         help_text = " ".join(line.removeprefix("--").strip() for line in start[1].splitlines())
         line = source.count("\n", 0, start.end()) + 1

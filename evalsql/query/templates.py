@@ -8,6 +8,7 @@ from jinja2 import FileSystemLoader, StrictUndefined, TemplateRuntimeError, node
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from evalsql.query.bindings import unwrap
+from evalsql.query.bounds import Bounded
 from evalsql.query.cache import bytecode_cache
 from evalsql.query.lines import LineError
 from evalsql.resources import VERSION
@@ -16,9 +17,9 @@ from evalsql.resources import VERSION
 Reference = tuple[str, dict[str, str], tuple[str, ...], int | None]
 
 
-def environment(folders: Sequence[Path]) -> ImmutableSandboxedEnvironment:
+def environment(folders: Sequence[Path], *, bounded: bool = True) -> ImmutableSandboxedEnvironment:
     """Templates can import macros from each folder's macros/, and reach nothing else."""
-    jinja = ImmutableSandboxedEnvironment(
+    jinja = (Bounded if bounded else ImmutableSandboxedEnvironment)(
         loader=FileSystemLoader([folder / "macros" for folder in folders]),
         bytecode_cache=bytecode_cache(),
         undefined=StrictUndefined,

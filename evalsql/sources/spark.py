@@ -18,7 +18,7 @@ from evalsql.sources.in_place import Scanner, mount
 from evalsql.sources.protocol import Opened, Request
 from evalsql.sources.spark_tables import TableName, read, refuse_unreadable
 from evalsql.spark.cluster import Cluster, reach
-from evalsql.spark.engine import SparkEngine
+from evalsql.spark.running import SparkEngine
 
 READING = "Reading the results"
 

@@ -3,15 +3,16 @@
 import logging
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from evalsql import store
 from evalsql.errors import EvalsqlError
 from evalsql.output import charts, layouts
-from evalsql.query.catalog import Catalog, files_in
+from evalsql.query.catalog import Catalog, builtin_functions, files_in
 from evalsql.query.files import Query, QueryFileError, blamed_on, read_source
+from evalsql.query.functions import called
 from evalsql.reports.definition import find_report, report_files
 from evalsql.resources import QUERIES
 from evalsql.text import note
@@ -31,16 +32,23 @@ class Checked:
 
 def check(names: Sequence[str] = (), *, queries: Iterable[str | Path] = (), spark: bool = False) -> Checked:
     """Check these queries or .sql files. With no names: every query of your own or, if there is none, the built-ins."""
+    # A test says all that it needs, so the project's defaults are checked and then set aside.
     catalog = Catalog(queries)
+    catalog.options({})
+    catalog.project = replace(catalog.project, defaults={})
     for name in names:
         if not (Path(name).is_file() if name.lower().endswith(".sql") else name in catalog.own_files):
             catalog.find(name)
-    checked = Checked(faults=[] if names else _folder_faults(catalog))
-    if not (names or catalog.own_files):
+    checked = Checked(faults=[] if names else [*_folder_faults(catalog), *_unread_copies(catalog)])
+    if not (names or catalog.own_files or catalog.own_functions):
         note("There is no query of yours in ./queries, EVALSQL_PATH or --queries. Checking the built-in ones.")
     with store.empty() as connection, tempfile.TemporaryDirectory() as folder, _without_notes():
-        linter, scratch = Linter(catalog, Binder(connection), spark=spark), Scratch(Path(folder))
-        for name in names or sorted(catalog.own_files) or catalog.names():
+        binder = Binder(connection)
+        linter, scratch = Linter(catalog, binder, spark=spark), Scratch(Path(folder))
+        for function in () if names else catalog.own_functions.values():
+            with _collected(checked.faults, function.path):
+                binder.define(called([function.signature], catalog.functions))
+        for name in names or sorted(catalog.own_files) or (() if catalog.own_functions else catalog.names()):
             checked.queries += 1
             with _collected(checked.faults, Path(catalog.own_files.get(name, [name])[0])):
                 step = catalog.root(name)
@@ -71,6 +79,25 @@ def _folder_faults(catalog: Catalog) -> list[QueryFileError]:
             with _collected(faults, path):
                 find_report(catalog, name)
     return faults
+
+
+def _unread_copies(catalog: Catalog) -> Iterator[QueryFileError]:
+    """Copies of a built-in step or function whose edits have no effect."""
+    project, read = catalog.project, set[str]()
+    for name in catalog.own_files:
+        with suppress(EvalsqlError):
+            query = catalog.find(name)
+            named = {each for target, using, *_ in query.dependencies for each in (target, *using.values())}
+            read |= named.union(query.refusals) - {name}
+    copies: dict[str, tuple[Path, int | None]] = {
+        **{name: (paths[0], None) for name, paths in catalog.own_files.items() if name[0] == "_" and name not in read},
+        **{name: (function.path, function.line) for name, function in catalog.own_functions.items()},
+    }
+    for name in (copies.keys() & {*catalog.builtin_files, *builtin_functions()}) - project.replace:
+        advice = f'Add "{name}" to `replace` in {project.path}, or give it another name.'
+        yield QueryFileError(
+            copies[name][0], f"Nothing reads this copy of the built-in {name}. {advice}", copies[name][1]
+        )
 
 
 def _presentation_faults(catalog: Catalog, query: Query) -> list[QueryFileError]:

@@ -67,8 +67,9 @@ class Linter:
     def _unused(self, step: Step, template: nodes.Template, source: str) -> Iterator[QueryFileError]:
         query = step.query
         imports = template.find_all((nodes.Import, nodes.FromImport, nodes.Include))
-        # A macro file that is given the context may use any of them, and a private step may declare for its readers.
-        if any(getattr(node, "with_context", False) for node in imports) or query.name.startswith("_"):
+        # A macro file or a refusal layout may use any of them, and a private step may declare for its readers.
+        is_shared = any(getattr(node, "with_context", False) for node in imports) or query.refusal_layout
+        if is_shared or query.name.startswith("_"):
             return
         for name in query.parameters.keys() - set(query.variables) - self._passed_down(step):
             problem = f"The parameter '{name}' is declared and never used. Write {{{{ {name} }}}}, or remove it."

@@ -62,7 +62,7 @@ select
     slice, sum(cases)::bigint as cases, sum(improved - worsened)::bigint as net, cost,
     -- Adding zero turns -0.0 into 0.0.
     cost * fsum(gain_sign * delta_sum) + 0 as weighted_net, total + 0 as total, total_ci_low, total_ci_high, reason,
-    dataset, metric
+    case when total_ci_low > 0 then 'better' when total_ci_high < 0 then 'worse' end as total_finding, dataset, metric
 from priced
 join totals using (comparison)
 group by dataset, metric, slice, cost, total, total_ci_low, total_ci_high, reason

@@ -41,6 +41,6 @@ tested as (
 select slice, cases, improved, worsened, improved - worsened as net, delta, ci.low as ci_low, ci.high as ci_high, p_value, p_adjusted,
     baseline_score, candidate_score, if(test = 'sign' and is_binary and clusters is null, 'mcnemar', test) as test,
     if(significant(p_adjusted, {{ confidence }}), better_or_worse(gain_sign * if(test = 'sign', rose - fell, delta)), null) as finding,
-    dataset, metric
+    {{ adjust }} as adjust, dataset, metric
 from {{ 'holm' if adjust == 'holm' else 'benjamini_hochberg' }}(tested, family := comparison)
 order by comparison, improved + worsened desc, slice nulls last

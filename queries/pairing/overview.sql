@@ -37,7 +37,7 @@ select
         cases is null, 'the baseline cannot be paired with --null-arm. `evalsql run churn_floor` says why.', null
     )) as problem,
     comparisons.baseline, comparisons.candidate, if(gain_sign > 0, 'higher', 'lower') as direction, scale, confidence, reason,
-    if(significant(p_adjusted, confidence), finding, null) as finding
+    if(significant(p_adjusted, confidence), finding, null) as finding, {{ adjust }} as adjust
 from {{ ref('_comparisons', using={'_requested': '_shared'}) }} as comparisons
 left join adjusted using (dataset, metric)
 left join problems using (dataset, metric)

@@ -34,7 +34,7 @@ select
     -- Points are used only if every arm's scores allow them.
     if(min(scale) over () = max(scale) over (), max(scale) over (), 'own') as scale,
     max(confidence) over () as confidence,
-    reason
+    reason, {{ adjust }} as adjust
 from compared
 window ranked as (order by rank)
 order by rank

@@ -253,6 +253,15 @@ def test_show_needs_no_data_and_no_values(cli):
     "body",
     [
         "{% for a in range(100001) %}{% endfor %}",
+        "{% for a in range(9999) %}{% for b in range(9999) %}{% endfor %}{% endfor %}",
+        "{% set s = 'x' * 9999 %}{% for a in s %}{% for b in s %}{% endfor %}{% endfor %}",
+        "{% macro m(n) %}{{ m(n - 1) ~ m(n - 1) if n else '' }}{% endmacro %}{{ m(50) }}",
+        "{% macro m(s) %}{{ m(s ~ s) }}{% endmacro %}{{ m('x') }}",
+        "{% macro m(s) %}{{ m(s + s) }}{% endmacro %}{{ m([1]) }}",
+        "{% macro m(s) %}{% set t %}{{ s }}{{ s }}{% endset %}{{ m(t) }}{% endmacro %}{{ m('x') }}",
+        "{% for a in range(9999) %}{{ 'x' * 9999 }}{% endfor %}",
+        "{{ 'x' * 10 ** 10 }}",
+        "{{ 9 ** (9 ** 9) }}",
         "{% macro m() %}{{ m() }}{% endmacro %}{{ m() }}",
     ],
 )
