@@ -17,7 +17,7 @@ from urllib.parse import unquote
 import pytest
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^( *)(`{3,})(\w*)\n(.*?)^\1\2$", re.MULTILINE | re.DOTALL)
 SET_UP = re.compile(r"^(make|pip|python3? -m pip)( .*)?$", re.MULTILINE)
 EXITS = re.compile(r"\s+# exits (\d+)$", re.MULTILINE)
