@@ -17,7 +17,7 @@ with reruns as materialized (
 ),
 
 -- Any flip of a binary score is a move. A graded score needs a threshold, which takes its cases.
-pairs as materialized (
+pairs as (
     select comparison, baseline_score, candidate_score, delta, tie
     from {{ ref('_case_pairs', using={'_requested': '_reruns'}, by=none, cluster=none) }} as pairs
     join (select comparison from reruns where not is_binary) as graded using (comparison)

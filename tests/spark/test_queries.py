@@ -9,6 +9,7 @@ from evalsql.query.catalog import Catalog
 from evalsql.query.compiler import Compiler
 from evalsql.query.parameters import resolve
 from evalsql.reports.definition import find_report, report_files
+from evalsql.spark.cluster import Cluster
 from evalsql.spark.translate import scans, untranslatable
 
 
@@ -76,6 +77,15 @@ def test_a_query_gives_the_same_rows(sessions, name, given):
     on_spark, on_duckdb = (outcome(session, name, given) for session in sessions)
     assert on_duckdb.get("rows"), on_duckdb
     assert differences(on_spark, on_duckdb) == []
+
+
+@pytest.mark.spark
+def test_a_threshold_is_derived_without_bringing_the_cases_over(lake, spark, monkeypatch):
+    fetched, fetch = [], Cluster.fetch
+    monkeypatch.setattr(Cluster, "fetch", lambda *arguments: fetched.append(rows := fetch(*arguments)) or rows)
+    (floor,) = evalsql.connect(**lake, spark=spark).run("churn_floor", **GRADED, null_arm="rerun").to_pylist()
+    assert floor["threshold"] > 0
+    assert max(rows.num_rows for rows in fetched) < floor["cases"]
 
 
 @pytest.mark.spark
