@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
+from itertools import pairwise
 
 import sqlglot
 from sqlglot import exp
@@ -56,7 +57,7 @@ def to_spark(
     Every table's name gets the prefix, and loses its schema, so nothing can be read but views made for the purpose.
     """
     with _explained():
-        tree = _spelled_out(sqlglot.parse_one(sql, "duckdb"), {each.name: each for each in functions})
+        tree = _spelled_out(sql, {each.name: each for each in functions})
         _refuse_unlike(tree)
         for table in tree.find_all(exp.Table):
             table.set("db", None)
@@ -122,23 +123,42 @@ def _problem(relation: Relation) -> str | None:
     return None
 
 
-def _spelled_out(tree: exp.Expr, functions: Mapping[str, Function]) -> exp.Expr:
-    """Spark does not have the functions, so each call becomes its formula. One that needs a lambda or a table stays."""
+def _spelled_out(sql: str, functions: Mapping[str, Function]) -> exp.Expr:
+    """The parsed SQL with each call of a function replaced by its formula, since Spark does not have the functions."""
+    dialect, marked = sqlglot.Dialect.get_or_raise("duckdb"), {f"{name}()": each for name, each in functions.items()}
+    tokens = dialect.tokenize(sql)
+    for token, following in pairwise(tokens):
+        # Unmarked, a name such as nvl would be taken for the function of another engine.
+        if following.text == "(" and (mark := f"{token.text.lower()}()") in marked:
+            token.text = mark
+    tree = exp.paren(dialect.parser().parse(tokens, sql)[0] or exp.null(), copy=False)
     for call in reversed(list(tree.find_all(exp.Anonymous))):
-        function = functions.get(call.name.lower())
-        if function and not re.search(r"\bas\s+table\b|\blambda\b|\bfor\b", function.definition, re.IGNORECASE):
-            signature = sqlglot.parse_one(f"f{function.signature.removeprefix(function.name)}", "duckdb").expressions
-            names = [(each.this if isinstance(each, exp.PropertyEQ) else each).name.lower() for each in signature]
-            arguments = dict(zip(names, call.expressions, strict=False))
-            for each in (*signature, *call.expressions):
-                if isinstance(each, exp.PropertyEQ) and (each in call.expressions or each.name not in arguments):
-                    arguments[each.name.lower()] = each.expression
-            formula = exp.paren(sqlglot.parse_one(function.formula, "duckdb"))
-            for column in list(formula.find_all(exp.Column)):
-                if not column.table and column.name.lower() in arguments:
-                    column.replace(exp.paren(arguments[column.name.lower()]))
-            call.replace(_spelled_out(formula, functions))
-    return tree
+        if function := marked.get(call.name):
+            call.set("this", function.name)
+            call.replace(_formula(call, function, functions))
+    return tree.this.pop()  # type: ignore[no-any-return]
+
+
+def _formula(call: exp.Anonymous, function: Function, functions: Mapping[str, Function]) -> exp.Expr:
+    try:
+        parameters = sqlglot.parse_one(f"f{function.signature[len(function.name) :]}", "duckdb").expressions
+        formula = exp.paren(_spelled_out(function.formula, functions))
+    except SqlglotError:
+        raise Untranslatable(call) from None
+    # A subquery or lambda has names of its own, which could capture an argument's.
+    if isinstance(call.parent, exp.Table | exp.Dot) or formula.find(exp.Query, exp.Lambda, exp.Comprehension):
+        raise Untranslatable(call)
+    arguments = {}
+    for given in (parameters, call.expressions):
+        for parameter, each in zip(parameters, given, strict=False):
+            is_named = isinstance(each, exp.PropertyEQ | exp.Kwarg)
+            arguments[(each if is_named else parameter).name.lower()] = each.expression if is_named else each
+    for column in list(formula.find_all(exp.Column)):
+        if column.parts[0].name.lower() in arguments:
+            if column.table:
+                raise Untranslatable(call)
+            column.replace(exp.paren(arguments[column.name.lower()]))
+    return formula
 
 
 @contextmanager

@@ -66,6 +66,16 @@ def test_a_query_on_pairs_binds_its_values_and_reads_a_given_table(lake, spark):
     assert on_spark["arm"].to_pylist() == [NEW] * 20
 
 
+def test_a_query_calls_its_own_function_on_spark_and_finishes_in_duckdb(lake, spark):
+    Path("queries/functions").mkdir(parents=True)
+    Path("queries/functions/mine.sql").write_text("create macro band(score, width := 1) as floor(score / width);")
+    Path("mine.sql").write_text("""
+        with counts as materialized (select arm, band(score, 2) as band, count(*) as cases from results group by all)
+        select arm, list(cases order by band) as cases from counts group by arm order by arm""")
+    on_spark, on_duckdb = (evalsql.connect(**lake, spark=each).run("mine.sql") for each in (spark, None))
+    assert on_spark.to_pylist() == on_duckdb.to_pylist() != []
+
+
 @pytest.mark.parametrize(
     ("sql", "message"),
     [

@@ -3,14 +3,17 @@
 import sys
 from pathlib import Path
 
+import duckdb
 import pyarrow
 import pytest
+import sqlglot
 from pyarrow import parquet
 
 import evalsql
 from evalsql import EvalsqlError
 from evalsql.query.catalog import Catalog
 from evalsql.query.compiler import Compiler
+from evalsql.query.functions import read_functions
 from evalsql.spark import cluster, untranslatable
 from evalsql.spark.translate import scans, tables, to_spark
 
@@ -86,6 +89,53 @@ def test_what_follows_a_materialised_scan_may_be_any_duckdb():
     Path("queries/counts.sql").write_text("/* materialize = true */ select mode(score) as cases from results")
     (problem,) = problems("select * from {{ ref('counts') }}")
     assert problem.startswith("In counts: `mode(score)`")
+
+
+def inlined(definition, call):
+    """The call as translated, beside the function and another that it may call."""
+    Path("mine.sql").write_text(f"create macro twice(a) as 2 * a;\ncreate macro {definition}")
+    functions = list(read_functions(Path("mine.sql"), builtin=False))
+    return to_spark(f"select {call} from results", COLUMNS, "", builtin=False, functions=functions)
+
+
+@pytest.mark.parametrize(
+    ("definition", "call", "expected"),
+    [
+        ("f(a, b) as twice(b) - a;", "3 * F(score - 1, f(1, score))", 24),
+        ("f(a, B := 1) as a + B;", "f(score, 5)", 8),
+        ("f(a, b := 10, c := 2) as a + b * c;", "f(score, c := 5)", 53),
+        ("f(a, b := 1) as a - b;", "f(b => 5, a => score)", -2),
+        ("Nvl(a, b) as a + b;", "nvl(score, 1)", 4),
+        ("f(a) as -- Good for all.\n a + length(' for '); -- As table 2 says.", "f(score)", 8),
+    ],
+)
+def test_a_function_becomes_its_formula(definition, call, expected):
+    (sql,) = sqlglot.transpile(inlined(definition, call), "spark", "duckdb")
+    assert duckdb.sql(f"with results as (select 3 as score) {sql}").fetchall() == [(expected,)]
+
+
+@pytest.mark.parametrize(
+    ("definition", "call"),
+    [
+        ("f(a) as (select max(score) + a from results);", "f(score)"),
+        ("f(a) as [a for score in [1]][1];", "f(score)"),
+        ("f(a double) as a;", "f(score)"),
+        ("f(a) as a, (a, b) as b;", "f(score)"),
+        ("f(results) as results.score;", "f(arm)"),
+        ("f(a) as a;", "score.f()"),
+        ("f(a) as table select a;", "(from f(1))"),
+    ],
+)
+def test_a_function_that_is_more_than_a_formula_is_named(definition, call):
+    with pytest.raises(EvalsqlError, match=r"^`f\(\w*\)` has no exact equal"):
+        inlined(definition, call)
+
+
+@pytest.mark.parametrize("view", ["_results", "_labelled_results", "results"])
+def test_the_views_over_files_translate(fixtures, view):
+    with evalsql.connect(source=fixtures / "answers.csv").session() as session:
+        ((created,),) = session.engine.fetch(f"select sql from duckdb_views() where view_name = '{view}'")
+    assert "SELECT" in to_spark(created.partition(" AS ")[2], {}, "")
 
 
 @pytest.mark.parametrize("name", Catalog().names())
