@@ -67,6 +67,7 @@ def open_session(
         location,
         sides=list(sides.values()),
         names_arms=any(parameters[name].names == "arm" for name in given.keys() - sides.keys()),
+        ranks_arms="sweep" in parameters and "baseline" not in given,
         tables=[(parameters[name], value) for name, value in given.items() if parameters[name].type == "table"],
         needs_database=needs_database,
         functions=(*catalog.own_functions.values(), catalog.project.replace),

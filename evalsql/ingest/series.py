@@ -22,7 +22,7 @@ class Incoming:
     """Named rows, as series. Creates the view `_incoming` of the rows and the table `_keys` of their summaries."""
 
     def __init__(self, staging: Staging, summaries: Sequence[Summary]) -> None:
-        self.connection, self.fetch = staging.connection, staging.fetch
+        self.connection, self.fetch, self._can_hash = staging.connection, staging.fetch, staging.can_hash
         self.summaries = summaries
         stored = self.fetch("select arm, dataset, metric, series_key from _series")
         keys = {Names(*names): key for *names, key in stored}
@@ -58,17 +58,16 @@ class Incoming:
 
     def repeated(self, relation: str, counts: Mapping[int, Sequence[Counts]]) -> set[int]:
         """The series that have fewer cases than rows."""
-        rows = {key: sum(each.row_count for each in own) for key, own in counts.items()}
-
-        def falling_short(case: str, alike: Mapping[int, list[int]]) -> set[int]:
-            cases = f"select series_key, count(distinct {case}) from {within(relation, alike)} group by series_key"
-            found = self.fetch(cases) if alike else []
-            return {same for key, count in found if count < rows[key] for same in alike[key]}
-
-        # Series with the same hashes need one count between them. Ids can share a hash, so a shortfall proves nothing.
-        hashed = {key: own for key, own in counts.items() if _total(own, "hash_sum")}
-        distinct = hashed.keys() - falling_short("hash(case_id)", representatives(hashed, "hash_sum"))
-        return falling_short("case_id", representatives({key: counts[key] for key in counts.keys() - distinct}))
+        alike = representatives(counts)
+        rows = {key: sum(each.row_count for each in counts[key]) for key in alike}
+        doubtful = list(alike)
+        # Hashes are quicker to count, and as many as there are rows proves that no id repeats. Fewer prove nothing.
+        hashed = self._can_hash and not any("repeat" in table.fields for table in self.tables)
+        for case in ["hash(case_id)"] * hashed + ["case_id"]:
+            cases = f"select series_key, count(distinct {case}) from {within(relation, doubtful)} group by series_key"
+            if not (doubtful := [key for key, count in self.fetch(cases) if count < rows[key]]):
+                break
+        return {same for key in doubtful for same in alike[key]}
 
     def refuse_torn_cases(self, rows: str) -> None:
         for key, case_id, one, other, total in self.fetch(statement("torn_cases", rows=rows)):
@@ -114,17 +113,17 @@ def within(rows: str, keys: Iterable[int]) -> str:
     return f"(select * from {rows} where series_key in ({', '.join(map(str, keys))}))"
 
 
-def representatives(counts: Mapping[int, Sequence[Counts]], digest: str = "fingerprint") -> dict[int, list[int]]:
-    """One series for each sum of this digest, with all the series that are known to have that same sum."""
+def representatives(counts: Mapping[int, Sequence[Counts]]) -> dict[int, list[int]]:
+    """One series for each set of cases, with all the series that are known to hold that same set."""
     alike = defaultdict(list)
     for key, own in counts.items():
-        alike[_total(own, digest) or key].append(key)
+        alike[_fingerprint(own) or key].append(key)
     return {keys[0]: keys for keys in alike.values()}
 
 
-def _total(counts: Sequence[Counts], digest: str) -> str | None:
-    sums = [getattr(each, digest) for each in counts]
-    return None if None in sums else str(sum(sums))
+def _fingerprint(counts: Sequence[Counts]) -> str | None:
+    known = [each.fingerprint for each in counts if each.fingerprint is not None]
+    return str(sum(known)) if len(known) == len(counts) else None
 
 
 def _series_row(key: int, names: Names, counts: Sequence[Counts], repeated: bool) -> dict[str, object]:
@@ -134,7 +133,7 @@ def _series_row(key: int, names: Names, counts: Sequence[Counts], repeated: bool
         **names._asdict(),
         "row_count": sum(each.row_count for each in counts),
         "repeated": repeated,
-        "fingerprint": _total(counts, "fingerprint"),
+        "fingerprint": _fingerprint(counts),
         "largest": max(each.largest for each in counts),
         "has_inputs": "input_digest" in filled,
         "has_outputs": "output" in filled,

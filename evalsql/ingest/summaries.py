@@ -23,7 +23,7 @@ ROW_DIGEST = """md5_number(concat(
 ))"""
 # Summed in halves, which cannot overflow.
 FINGERPRINT = f"sum(({ROW_DIGEST} >> 64)::ubigint), sum(({ROW_DIGEST} & {2**64 - 1}::uhugeint)::ubigint)"
-NO_SUM = "cast(null as bigint)"
+NO_FINGERPRINT = "cast(null as bigint) as high, cast(null as bigint) as low"
 # The fields of which a series records whether any row has one.
 WATCHED = ("input_digest", "output", "expected", *of_kind("usage"))
 
@@ -44,7 +44,6 @@ class Counts(NamedTuple):
     graded: int
     first_row: int
     last_row: int
-    hash_sum: int | None
     fingerprint: int | None
     filled: set[str]
 
@@ -82,12 +81,10 @@ class Summary:
 
 
 def count_by(
-    fetch: Callable[[str], list[Any]], keys: Sequence[str], rows: str, fingerprint: bool, hashes: bool = False
+    fetch: Callable[[str], list[Any]], keys: Sequence[str], rows: str, fingerprint: bool
 ) -> dict[tuple[Any, ...], Counts]:
     sums = {
-        # Hashing twice mixes the bits, so that only the same hashes have the same sum.
-        "hash_sum": "sum(hash(hash(case_id)))" if hashes else NO_SUM,
-        "fingerprint": FINGERPRINT if fingerprint else f"{NO_SUM} as high, {NO_SUM} as low",
+        "fingerprint": FINGERPRINT if fingerprint else NO_FINGERPRINT,
         "watched": ", ".join(f"count({name}) as {name}" for name in WATCHED),
     }
     found = {}
@@ -98,15 +95,12 @@ def count_by(
     return found
 
 
-def summarise(tables: Sequence[ResultTable], *, fingerprint: bool = False, hashes: bool = False) -> list[Summary]:
+def summarise(tables: Sequence[ResultTable], *, fingerprint: bool = False) -> list[Summary]:
     """Under their default names. Refuses bad values, and a call with no rows."""
     summaries = []
     for table in tables:
         keys = ("_origin", *Names._fields, "task")
-        # Hashes can only show that no case is repeated, which is unlikely where repeats are numbered.
-        counted_by_key = count_by(
-            table.fetch, keys, f"({table.select})", fingerprint, hashes and "repeat" not in table.fields
-        )
+        counted_by_key = count_by(table.fetch, keys, f"({table.select})", fingerprint)
         found = [_summary(table, counts, *key) for key, counts in counted_by_key.items()]
         if any(summary.counts.bad_rows for summary in found):
             refuse_first(table, table.checks(table.scores))

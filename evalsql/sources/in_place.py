@@ -42,8 +42,6 @@ class Mounted(NamedTuple):
 class Scanner(Staging):
     """How the mounted rows are reached: here, by DuckDB. Spark has another."""
 
-    can_hash = True
-
     def read(self, given: Sequence[Any], options: ReadOptions) -> list[ResultTable]:
         return read_results(self, given, options)
 
@@ -52,7 +50,14 @@ class Scanner(Staging):
 def open_in_place(request: Request) -> Iterator[Opened]:
     location, with_stored = request.location, request.names_arms
     database = location.beside_files(with_stored)
-    with mount(database, location.sources, request.sides, location.reading, with_stored=with_stored) as mounted:
+    with mount(
+        database,
+        location.sources,
+        request.sides,
+        location.reading,
+        with_stored=with_stored,
+        fingerprint=request.ranks_arms,
+    ) as mounted:
         yield Opened(request.prepare(Engine(mounted.connection), mounted.files), mounted.side_arms)
 
 
@@ -64,6 +69,7 @@ def mount(
     options: ReadOptions,
     *,
     with_stored: bool = False,
+    fingerprint: bool = False,
     scanner: Callable[[DuckDBPyConnection], Scanner] = Scanner,
 ) -> Iterator[Mounted]:
     """An in-memory store whose results are `sources`, and one more arm for each of `sides`.
@@ -74,7 +80,7 @@ def mount(
     contract = descriptions.checked_contract(options.contract)
     with store.empty() as connection, scanner(connection) as staging:
         with status_line() as staging.progress:
-            summaries, *side_summaries = _read(staging, [sources, *([side] for side in sides)], options)
+            summaries, *side_summaries = _read(staging, [sources, *([side] for side in sides)], options, fingerprint)
         run_arms.name_as_told(summaries, options)
         if options.arm is None:
             file_arms.tell_files_apart(summaries)
@@ -93,11 +99,13 @@ def mount(
             yield Mounted(connection, list(files), side_arms)
 
 
-def _read(staging: Scanner, batches: Sequence[Sequence[Any]], options: ReadOptions) -> list[list[Summary]]:
+def _read(
+    staging: Scanner, batches: Sequence[Sequence[Any]], options: ReadOptions, fingerprint: bool
+) -> list[list[Summary]]:
     """The summaries of each batch of sources."""
     tables = [staging.read(given, options) if given else [] for given in batches]
     staging.progress("Checking rows")
-    summaries = [summarise(batch, hashes=staging.can_hash) if batch else [] for batch in tables]
+    summaries = [summarise(batch, fingerprint=fingerprint) if batch else [] for batch in tables]
     note_reading(list(chain(*tables)))
     recount(list(chain(*tables)))
     return summaries

@@ -30,4 +30,5 @@ select
     (select list(labels.name) from labels where labels.kind = missed.kind) as known
 from missed
 anti join labels using (kind, name)
+where (kind, name) <> ('meta key', 'slice')
 {% endif %}

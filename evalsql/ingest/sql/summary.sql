@@ -9,7 +9,6 @@ select
     count(case when score <> 0 and score <> 1 then 1 end) as graded,
     min(_row) as first_row,
     max(_row) as last_row,
-    {hash_sum} as hash_sum,
     {fingerprint},
     {watched}
 from {rows}

@@ -44,6 +44,8 @@ def write_rows(connection: DuckDBPyConnection, change: str, rows: list[Any], lik
 class Staging(ExitStack):
     """Gathers rows into one temporary table per set of columns, and removes its files on exit."""
 
+    can_hash = True
+
     def __init__(self, connection: DuckDBPyConnection, progress: Callable[[str], None] = lambda doing: None) -> None:
         super().__init__()
         self.connection = connection
