@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 import duckdb
@@ -82,7 +83,7 @@ def called(texts: Iterable[str], functions: Mapping[str, Function]) -> list[Func
     seen: set[str] = set()
 
     def visit(sql: str) -> None:
-        for name in map(str.lower, _CALL.findall(sql)):
+        for name in _names_called(sql):
             if name in functions and name not in seen:
                 seen.add(name)
                 visit(functions[name].definition)
@@ -91,3 +92,8 @@ def called(texts: Iterable[str], functions: Mapping[str, Function]) -> list[Func
     for text in texts:
         visit(text)
     return list(ordered.values())
+
+
+@lru_cache(maxsize=256)
+def _names_called(sql: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(map(str.lower, _CALL.findall(sql))))

@@ -71,17 +71,26 @@ create macro t_test(mean, se, draws) as t_p_value(mean / se, draws - 1);
 create macro wilson(share, count, z, side) as
     (count * share + z * z / 2 + side * z * sqrt(count * share * (1 - share) + z * z / 4)) / (count + z * z);
 
--- The correlation of two arms' binary scores, from their 2 by 2 table, with Newcombe's correction for continuity.
-create macro _phi(cases, before, after, rose, fell) as [coalesce(if(_excess > 0, greatest(_excess - cases / 2, 0), _excess)
-    / nullif(sqrt(before * (cases - before) * after * (cases - after)), 0), 0)
-    for _excess in [(before - fell) * (cases - before - rose) - rose::double * fell]][1];
+-- How far that limit is from the share of cases that pass.
+create macro _margin(passes, cases, z, side) as side * (wilson(passes / cases, cases, z, side) - passes / cases);
 
--- The interval, low and high, of a paired difference in pass rates: Newcombe (1998), method 10. Each end joins one of
--- Wilson's margins for each arm. `before` and `after` count the passes.
-create macro newcombe(cases, before, after, rose, fell, z) as [{low: _ends[1], high: _ends[2]} for _ends in [[
-    [(after - before) / cases + _side * sqrt(_margin[1] ^ 2 - 2 * _phi(cases, before, after, rose, fell) * _margin[1] * _margin[2] + _margin[2] ^ 2)
-    for _margin in [[abs(wilson(after / cases, cases, z, _side) - after / cases), abs(wilson(before / cases, cases, z, -_side) - before / cases)]]][1]
-    for _side in [-1, 1]]]][1];
+-- The correlation of two arms' binary scores, with Newcombe's correction for continuity.
+create macro _phi(cases, before, after, both_pass) as coalesce(
+    (both_pass * cases - before * after - least(greatest(both_pass * cases - before * after, 0), cases / 2))
+    / nullif(sqrt(before * (cases - before) * after * (cases - after)), 0), 0);
+
+-- The margin of a difference, from the margins of its two terms and their correlation.
+create macro _joint_margin(one, other, phi) as sqrt(one ^ 2 - 2 * phi * one * other + other ^ 2);
+
+-- A list of two ends, as an interval.
+create macro _interval(ends) as [{low: _ends[1], high: _ends[2]} for _ends in [ends]][1];
+
+-- The interval, low and high, of a paired difference in pass rates: Newcombe (1998), method 10. `before` and `after`
+-- count the passes.
+create macro newcombe(cases, before, after, rose, fell, z) as _interval([
+    (after - before) / cases + _side * _joint_margin(
+        _margin(after, cases, z, _side), _margin(before, cases, z, -_side), _phi(cases, before::double, after, before - fell))
+    for _side in [-1, 1]]);
 
 -- The interval, low and high, of a mean: `critical` standard errors each way, and no less than `at_least`.
 create macro t_interval(mean, se, critical, at_least := null) as
