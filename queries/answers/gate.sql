@@ -31,11 +31,13 @@ rules (position, rule, required, observed, status, detail) as (
     from pair
 
     union all
-    select 4, 'min_score', {{ min_score }}, lower_score, if({{ at_least('lower_score', min_score) }}, 'pass', 'fail'), 'the lower of the two scores'
+    select 4, 'min_score', {{ min_score }}, lower_score,
+        if({{ at_least('lower_score', min_score) }}, 'pass', 'fail'), 'the lower of the two scores'
     from pair
 
     union all
-    select 5, 'max_regressions', {{ max_regressions }}, worsened, if(worsened <= {{ max_regressions }}, 'pass', 'fail'), 'cases that worsened'
+    select 5, 'max_regressions', {{ max_regressions }}, worsened,
+        if(worsened <= {{ max_regressions }}, 'pass', 'fail'), 'cases that worsened'
     from pair
 
     {% if no_slice_regression or by %}

@@ -9,6 +9,7 @@ with logged as (
     where kind <> 'Read'
 )
 
-select grid, count(*) over (partition by grid) as arms, series_key, null::varchar as baseline, arm as candidate, dataset, metric, true as must_be_sound
+select grid, count(*) over (partition by grid) as arms, series_key,
+    null::varchar as baseline, arm as candidate, dataset, metric, true as must_be_sound
 from logged
 join _series using (arm, dataset, metric)

@@ -29,7 +29,8 @@ with predictions as materialized (
 select
     predictions.*, dataset, metric,
     {% if positive %}
-    nullif(label, '') = lower(trim({{ positive }})) or coalesce(try_cast(label as double) = try_cast({{ positive }} as double), false) as actual
+    nullif(label, '') = lower(trim({{ positive }}))
+        or coalesce(try_cast(label as double) = try_cast({{ positive }} as double), false) as actual
     {% else %}
     case
         when label in ('true', 'yes', 'positive') or try_cast(label as double) = 1 then true

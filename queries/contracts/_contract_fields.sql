@@ -47,7 +47,8 @@ derived as (
             ('rows', cases::varchar, null),
             ('metric', metric, null),
             ('value', score::varchar,
-                if(unscored_repeats > 0, quoted(arm) || ' has ' || counted(unscored_repeats, 'unscored row') || ', left out of its value', null)),
+                if(unscored_repeats > 0,
+                    quoted(arm) || ' has ' || counted(unscored_repeats, 'unscored row') || ', left out of its value', null)),
             ('expected', if(side = 'baseline', baseline_example, candidate_example),
                 if(relabelled > 0, counted(relabelled, 'case') || ' with another expected answer', null))
     ) as fields (field, value, doubt)

@@ -18,7 +18,8 @@ movers as materialized (
 )
 
 select
-    tallies.* replace (coalesce(movers.improved, tallies.improved) as improved, coalesce(movers.worsened, tallies.worsened) as worsened),
+    tallies.* replace (coalesce(movers.improved, tallies.improved) as improved,
+        coalesce(movers.worsened, tallies.worsened) as worsened),
     threshold,
     tallies.comparison in (select comparison from thresholds) as has_rerun
 from {{ ref('tallies') }} as tallies

@@ -53,7 +53,8 @@ totals as (
                 then 'Few cases differ, so the interval is held to the width it would have if none did.'
         end as reason
     from (
-        select *, if(draws > 1, t_interval(gain_sign * delta, se, t_critical(1 - {{ confidence }}, draws - 1), least_margin), null) as ci
+        select *,
+            if(draws > 1, t_interval(gain_sign * delta, se, t_critical(1 - {{ confidence }}, draws - 1), least_margin), null) as ci
         from bounded
     )
 )

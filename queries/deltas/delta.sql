@@ -11,9 +11,10 @@ power = { type = "float", default = 0.8, min = 0.5, max = 0.999999, help = "The 
 {% set needs_t = cluster or method in ('t', 'bootstrap') or not resolved.is_binary %}
 with chosen as (
     select *, normal_critical((1 - {{ confidence }}) / 2) as z, is_sparse(cases, rose + fell) and se > 0 as few_differ,
-        case when {{ method }} = 'bootstrap' then 'bootstrap' when {{ method }} <> 't' and is_binary and clusters is null then 'newcombe' else 't' end as method,
+        is_binary and clusters is null and {{ method }} <> 't' as is_pass_rate,
+        case when {{ method }} = 'bootstrap' then 'bootstrap' when is_pass_rate then 'newcombe' else 't' end as method,
         -- With equal differences, t has no spread to use.
-        if(all_equal or (is_binary and clusters is null and {{ method }} <> 't'), 'sign', 't') as test
+        if(is_pass_rate or all_equal, 'sign', 't') as test
     from {{ 'clustered' if cluster else 'pooled' }}({{ tallies }})
 ),
 
@@ -21,7 +22,8 @@ tested as (
     select *,
         {% if needs_t %}
         -- Where little or nothing varies, the interval is at least as wide as if no case had differed.
-        if(all_equal or (few_differ and {{ method }} = 'auto'), range_bound(if(is_binary, 1, highest - lowest), draws, z), null) as least_margin,
+        case when all_equal or (few_differ and {{ method }} = 'auto')
+            then range_bound(if(is_binary, 1, highest - lowest), draws, z) end as least_margin,
         {% endif %}
         case
             when method = 'newcombe' then newcombe(cases, baseline_sum, candidate_sum, rose, fell, z)
@@ -35,7 +37,8 @@ tested as (
             {% endif %}
         end as ci,
         -- Clusters that all moved alike count once each.
-        case when test = 'sign' then sign_test(least(rose, draws), least(fell, draws)) {% if needs_t %}else t_test(delta, se, draws) {% endif %}end as p_value,
+        case when test = 'sign' then sign_test(least(rose, draws), least(fell, draws))
+            {{ 'else t_test(delta, se, draws) ' if needs_t else '' }}end as p_value,
         better_or_worse(gain_sign * if(test = 'sign', rose - fell, delta)) as leaning
     from chosen
     {% if method == 'bootstrap' %}
@@ -51,31 +54,39 @@ tested as (
         coalesce(sum(cases) filter (where not paired), 0)::bigint as dropped,
         {{ 'coalesce(sum(cases) filter (where problem is not null), 0)' if missing == 'zero' else '0' }}::bigint as zeroed,
         sum(coalesce(candidate_sum, 0) - coalesce(baseline_sum, 0)) as known_sum,
-        if(dropped > 0 and bool_and(is_binary), (known_sum - sum(cases - baseline_cases)) / sum(cases), null) as lowest_delta,
-        if(dropped > 0 and bool_and(is_binary), (known_sum + sum(cases - candidate_cases)) / sum(cases), null) as highest_delta
+        dropped > 0 and bool_and(is_binary) as has_bounds,
+        if(has_bounds, (known_sum - sum(cases - baseline_cases)) / sum(cases), null) as lowest_delta,
+        if(has_bounds, (known_sum + sum(cases - candidate_cases)) / sum(cases), null) as highest_delta
     from {{ tallies }}
     group by comparison
 )
 {% endif %}
 
 select cases, baseline_score, candidate_score, delta, delta / nullif(abs(baseline_score), 0) as relative_delta, se,
-    ci.low as ci_low, ci.high as ci_high, method, p_value, (z + normal_critical(1 - {{ power }})) * nullif(se, 0) as mde,
-    improved, worsened, cases - improved - worsened as tied,
+    ci.low as ci_low, ci.high as ci_high, method, p_value,
+    (z + normal_critical(1 - {{ power }})) * nullif(se, 0) as mde, improved, worsened, cases - improved - worsened as tied,
     {% if missing == 'refuse' %}
     0::bigint as dropped, 0::bigint as zeroed, null::double as worst_delta, null::double as best_delta,
     {% else %}
-    dropped, zeroed, if(gain_sign > 0, lowest_delta, highest_delta) as worst_delta, if(gain_sign > 0, highest_delta, lowest_delta) as best_delta,
+    dropped, zeroed, if(gain_sign > 0, lowest_delta, highest_delta) as worst_delta,
+    if(gain_sign > 0, highest_delta, lowest_delta) as best_delta,
     {% endif %}
     baseline, candidate, dataset, metric, {{ slice }} as slice, if(gain_sign > 0, 'higher', 'lower') as direction,
     case when unit = 'percent' then 'percent'
-        when lowest >= 0 and highest <= 1 and not is_expense(metric) and coalesce(unit, 'fraction') = 'fraction' then 'fraction' else 'own' end as scale,
-    {{ confidence }} as confidence, if(test = 'sign' and is_binary and clusters is null, 'mcnemar', test) as test, clusters,
-    {{ '(select min(threshold) from %s where comparison = tested.comparison)' % tallies if threshold or null_arm else 'null::double' }} as threshold,
+        when unit <> 'fraction' or is_expense(metric) or lowest < 0 or highest > 1 then 'own' else 'fraction' end as scale,
+    {{ confidence }} as confidence, if(test = 'sign' and is_binary and clusters is null, 'mcnemar', test) as test,
+    {% if threshold or null_arm %}
+    clusters, (select min(threshold) from {{ tallies }} where comparison = tested.comparison) as threshold,
+    {% else %}
+    clusters, null::double as threshold,
+    {% endif %}
     {% if needs_t %}
     case
-        when method = 't' and not all_equal and ci.high = delta + least_margin then 'Few cases differ, so the interval is held to the width it would have if none did.'
+        when method = 't' and not all_equal and ci.high = delta + least_margin
+            then 'Few cases differ, so the interval is held to the width it would have if none did.'
         {% if method != 'auto' %}
-        when method <> 'newcombe' and few_differ then 'Few cases differ, and this method''s interval is then too narrow; --method auto allows for that.'
+        when method <> 'newcombe' and few_differ
+            then 'Few cases differ, and this method''s interval is then too narrow; --method auto allows for that.'
         {% endif %}
         when ci.low is not null then null
         when draws = 1 then 'There is only one ' || if(cases = 1, 'case', 'cluster') || ', so there is no interval.'
@@ -90,7 +101,8 @@ select cases, baseline_score, candidate_score, delta, delta / nullif(abs(baselin
     null::varchar as reason,
     {% endif %}
     -- A finding needs both the test and the interval.
-    if(significant(p_value, {{ confidence }}) and (ci.low > 0 or ci.high < 0), leaning, null) as finding, leaning, rose + fell as differing, is_binary
+    if(significant(p_value, {{ confidence }}) and (ci.low > 0 or ci.high < 0), leaning, null) as finding,
+    leaning, rose + fell as differing, is_binary
 from tested join (select comparison, baseline, candidate, unit from {{ ref('_comparisons') }}) using (comparison)
 {% if missing != 'refuse' %}
 join left_out using (comparison)

@@ -24,9 +24,15 @@ with chosen as (
 
 tested as (
     select *,
-        case when test = 'sign' then sign_test(least(rose, draws), least(fell, draws)) {% if needs_t %}else t_test(delta, se, draws) {% endif %}end as p_value,
         case
-            when is_binary and clusters is null and {{ method }} <> 't' then newcombe(cases, baseline_sum, candidate_sum, rose, fell, z)
+            when test = 'sign' then sign_test(least(rose, draws), least(fell, draws))
+            {% if needs_t %}
+            else t_test(delta, se, draws)
+            {% endif %}
+        end as p_value,
+        case
+            when is_binary and clusters is null and {{ method }} <> 't'
+                then newcombe(cases, baseline_sum, candidate_sum, rose, fell, z)
             {% if needs_t %}
             when clusters = 1 then null
             -- Where little or nothing varies, the interval is at least as wide as if no case had differed.
@@ -38,9 +44,12 @@ tested as (
     from chosen
 )
 
-select slice, cases, improved, worsened, improved - worsened as net, delta, ci.low as ci_low, ci.high as ci_high, p_value, p_adjusted,
-    baseline_score, candidate_score, if(test = 'sign' and is_binary and clusters is null, 'mcnemar', test) as test,
-    if(significant(p_adjusted, {{ confidence }}), better_or_worse(gain_sign * if(test = 'sign', rose - fell, delta)), null) as finding,
+select
+    slice, cases, improved, worsened, improved - worsened as net,
+    delta, ci.low as ci_low, ci.high as ci_high, p_value, p_adjusted, baseline_score, candidate_score,
+    if(test = 'sign' and is_binary and clusters is null, 'mcnemar', test) as test,
+    case when significant(p_adjusted, {{ confidence }})
+        then better_or_worse(gain_sign * if(test = 'sign', rose - fell, delta)) end as finding,
     {{ adjust }} as adjust, dataset, metric
 from {{ 'holm' if adjust == 'holm' else 'benjamini_hochberg' }}(tested, family := comparison)
 order by comparison, improved + worsened desc, slice nulls last

@@ -51,16 +51,19 @@ judged as (
 select
     verdict,
     case verdict
-        when 'trade' then concat('The candidate is better ', coalesce('on ' || better_on, 'overall'), ' but worse ', coalesce('on ' || worse_on, 'overall'), '.')
+        when 'trade' then concat('The candidate is better ', coalesce('on ' || better_on, 'overall'),
+            ' but worse ', coalesce('on ' || worse_on, 'overall'), '.')
         when 'improvement' then 'The candidate is better overall, and no slice is significantly worse.'
         when 'regression' then 'The candidate is worse overall, and no slice is significantly better.'
-        when 'localized' then concat('No overall change is shown, but the candidate is ', coalesce('better on ' || better_on, 'worse on ' || worse_on), '.')
+        when 'localized' then concat('No overall change is shown, but the candidate is ',
+            coalesce('better on ' || better_on, 'worse on ' || worse_on), '.')
         when 'inert' then 'Every case scored the same on this set' || case
             when outputs_changed is null then '; whether outputs changed is not known.'
             when outputs_changed = 0 then ', and no output changed.'
             else concat(', although ', counted(outputs_changed, 'output'), ' changed.')
         end
-        when 'undetermined' then moved || ' with no clear direction; telling that from noise takes a rerun of the baseline (--null-arm).'
+        when 'undetermined'
+            then moved || ' with no clear direction; telling that from noise takes a rerun of the baseline (--null-arm).'
         when 'noise' then concat(moved, ', not significantly more than the ', floor, ' that move when the baseline is rerun.')
         else concat(moved, ', against ', floor, ' when the baseline is rerun, with no direction and no pattern by slice.')
     end as reason,

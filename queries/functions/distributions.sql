@@ -1,8 +1,9 @@
 -- DuckDB has no distribution functions. These agree with SciPy to 1e-8.
 
 -- The chance of at least this many successes, where each trial succeeds at the given odds. `terms` cuts the sum short.
-create macro binomial_tail(successes, failures, odds, terms := null) as case when successes = 0 then 1 when successes + failures > 0 then least(1, list_sum([
-    exp(lgamma(successes + failures + 1) - lgamma(successes + _k + 1) - lgamma(failures - _k + 1)
+create macro binomial_tail(successes, failures, odds, terms := null) as
+    case when successes = 0 then 1 when successes + failures > 0 then least(1, list_sum([exp(
+        lgamma(successes + failures + 1) - lgamma(successes + _k + 1) - lgamma(failures - _k + 1)
         + (successes + _k) * ln(odds) - (successes + failures) * ln(1 + odds))
     for _k in range(least(failures, terms)::bigint + 1)])) end;
 
@@ -28,12 +29,14 @@ create macro normal_critical(tail) as list_reduce(range(9)::double[], lambda _z,
 
 -- The two-sided p-value of Student's t: Craig's (1991) integral for the normal, averaged over the chi-squared.
 create macro t_p_value(t, df) as [if(t = 0, 1, list_sum([
-    pow(1 + pow(t * cosh(sinh((_k + 0.5e0) / 24) / _steepness), 2) / df, -df / 2) * cosh((_k + 0.5e0) / 24) / cosh(sinh((_k + 0.5e0) / 24) / _steepness)
+    pow(1 + pow(t * cosh(sinh((_k + 0.5e0) / 24) / _steepness), 2) / df, -df / 2)
+        * cosh((_k + 0.5e0) / 24) / cosh(sinh((_k + 0.5e0) / 24) / _steepness)
     for _k in range(100)]) / (12 * pi() * _steepness)) for _steepness in [1 + least(abs(t), sqrt(df))]][1];
 
 -- The t whose two-sided p-value is alpha: t_critical(0.05, 29) is 2.05. Newton's steps are taken in its logarithm.
 create macro t_critical(alpha, df) as list_reduce(range(14)::double[], lambda _t, _newton_step:
-    _t * pow(t_p_value(_t, df) / alpha, 2 * (1 + _t * _t / df) / _t / (_t + sqrt(_t * _t + 8 / pi()))), sqrt(-2 * ln(alpha)));
+    _t * pow(t_p_value(_t, df) / alpha, 2 * (1 + _t * _t / df) / _t / (_t + sqrt(_t * _t + 8 / pi()))),
+    sqrt(-2 * ln(alpha)));
 
 -- The beta distribution's lower tail at x, given as odds x / (1 - x) of at most a / b. It is integrated on the logit scale.
 create macro _beta_tail(odds, a, b) as [
@@ -44,5 +47,6 @@ create macro _beta_tail(odds, a, b) as [
 
 -- The upper tail of the F distribution.
 create macro f_p_value(f, numerator_df, denominator_df) as [
-    if(f >= 1, _beta_tail(_odds, denominator_df / 2, numerator_df / 2), 1 - _beta_tail(1 / _odds, numerator_df / 2, denominator_df / 2))
+    if(f >= 1, _beta_tail(_odds, denominator_df / 2, numerator_df / 2),
+        1 - _beta_tail(1 / _odds, numerator_df / 2, denominator_df / 2))
     for _odds in [denominator_df / (numerator_df * f + 1e-290)]][1];

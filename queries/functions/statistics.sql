@@ -16,16 +16,18 @@ create macro standard_error(count, total, squares, spread) as if(spread between 
 -- The paired rows of `tallies`, added up for each comparison and label: both scores, the delta and its standard error.
 create macro pooled(tallies, label := null) as table
 select *, baseline_sum / cases as baseline_score, candidate_sum / cases as candidate_score, delta_sum / cases as delta,
-    case when cases = 1 then null when all_equal then 0 else standard_error(cases, delta_sum, delta_squares, spread) end as se,
-    cases as draws, null::bigint as clusters
+    case when cases = 1 then null when all_equal then 0 else standard_error(cases, delta_sum, delta_squares, spread)
+    end as se, cases as draws, null::bigint as clusters
 from (
     select comparison, dataset, metric, gain_sign, label::varchar as slice, sum(cases)::bigint as cases,
-        sum(improved)::bigint as improved, sum(worsened)::bigint as worsened, sum(rose)::bigint as rose, sum(fell)::bigint as fell,
-        fsum(baseline_sum) as baseline_sum, fsum(candidate_sum) as candidate_sum, fsum(delta_sum) as delta_sum,
-        fsum(delta_squares) as delta_squares, max(delta_max) - min(delta_min) as spread,
+        sum(improved)::bigint as improved, sum(worsened)::bigint as worsened,
+        sum(rose)::bigint as rose, sum(fell)::bigint as fell, max(delta_max) - min(delta_min) as spread,
+        fsum(baseline_sum) as baseline_sum, fsum(candidate_sum) as candidate_sum,
+        fsum(delta_sum) as delta_sum, fsum(delta_squares) as delta_squares,
         spread <= tolerance(max(greatest(-baseline_min, -candidate_min, baseline_max, candidate_max))) as all_equal,
         -- A slice is judged by the scale of the whole comparison.
-        bool_and(bool_and(is_binary)) over whole as is_binary, min(min(least(baseline_min, candidate_min))) over whole as lowest,
+        bool_and(bool_and(is_binary)) over whole as is_binary,
+        min(min(least(baseline_min, candidate_min))) over whole as lowest,
         max(max(greatest(baseline_max, candidate_max))) over whole as highest
     from query_table(tallies) where paired group by 1, 2, 3, 4, 5 window whole as (partition by comparison)
 );
@@ -61,8 +63,8 @@ from pooled(tallies, label) as sums
 left join errors on errors.comparison = sums.comparison and errors.slice is not distinct from sums.slice;
 
 -- The exact two-sided p-value of this many gains against this many losses. On binary scores it is McNemar's test.
-create macro sign_test(improved, worsened) as case when abs(improved - worsened) <= 1 then 1 when improved <> worsened
-    then 2 * binomial_tail(greatest(improved, worsened), least(improved, worsened), 1, terms := 4 * sqrt(improved + worsened)) end;
+create macro sign_test(improved, worsened) as case when abs(improved - worsened) <= 1 then 1 when improved <> worsened then
+    2 * binomial_tail(greatest(improved, worsened), least(improved, worsened), 1, 4 * sqrt(improved + worsened)) end;
 
 -- The two-sided p-value of a mean against zero, from its standard error and the number of independent draws.
 create macro t_test(mean, se, draws) as t_p_value(mean / se, draws - 1);
@@ -89,12 +91,12 @@ create macro _interval(ends) as [{low: _ends[1], high: _ends[2]} for _ends in [e
 -- count the passes.
 create macro newcombe(cases, before, after, rose, fell, z) as _interval([
     (after - before) / cases + _side * _joint_margin(
-        _margin(after, cases, z, _side), _margin(before, cases, z, -_side), _phi(cases, before::double, after, before - fell))
-    for _side in [-1, 1]]);
+        _margin(after, cases, z, _side), _margin(before, cases, z, -_side),
+        _phi(cases, before::double, after, before - fell)) for _side in [-1, 1]]);
 
 -- The interval, low and high, of a mean: `critical` standard errors each way, and no less than `at_least`.
 create macro t_interval(mean, se, critical, at_least := null) as
-    [{low: mean - _margin, high: mean + _margin} for _margin in [greatest(critical * nullif(se, 0), at_least)]][1];
+    [{low: mean - _reach, high: mean + _reach} for _reach in [greatest(critical * nullif(se, 0), at_least)]][1];
 
 -- How far a delta could be from zero when no case is seen to differ: the scores' range, times Wilson's bound on the share that do.
 create macro range_bound(score_range, draws, z) as nullif(score_range, 0) * wilson(0, draws, z, 1);
@@ -104,14 +106,20 @@ create macro is_sparse(cases, differing) as differing < 10 and cases - differing
 
 -- The rows of a table with `p_value`, and `p_adjusted` by Holm's method, which bounds the chance of any false finding in a family.
 create macro holm(tests, family := null) as table
-select * exclude (_bound), if(p_value is null, null, least(1, max(_bound) over (partition by family order by p_value))) as p_adjusted
-from (select *, p_value * count(p_value) over (partition by family order by p_value desc) as _bound from query_table(tests));
+select * exclude (_bound),
+    if(p_value is null, null, least(1, max(_bound) over (partition by family order by p_value))) as p_adjusted
+from (
+    select *, p_value * count(p_value) over (partition by family order by p_value desc) as _bound
+    from query_table(tests)
+);
 
 -- Like `holm`, by Benjamini and Hochberg's method, which bounds the expected share of false findings instead.
 create macro benjamini_hochberg(tests, family := null) as table
-select * exclude (_bound), if(p_value is null, null, min(_bound) over (partition by family order by p_value desc)) as p_adjusted
+select * exclude (_bound),
+    if(p_value is null, null, min(_bound) over (partition by family order by p_value desc)) as p_adjusted
 from (
-    select *, p_value * count(p_value) over (partition by family) / count(p_value) over (partition by family order by p_value) as _bound
+    select *, p_value * count(p_value) over (partition by family)
+        / count(p_value) over (partition by family order by p_value) as _bound
     from query_table(tests)
 );
 

@@ -24,7 +24,8 @@ from (
         -- Near zero, size is judged by the metric's other scores: 0.1 + 0.2 - 0.3 ties with 0.
         tolerance(greatest(abs(baseline_score), abs(candidate_score), least(candidate.largest, 1e0))) as tie,
         baseline.repeats as baseline_repeats, candidate.repeats as candidate_repeats,
-        baseline.output_key is distinct from candidate.output_key as output_changed, coalesce(baseline.text_bytes, 0) + coalesce(candidate.text_bytes, 0) as text_bytes,
+        baseline.output_key is distinct from candidate.output_key as output_changed,
+        coalesce(baseline.text_bytes, 0) + coalesce(candidate.text_bytes, 0) as text_bytes,
         case
             {% if not resolved.same_cases %}
             when baseline.series_key is null then 'missing from baseline'
@@ -38,16 +39,19 @@ from (
             when baseline.slice <> candidate.slice then 'slice differs'
             {% endif %}
             {% for label in labels %}
-            when baseline.{{ label }} <> candidate.{{ label }} or baseline.{{ label }}_varies or candidate.{{ label }}_varies then 'label differs'
+            when baseline.{{ label }} <> candidate.{{ label }}
+                or baseline.{{ label }}_varies or candidate.{{ label }}_varies then 'label differs'
             {% endfor %}
             {% if reduce in ('max', 'min') %}
-            when baseline.repeats <> candidate.repeats and least(baseline.repeats, candidate.repeats) > 0 then 'repeat counts differ'
+            when baseline.repeats <> candidate.repeats and least(baseline.repeats, candidate.repeats) > 0
+                then 'repeat counts differ'
             {% endif %}
             when baseline.unscored > 0 then if(candidate.unscored > 0, 'unscored in both', 'unscored in baseline')
             when candidate.unscored > 0 then 'unscored in candidate'
         end as problem
     from {{ ref('_candidate_scores') }} as candidate
-    {{ 'join' if resolved.same_cases else 'full join' }} {{ ref('_baseline_scores') }} as baseline using ({{ '' if resolved.one_pairing else 'pairing, ' }}case_key)
+    {{ 'join' if resolved.same_cases else 'full join' }} {{ ref('_baseline_scores') }} as baseline
+        using ({{ '' if resolved.one_pairing else 'pairing, ' }}case_key)
     {% if slice %}
     where candidate.slice = {{ slice }}{% if not resolved.same_cases %} or baseline.slice = {{ slice }}{% endif %}
     {% endif %}

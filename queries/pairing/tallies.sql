@@ -6,17 +6,20 @@ refusals = ["_problems"]
 [params]
 same_unit = { type = "bool", help = "The scores share a unit, even if some look like fractions and others like percentages." }
 */
-select sums.*, if(gain_sign > 0, rose, fell) as improved, if(gain_sign > 0, fell, rose) as worsened, dataset, metric, gain_sign
+select sums.*, if(gain_sign > 0, rose, fell) as improved, if(gain_sign > 0, fell, rose) as worsened,
+    dataset, metric, gain_sign
 from (
-    select slice, {{ 'label' if by else 'slice as label' }}, {{ 'cluster, ' if cluster else '' }}problem, delta is not null as paired, count(*) as cases,
-        count(if(delta > 0, 1, null)) as rose, count(if(delta < 0, 1, null)) as fell,
+    select slice, {{ 'label' if by else 'slice as label' }}, {{ 'cluster, ' if cluster else '' }}problem, delta is not null as paired,
+        count(*) as cases, count(if(delta > 0, 1, null)) as rose, count(if(delta < 0, 1, null)) as fell,
         -- fsum gives the same total in any order of rows.
         fsum(delta) as delta_sum, fsum(delta * delta) as delta_squares, min(delta) as delta_min, max(delta) as delta_max,
         {% for side in ['baseline', 'candidate'] %}
-        count({{ side }}_score) as {{ side }}_cases, fsum({{ side }}_score) as {{ side }}_sum, min({{ side }}_score) as {{ side }}_min, max({{ side }}_score) as {{ side }}_max,
+        count({{ side }}_score) as {{ side }}_cases, fsum({{ side }}_score) as {{ side }}_sum,
+        min({{ side }}_score) as {{ side }}_min, max({{ side }}_score) as {{ side }}_max,
         {% endfor %}
         {% if reduce in ('max', 'min') %}
-        min(least(baseline_repeats, candidate_repeats)) as fewest_repeats, max(greatest(baseline_repeats, candidate_repeats)) as most_repeats,
+        min(least(baseline_repeats, candidate_repeats)) as fewest_repeats,
+        max(greatest(baseline_repeats, candidate_repeats)) as most_repeats,
         {% endif %}
         bool_and(coalesce(baseline_score, 0) in (0, 1) and coalesce(candidate_score, 0) in (0, 1)) as is_binary, comparison
     from {{ ref('_case_pairs') }} group by all

@@ -29,7 +29,8 @@ problems as (
             when kind is not null then counted(cases, 'case') || if(is_absence, ' ', ' whose ') || if(
                 ends_with(kind, 'baseline'), replace(kind, 'baseline', quoted(baseline)), replace(kind, 'candidate', quoted(candidate))
             )
-            when baseline_key + candidate_key is null then quoted(if(baseline_key is null, baseline, candidate)) || ' has no such results'
+            when baseline_key + candidate_key is null
+                then quoted(if(baseline_key is null, baseline, candidate)) || ' has no such results'
             {% if slice %}
             when comparison not in (select comparison from {{ ref('tallies') }}) then 'they have no slice ' || quoted({{ slice }})
             {% endif %}
@@ -41,7 +42,8 @@ problems as (
                 || if(gain_sign < 0, '', ', or count them as 0 with --missing zero')
             when kind = 'slice differs' then 'Give every arm the same labels with `evalsql ingest --into slices`'
             when kind = 'label differs' then 'Give --by and --cluster a key that describes the case, not the run'
-            when kind = 'repeat counts differ' then 'The best or worst of unequal numbers of tries is no fair comparison; use --reduce mean'
+            when kind = 'repeat counts differ'
+                then 'The best or worst of unequal numbers of tries is no fair comparison; use --reduce mean'
             else 'If they are still the same questions, pass --match id'
         end as remedy,
         {{ 'false' if missing == 'refuse' else 'is_absence' }} as waived

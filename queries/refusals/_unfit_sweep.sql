@@ -10,7 +10,8 @@ with choices as (
 
 absent as (
     select
-        format('{} with no results for {} on {} ({})', counted(count(*), 'arm'), metric, dataset, listed(list(quoted(arm) order by arm))) as subject,
+        format('{} with no results for {} on {} ({})', counted(count(*), 'arm'), metric, dataset,
+            listed(list(quoted(arm) order by arm))) as subject,
         {{ 'true' if (sweep or arms) and missing == 'refuse' else 'false' }} as is_refused
     from (select arm from {{ ref('_sweep_arms') }} where is_member group by arm having bool_or(chosen) is not true)
     cross join (select dataset, metric from {{ ref('_entrants') }} where is_reference)
@@ -35,7 +36,8 @@ declared as (
 
 select
     case
-        when not is_known then 'There is no sweep ' || quoted({{ sweep }}) || ' among the arms described by `evalsql ingest --into arms`.'
+        when not is_known
+            then 'There is no sweep ' || quoted({{ sweep }}) || ' among the arms described by `evalsql ingest --into arms`.'
         when {{ dataset }} = {{ confirm }} then 'The dataset that picks the winner cannot also confirm it. Give --confirm another.'
         when is_chosen is null then concat(
             'There is nothing to rank: ',
@@ -50,7 +52,8 @@ select
     known
 from choices
 cross join (
-    select list(distinct sweep) as known, {{ sweep }} is null or coalesce(list_contains(known, {{ sweep }}), false) as is_known from arms
+    select list(distinct sweep) as known,
+        {{ sweep }} is null or coalesce(list_contains(known, {{ sweep }}), false) as is_known from arms
 )
 
 union all by name

@@ -16,7 +16,8 @@ select refusal from {{ ref('_own_rerun', using={'_requested': '_entrants'}) }}
 {% if confirm %}
 union all
 
-select quoted({{ confirm }}) || ' holds the very questions that picked the winner, so it cannot confirm it. Give --confirm another dataset.'
+select quoted({{ confirm }})
+    || ' holds the very questions that picked the winner, so it cannot confirm it. Give --confirm another dataset.'
 from {{ ref('_splits') }}
 join {{ ref('_populations', using={'_requested': '_splits'}) }} using (series_key)
 having count(*) = 2 and count(distinct population) = 1 and bool_and(has_inputs)

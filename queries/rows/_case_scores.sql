@@ -8,6 +8,7 @@ by = { required = false, help = "Group by this meta key instead of by slice." }
 cluster = { required = false, help = "Treat cases with the same value of this meta key, or the same `slice`, as one draw." }
 */
 {% set score = 'coalesce(score, 0e0)' if missing == 'zero' else 'score' %}
+{% set reducer = 'favg' if reduce == 'mean' else 'median' if reduce == 'median' else 'max' if reduce == 'max' else 'min' %}
 {% set keys = {'label': by, 'cluster': cluster} %}
 {% if resolved.repeated %}
 select series_key, case_key, min(case_id) as case_id, min(slice) as slice,
@@ -15,10 +16,11 @@ select series_key, case_key, min(case_id) as case_id, min(slice) as slice,
     min(case_label(slice, meta, {{ key }})) as {{ name }},
     min(case_label(slice, meta, {{ key }})) <> max(case_label(slice, meta, {{ key }})) as {{ name }}_varies,
     {% endfor %}
-    {{ 'favg' if reduce == 'mean' else 'median' if reduce == 'median' else 'max' if reduce == 'max' else 'min' }}({{ score }}) as case_score, min(score) as lowest, max(score) as highest,
-    count({{ 'score' if missing == 'drop' else '*' }}) as repeats, count(*) - count(score) as unscored, min(output_key) as output_key, sum(text_bytes) as text_bytes,
+    {{ reducer }}({{ score }}) as case_score, min(score) as lowest, max(score) as highest,
+    count({{ 'score' if missing == 'drop' else '*' }}) as repeats, count(*) - count(score) as unscored,
+    min(output_key) as output_key, sum(text_bytes) as text_bytes, min(expected) as expected,
     -- Both ends, so that a question changed in only some repeats shows too.
-    min(input_digest) || max(input_digest) as question, min(expected) || chr(10) || max(expected) as answer, min(expected) as expected
+    min(input_digest) || max(input_digest) as question, min(expected) || chr(10) || max(expected) as answer
 from {{ ref('_repeats') }} group by series_key, case_key
 {% else %}
 select series_key, case_key, case_id, slice,

@@ -3,14 +3,15 @@ help = "One numbered row for each comparison. `gain_sign` times a delta is posit
 materialize = true
 */
 select (row_number() over (order by dataset, metric, baseline, candidate))::integer as comparison,
-    baseline, candidate, dataset, metric, must_be_sound,
-    min(if(arm = baseline, series_key, null)) as baseline_key, min(if(arm = candidate, series_key, null)) as candidate_key,
+    baseline, candidate, dataset, metric, must_be_sound, min(if(arm = baseline, series_key, null)) as baseline_key,
+    min(if(arm = candidate, series_key, null)) as candidate_key,
     arg_max(if(field = 'direction', value, null), arm = coalesce(baseline, arm)) as declared_direction,
     arg_max(if(field = 'unit', value, null), arm = coalesce(baseline, arm)) as unit,
     if(coalesce(declared_direction = 'lower', is_expense(metric)), -1, 1) as gain_sign, max(largest) as largest,
-    bool_and(field is not null) as has_contracts, bool_and(has_inputs) as has_inputs, bool_and(has_expected) as has_expected,
-    bool_and(has_outputs) as has_outputs, bool_or(repeated) as repeated, bool_or(is_usage) as is_usage, bool_and(is_binary) as rows_are_binary,
-    count(fingerprint) = count(*) and min(fingerprint) = max(fingerprint) as same_cases, exists (from _slice_labels) as has_labels
+    bool_and(has_inputs) as has_inputs, bool_and(has_expected) as has_expected, bool_and(has_outputs) as has_outputs,
+    bool_or(repeated) as repeated, bool_or(is_usage) as is_usage, bool_and(is_binary) as rows_are_binary,
+    bool_and(field is not null) as has_contracts, exists (from _slice_labels) as has_labels,
+    count(fingerprint) = count(*) and min(fingerprint) = max(fingerprint) as same_cases
 from (select baseline, candidate, dataset, metric, must_be_sound, unnest([baseline, candidate]) as arm from {{ ref('_requested') }})
 left join {{ ref('_metrics', dataset=none) }} using (arm, dataset, metric)
 left join contracts using (arm, dataset, metric)

@@ -11,7 +11,8 @@ where metric = {{ metric }} and dataset = coalesce({{ dataset }}, dataset)
 union all by name
 -- Tokens, latency and cost are columns beside the scores of every metric, and are read only when named.
 select min(series_key) as series_key, arm, dataset, {{ metric }} as metric, true as is_usage, true as repeated, 0 as largest,
-    bool_or(has_inputs) as has_inputs, bool_or(has_expected) as has_expected, false as has_outputs, false as is_binary, arg_min(usage, series_key) as usage
+    bool_or(has_inputs) as has_inputs, bool_or(has_expected) as has_expected, false as has_outputs,
+    false as is_binary, arg_min(usage, series_key) as usage
 from _series where dataset = coalesce({{ dataset }}, dataset)
 group by arm, dataset having bool_or(list_contains(usage, {{ metric }})) and not bool_or(metric = {{ metric }})
 {% elif dataset %}

@@ -33,7 +33,8 @@ outcome as (
         -- A baseline that won has nothing to confirm.
         (select checks from checks where dataset = {{ confirm }} and candidate <> {{ baseline }}) as confirmation,
         (select checks from checks where dataset is distinct from {{ confirm }} and candidate = {{ null_arm }}) as null_check,
-        (select list(checks) from checks where dataset is distinct from {{ confirm }} and list_contains({{ reruns }}, candidate)) as reruns
+        (select list(checks) from checks where dataset is distinct from {{ confirm }}
+            and list_contains({{ reruns }}, candidate)) as reruns
     from winner
 ),
 
@@ -51,7 +52,8 @@ knob_ranges as (
             listed(list(left(value, 40) order by number, value), 4, '/')
         ) as extent,
         -- A random search can try hundreds of values, which would not fit a page.
-        if(choices <= 12, to_json(list(typed::json order by number, value)), to_json(format('{} ({:,} values)', extent, choices))) as searched
+        if(choices <= 12, to_json(list(typed::json order by number, value)),
+            to_json(format('{} ({:,} values)', extent, choices))) as searched
     from knob_values
     group by knob
 ),
@@ -98,7 +100,8 @@ clauses as (
             )
         end as claim,
         case
-            when null_check.finding is not null then '; but the baseline differs significantly from its own rerun, so runs vary by more than these intervals allow'
+            when null_check.finding is not null
+                then '; but the baseline differs significantly from its own rerun, so runs vary by more than these intervals allow'
             when surface.p_value is null then ''
             when verdict = 'structured' then '; the arms do differ from one another'
             when verdict = 'flat' then '; the arms are not shown to differ, and a gap of ' || effect || ' would have shown'
@@ -108,5 +111,6 @@ clauses as (
     from outcome, {{ ref('surface') }} as surface, ranges
 )
 
-select headline, scope || ', ' || claim || context || '.' as conclusion, * exclude (headline, scope, subject, rival, confirmed_on, claim, context)
+select headline, scope || ', ' || claim || context || '.' as conclusion,
+    * exclude (headline, scope, subject, rival, confirmed_on, claim, context)
 from clauses

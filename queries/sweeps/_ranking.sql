@@ -43,7 +43,8 @@ select
     series_key, dataset, metric, usage, is_baseline, is_member, latency_ms, config, run_id,
     coalesce(entrants.cost_per_1k, measured_cost) as cost_per_1k,
     first(arm) over best_first as baseline,
-    if(arm <> first(arm) over best_first and bool_and(coalesce(entrants.cost_per_1k, measured_cost) is not null) over (), arm, null) as candidate,
+    if(arm <> first(arm) over best_first
+        and bool_and(coalesce(entrants.cost_per_1k, measured_cost) is not null) over (), arm, null) as candidate,
     must_be_sound
 from gains
 join {{ ref('_entrants') }} as entrants using (arm)

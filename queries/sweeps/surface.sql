@@ -51,7 +51,8 @@ products as (
 -- The Greenhouse-Geisser epsilon: the share of the arms' degrees of freedom that is left when arms are correlated.
 -- It is trace(S)^2 / ((arms - 1) trace(S^2)), where S holds the products of the arms' residuals.
 sphericity as (
-    select pow(fsum(product) filter (where on_diagonal), 2) / nullif(fsum(product * product) * ((select arms from sizes) - 1), 0) as epsilon
+    select pow(fsum(product) filter (where on_diagonal), 2)
+        / nullif(fsum(product * product) * ((select arms from sizes) - 1), 0) as epsilon
     from products
 ),
 
@@ -101,7 +102,8 @@ select
         when cases < 2 then 'Fewer than two cases have a score in every arm.'
         when noise is null then 'The test takes cases as independent, so it is not made with --cluster.'
         when mde is null then 'The differences between arms do not vary, so they say nothing about what could have been seen.'
-        when {{ effect }} is null then 'The arms are not shown to differ. Give --effect to tell a flat surface from an eval too small to see.'
+        when {{ effect }} is null
+            then 'The arms are not shown to differ. Give --effect to tell a flat surface from an eval too small to see.'
         else 'The arms are not shown to differ, and the gap worth finding is at the edge of what these cases can resolve.'
     end as reason
 from tested

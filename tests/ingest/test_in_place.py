@@ -8,7 +8,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from builders import save
+from builders import rows_of, save
 
 import evalsql
 from evalsql import EvalsqlError, store
@@ -142,3 +142,13 @@ def test_the_declared_fields_are_the_columns_of_results():
     with store.empty() as connection:
         stored = dict(connection.execute("select column_name, lower(column_type) from (describe results)").fetchall())
     assert stored == {name: field.sql_type for name, field in FIELDS.items()} | {"meta": "json"}
+
+
+def test_a_sweep_of_files_is_paired_with_an_arm_that_has_the_usual_cases():
+    usual = {"q1": 1, "q2": 0, "q3": 1, "q4": 1}
+    arms = {"a": {"q1": 0, "q2": 0, "q8": 1, "q9": 1}, "b": usual, "c": usual | {"q4": 0}, "d": usual | {"q2": 1}}
+    save(Path("arms.csv"), rows_of(arms))
+    stored = evalsql.connect("stored.duckdb")
+    stored.ingest("arms.csv")
+    in_place = evalsql.connect(source="arms.csv").run("surface", missing="drop").to_pylist()
+    assert in_place == [pytest.approx(each) for each in stored.run("surface", missing="drop").to_pylist()]
