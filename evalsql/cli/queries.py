@@ -52,7 +52,7 @@ run_command = NamedCommands(
     "run", "Run a named query or a .sql file. `run NAME --help` lists its parameters.", Catalog.names, _run
 )
 show_command = NamedCommands(
-    "show", "Print a query, with all it reads, as one statement for any DuckDB client.", Catalog.names, _show
+    "show", "Print a query, with all it reads and calls, as SQL for any DuckDB client.", Catalog.names, _show
 )
 
 

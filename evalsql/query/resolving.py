@@ -1,4 +1,4 @@
-"""What the engine knows about some comparisons before it scans them. Only the steps that supply rows need it."""
+"""What the engine knows about some comparisons before it scans them. Templates read it as `resolved`, to skip work."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

@@ -20,6 +20,7 @@ KEYS: dict[str, Any] = {
     "unknown": str,
     "params": dict,
     "fixed": dict,
+    "without": list,
 }
 
 
@@ -78,6 +79,7 @@ def find_report(catalog: Catalog, name: str) -> Definition:
         parameters = declared_parameters(header)
         for each in (*steps.values(), *choose.values()):
             parameters |= {key: value for key, value in catalog.parameters(each).items() if key not in parameters}
+        parameters = {key: each for key, each in parameters.items() if key not in header.get("without", ())}
         fixed = header.get("fixed", {})
         fixed = resolve({key: parameters.pop(key) for key in fixed if key in parameters}, fixed)
     document, null_text = header.get("document"), header.get("unknown")

@@ -14,6 +14,7 @@ create macro standard_error(count, total, squares, spread) as if(spread between 
     sqrt(greatest(squares - total * total / count, spread * spread / 2) / nullif(count - 1, 0) / count), null);
 
 -- The paired rows of `tallies`, added up for each comparison and label: both scores, the delta and its standard error.
+-- `draws` counts the independent cases, `all_equal` says that their deltas are one value, and scores run from `lowest` to `highest`.
 create macro pooled(tallies, label := null) as table
 select *, baseline_sum / cases as baseline_score, candidate_sum / cases as candidate_score, delta_sum / cases as delta,
     case when cases = 1 then null when all_equal then 0 else standard_error(cases, delta_sum, delta_squares, spread)

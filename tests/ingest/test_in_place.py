@@ -150,5 +150,6 @@ def test_a_sweep_of_files_is_paired_with_an_arm_that_has_the_usual_cases():
     save(Path("arms.csv"), rows_of(arms))
     stored = evalsql.connect("stored.duckdb")
     stored.ingest("arms.csv")
-    in_place = evalsql.connect(source="arms.csv").run("surface", missing="drop").to_pylist()
-    assert in_place == [pytest.approx(each) for each in stored.run("surface", missing="drop").to_pylist()]
+    for database in (stored, evalsql.connect(source="arms.csv")):
+        with pytest.raises(EvalsqlError, match="Cannot compare 'a' with 'b'"):
+            database.run("surface")
