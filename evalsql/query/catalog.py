@@ -27,9 +27,14 @@ class Step:
 
     query: Query
     using: Mapping[str, "Step"]
+    # Only built-ins lie beneath it, so what is worked out about it holds for every catalog.
+    is_fixed: bool
     # Its own parameters and those it inherits through `ref`; then the same with those it only accepts.
     needed: dict[str, Parameter] | None = field(default=None, repr=False)
     parameters: dict[str, Parameter] | None = field(default=None, repr=False)
+
+
+_fixed_steps: dict[tuple[object, ...], Step] = {}
 
 
 class Catalog:
@@ -127,7 +132,9 @@ class Catalog:
 
     def step(self, query: Query, using: Mapping[str, Step] | None = None) -> Step:
         using = using or {}
-        return self._steps.setdefault((query, *sorted(using.items())), Step(query, using))
+        is_fixed = query.builtin and not self.project.replace and all(each.is_fixed for each in using.values())
+        steps = _fixed_steps if is_fixed else self._steps
+        return steps.setdefault((query, *sorted(using.items())), Step(query, using, is_fixed))
 
     def child(self, parent: Step, name: str, using: Mapping[str, str]) -> Step:
         """What `ref(name, using=...)` means in `parent`. A stand-in keeps the meaning it has where it is named."""

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import duckdb
@@ -13,6 +13,7 @@ from evalsql.query.bindings import Placeholders
 from evalsql.query.files import QueryFileError
 from evalsql.query.functions import Function
 from evalsql.query.parameters import Parameter
+from evalsql.query.planning import lightly_optimised
 from evalsql.query.relations import Relation
 from evalsql.query.statements import brief
 from evalsql.store.records import records
@@ -43,12 +44,12 @@ def explained(subject: object) -> Iterator[None]:
 
 
 def confine(connection: duckdb.DuckDBPyConnection, files: Sequence[str] = ()) -> None:
-    """From here on, nothing can be read but the database and these files, and only the memory limit can change."""
+    """From here on, nothing can be read but the database and these files, and only limits on work can change."""
     connection.execute("set allowed_paths = ?", [list(files)])
     connection.execute(
         "set autoinstall_known_extensions = false; set autoload_known_extensions = false;"
         "set python_enable_replacements = false; set enable_external_access = false;"
-        "set allowed_configs = ['memory_limit']; set lock_configuration = true"
+        "set allowed_configs = ['memory_limit', 'disabled_optimizers']; set lock_configuration = true"
     )
 
 
@@ -177,12 +178,13 @@ class Engine:
         return relation.statement(*first)
 
     def _execute(self, relation: Relation, sql: str) -> list[dict[str, Any]]:
-        with explained(relation.query.path):
+        is_small = relation.is_builtin and not sql.startswith("from") and "_results" not in sql
+        with explained(relation.query.path), lightly_optimised(self.connection) if is_small else nullcontext():
             return records(self.connection, sql, self._values_for(relation, sql))
 
     def _values_for(self, relation: Relation, sql: str) -> dict[str, Any]:
         """DuckDB refuses a value that the statement does not use."""
-        if all(part.query.builtin for part in (relation, *relation.inlined())):
+        if relation.is_builtin:
             used = set(re.findall(r"\$(\w+)", sql))
         else:
             # An analyst may have commented a placeholder out, which only the parser can tell.

@@ -19,6 +19,11 @@ class Relation:
     functions: Sequence[Function] = ()
     guards: list["Relation"] = field(default_factory=list, repr=False)
 
+    @property
+    def is_builtin(self) -> bool:
+        """Whether its statement holds no SQL of an analyst's."""
+        return all(part.query.builtin for part in (self, *self.inlined()))
+
     def inlined(self) -> list["Relation"]:
         """What it reads that is not already a table, each after what it needs."""
         return _in_order(self.reads, whole=False)

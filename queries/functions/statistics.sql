@@ -70,12 +70,12 @@ create macro sign_test(improved, worsened) as case when abs(improved - worsened)
 -- The two-sided p-value of a mean against zero, from its standard error and the number of independent draws.
 create macro t_test(mean, se, draws) as t_p_value(mean / se, draws - 1);
 
--- One of Wilson's limits for a share: side is -1 for the lower and 1 for the upper.
-create macro wilson(share, count, z, side) as
-    (count * share + z * z / 2 + side * z * sqrt(count * share * (1 - share) + z * z / 4)) / (count + z * z);
+-- How far a limit of Wilson's interval is from the share of cases that pass.
+create macro _margin(passes, cases, z, side) as
+    z * (sqrt(passes * (1 - passes / cases) + z * z / 4) + side * z * (0.5e0 - passes / cases)) / (cases + z * z);
 
--- How far that limit is from the share of cases that pass.
-create macro _margin(passes, cases, z, side) as side * (wilson(passes / cases, cases, z, side) - passes / cases);
+-- One of Wilson's limits for a share: side is -1 for the lower and 1 for the upper.
+create macro wilson(share, count, z, side) as share + side * _margin(share * count, count, z, side);
 
 -- The correlation of two arms' binary scores, with Newcombe's correction for continuity.
 create macro _phi(cases, before, after, both_pass) as coalesce(
@@ -100,7 +100,7 @@ create macro t_interval(mean, se, critical, at_least := null) as
     [{low: mean - _reach, high: mean + _reach} for _reach in [greatest(critical * nullif(se, 0), at_least)]][1];
 
 -- How far a delta could be from zero when no case is seen to differ: the scores' range, times Wilson's bound on the share that do.
-create macro range_bound(score_range, draws, z) as nullif(score_range, 0) * wilson(0, draws, z, 1);
+create macro range_bound(score_range, draws, z) as nullif(score_range, 0) * _margin(0, draws, z, 1);
 
 -- Whether a handful of cases differ among many ties. They then understate the spread, and a t interval with it.
 create macro is_sparse(cases, differing) as differing < 10 and cases - differing >= 20;

@@ -13,7 +13,11 @@ match = { type = "choice", choices = ["input", "id"], default = "input", help = 
 {{ ('coalesce({0}.case_score, 0e0)' if missing == 'zero' else '{0}.case_score').format(side) }} as {{ side }}_score
 {%- endmacro %}
 {% set labels = (['label'] if by else []) + (['cluster'] if cluster else []) %}
+{% if resolved.is_binary %}
+select *, candidate_score - baseline_score as delta
+{% else %}
 select *, if(abs(candidate_score - baseline_score) <= tie, 0e0, candidate_score - baseline_score) as delta
+{% endif %}
 from (
     select {{ either('comparison') }}, case_key,
         {{ either('case_id') }}, {{ either('slice') }},

@@ -21,7 +21,11 @@ from (
         min(least(baseline_repeats, candidate_repeats)) as fewest_repeats,
         max(greatest(baseline_repeats, candidate_repeats)) as most_repeats,
         {% endif %}
+        {% if resolved.is_binary %}
+        true as is_binary, comparison
+        {% else %}
         bool_and(coalesce(baseline_score, 0) in (0, 1) and coalesce(candidate_score, 0) in (0, 1)) as is_binary, comparison
+        {% endif %}
     from {{ ref('_case_pairs') }} group by all
 ) as sums
 join {{ ref('_comparisons') }} as comparisons using (comparison)
