@@ -12,13 +12,13 @@ from evalsql.errors import EvalsqlError, listing, unknown
 from evalsql.ingest import run_arms
 from evalsql.ingest.series import Incoming
 from evalsql.ingest.sql_files import statement
+from evalsql.metrics import fields
 from evalsql.nested_data import to_json
 from evalsql.readers.staging.loading import write_rows
 from evalsql.text import note
 
-CONTRACT_FIELDS = ("schema_version", "definition", "unit", "aggregation", "direction", "control.NAME")
+CONTRACT_FIELDS = ("schema_version", "definition", "unit", "aggregation", *fields.FIELDS, "control.NAME")
 DERIVED_FIELDS = ("population", "rows", "metric", "value")
-DIRECTIONS = ("higher", "lower")
 
 
 def checked_contract(given: Mapping[str, Any]) -> dict[str, str]:
@@ -31,8 +31,8 @@ def checked_contract(given: Mapping[str, Any]) -> dict[str, str]:
         contract[key] = str(value).strip()
         if not contract[key]:
             raise EvalsqlError(f"--contract {key}= has no value. Give one, or leave it out.")
-    if contract.get("direction", "higher") not in DIRECTIONS:
-        raise EvalsqlError(f"A direction is 'higher' or 'lower', not '{contract['direction']}'. Say which is better.")
+        if key in fields.FIELDS:
+            contract[key] = fields.checked(key, value)
     return contract
 
 

@@ -68,5 +68,6 @@ def _path(key: str) -> Path:
 @cache
 def _compiler() -> bytes:
     """Stands for all that decides what a template compiles to."""
-    code = (path.read_bytes() for path in sorted([*PACKAGE.glob("query/*.py"), PACKAGE / "output" / "layouts.py"]))
+    paths = [*PACKAGE.glob("query/*.py"), *PACKAGE.glob("metrics/*.py"), PACKAGE / "output" / "layouts.py"]
+    code = (path.read_bytes() for path in sorted(paths))
     return sha256(b"".join([MAGIC_NUMBER, jinja2.__version__.encode(), *code])).digest()

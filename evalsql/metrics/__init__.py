@@ -1,0 +1,1 @@
+"""What defines a metric: its fields, and formulas over sums."""
