@@ -23,7 +23,10 @@ class NoScores(EvalsqlError):
 
 @dataclass(frozen=True)
 class Total:
-    """The harness's own mean of one metric over cases, which ingest recounts."""
+    """The harness's own figure for one metric, which ingest recounts as the run's contract defines the metric.
+
+    If the metric has no rows, the figure cannot be rebuilt, and is only shown.
+    """
 
     metric: str
     mean: float
@@ -32,6 +35,12 @@ class Total:
     tolerance: float = 1e-6
     # The mean is over rows, with repeats not reduced per case first.
     over_rows: bool = False
+    # For a figure over several tasks: those tasks, and the harness's name for them. Without `task` or `tasks`, it
+    # covers every row of the metric.
+    tasks: tuple[str, ...] = ()
+    group: str | None = None
+    # 'macro' or 'mean', where this figure weighs its tasks otherwise than the contract's `aggregate` does.
+    aggregate: str | None = None
 
 
 @dataclass
