@@ -43,21 +43,23 @@ class Logged(dict[str, Any]):
         if self["band"] is None:
             remedy = f"Add it with --corrects {self['number']} --dev-se SE."
             return f"No ratio, since the standard error of a dev score is not known. {remedy}"
+        since = "" if self["since"] == self["number"] - 1 else f" since checkpoint {self['since']}"
         dev, holdout = (
             change(self[f"{side}_delta"], self["scale"]) + unit(self["scale"]) for side in ("dev", "holdout")
         )
+        if self["transfer"] is None and self["band"] == "burned":
+            return f"Burned (provisional): dev {dev}, holdout {holdout}{since}. {self['reason']}"
         if self["transfer"] is None:
             needed = change(self["dev_gain_needed"], self["scale"]).lstrip("+") + unit(self["scale"])
-            return (
-                f"Too early for a ratio: dev moved {dev}, and must gain {needed} more to reach three standard errors."
-            )
+            moved = f"dev moved {dev}{since}, and must gain {needed} more"
+            return f"Too early for a ratio: {moved} to reach three standard errors."
         interval = (
             "no interval"
             if self["ci_low"] is None
             else f"{percent(self['confidence'])} interval {self['ci_low']:.2f} to {self['ci_high']:.2f}"
         )
         band = self["band"] + ("" if self["band_certain"] else " (provisional)")
-        return f"Transfer {self['transfer']:.2f}, {band}: dev {dev}, holdout {holdout}; {interval}."
+        return f"Transfer {self['transfer']:.2f}, {band}: dev {dev}, holdout {holdout}{since}; {interval}."
 
     def _reads(self) -> str:
         so_far = f"{counted(self['reads'], 'read')} of {self['dataset']} so far"

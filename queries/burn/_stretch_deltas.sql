@@ -12,7 +12,7 @@ with pairs as (
 )
 
 select
-    campaign, checkpoint_id, cumulative, side, tolerance,
+    campaign, checkpoint_id, start, since, is_step, is_latest, side, tolerance,
     -- An arm may have been replaced since. With gaps, the pair's scores are rightly those of the shared cases.
     coalesce(
         not has_gaps and greatest(abs(baseline_score - start_score), abs(candidate_score - end_score)) > tolerance, false

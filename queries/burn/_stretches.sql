@@ -1,7 +1,8 @@
 /*
 help = """
-The movement of each set up to each checkpoint, as logged: from the checkpoint before and, where `cumulative`, from the
-campaign's first. Where both checkpoints' arms are stored, it is also a list of comparisons."""
+The movement of each set up to each checkpoint, as logged: from the last one that gave a ratio (`is_step`) and from the
+campaign's first. The latest is measured from every anchor. Where both checkpoints' arms are stored, it is also a list of
+comparisons."""
 materialize = true
 
 [params]
@@ -22,14 +23,16 @@ with scores as (
 ),
 
 ends as (
-    select *, if(cumulative, 1, position - 1) as start
-    from scores
-    cross join (select unnest([false, true]) as cumulative)
-    where position > 1 and checkpoint_id = coalesce({{ checkpoint }}::bigint, checkpoint_id)
+    select *, start = max(start) over (partition by campaign, position) as is_step
+    from (select *, position = max(position) over (partition by campaign) as is_latest from scores)
+    join {{ ref('_anchors') }} using (campaign)
+    where start < position and checkpoint_id = coalesce({{ checkpoint }}::bigint, checkpoint_id)
+    qualify is_step or start = 1{{ '' if checkpoint else ' or is_latest' }}
 )
 
 select
-    ends.campaign, ends.checkpoint_id, cumulative, ends.side, ends.dataset, ends.metric,
+    ends.campaign, ends.checkpoint_id, ends.start, starts.checkpoint_id as since, is_step, is_latest,
+    ends.side, ends.dataset, ends.metric,
     starts.arm as baseline, if(starts.is_stored and ends.is_stored, ends.arm, null) as candidate, true as must_be_sound,
     starts.score as start_score, ends.score as end_score,
     tolerance(greatest(abs(starts.score), abs(ends.score))) as tolerance,

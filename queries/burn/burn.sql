@@ -19,21 +19,32 @@ trends as (
     group by campaign
 ),
 
--- The latest ratio. Where checkpoints are too close together for any, the whole campaign may still have one.
-latest as (
-    select campaign, logged, position, confidence, transfer, ci_low, ci_high, band, band_certain, false as is_cumulative
-    from {{ ref('transfer', checkpoint=none) }}
-    union all
+-- Every stretch that ends at the latest checkpoint counts, and the worst band stands: a good week does not undo a bad month.
+worst as (
     select
-        campaign, logged, position, confidence, cumulative_transfer, cumulative_ci_low, cumulative_ci_high,
-        cumulative_band, cumulative_band_certain, true
-    from {{ ref('transfer', checkpoint=none) }}
+        *,
+        bool_or(holdout_fell) over same_campaign as has_fallen,
+        bool_or(holdout_may_have_fallen) over same_campaign as may_have_fallen,
+        bool_or(holdout_rose) over same_campaign as has_risen
+    from {{ ref('_ratios', checkpoint=none) }}
+    where is_latest
+    window same_campaign as (partition by campaign)
+    qualify row_number() over (
+        same_campaign order by list_position(['burned', 'refresh', 'healthy'], band), transfer is null, start desc
+    ) = 1
 ),
 
 standing as (
-    select * from latest
-    where transfer is not null
-    qualify row_number() over (partition by campaign order by is_cumulative, position desc) = 1
+    select
+        campaign, logged, since, transfer, ci_low, ci_high, {{ confidence }} as confidence,
+        start = 1 and position > 2 as is_cumulative,
+        case when band = 'healthy' then
+            case when has_fallen then 'fell' when may_have_fallen then 'untested' when not has_risen then 'noise' end
+        end as doubt,
+        if(doubt is null, band, 'too_early') as band,
+        band_certain and doubt is null as band_certain
+    from worst
+    join {{ ref('checkpoint_scores') }} using (campaign, checkpoint_id)
 ),
 
 totals as (
@@ -56,16 +67,22 @@ select
     end as trend,
     coalesce(trend = 'falling' and surely_fell or trend = 'rising' and surely_rose, false) as trend_certain,
     dev_cases as cases, variants_tried as variants, intensity, scoring,
-    case standing.band
-        when 'healthy' then 'Most of the dev gain showed on the holdout'
+    case
+        when standing.band = 'healthy' then 'Most of the dev gain showed on the holdout'
             || if(band_certain, ': the set still measures.', '.')
-        when 'refresh' then 'Part of the dev gain showed on the holdout'
+        when standing.band = 'refresh' then 'Part of the dev gain showed on the holdout'
             || if(band_certain, ': plan a refresh of the set.', '.')
-        when 'burned' then 'Little of the dev gain showed on the holdout'
+        when standing.band = 'burned' and transfer is null then 'The holdout got significantly worse while dev improved.'
+        when standing.band = 'burned' then 'Little of the dev gain showed on the holdout'
             || if(band_certain, ': replace the set.', '.')
+        when doubt = 'fell' then 'Earlier dev gains showed on the holdout, but it has since got significantly worse.'
+        when doubt = 'untested'
+            then 'Earlier dev gains showed on the holdout, but it has since got worse. Give --holdout-se to tell that from noise.'
+        when doubt = 'noise' then 'The holdout''s gain is within its noise, so it does not show that the set still measures.'
+        when ratios > 0 then 'Dev is no longer three standard errors ahead of an earlier checkpoint, so the latest has no ratio.'
         else 'No ratio yet: it takes two checkpoints with a dev gain of three standard errors between them.'
-    end || if(not standing.band_certain, ' The data do not rule out another band.', '') as verdict,
-    scale, confidence
+    end || if(standing.band <> 'too_early' and not band_certain, ' The data do not rule out another band.', '') as verdict,
+    scale, confidence, since
 from {{ ref('_chosen_campaigns') }}
 join (select campaign, intensity from {{ ref('leakage') }}) using (campaign)
 left join standing using (campaign)

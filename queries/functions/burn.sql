@@ -9,3 +9,9 @@ create macro expected_maximum(count) as if(count = 1, 0, count * list_sum([
     _point[1] * pow(_point[2], count - 1)
     for _point in [[_x / 20 * normal_density(_x / 20) / 20, normal_cdf(_x / 20)] for _x in range(-170, 221)]
 ]));
+
+-- The dev gain that a ratio takes. Below three standard errors the denominator may be noise, and the ratio could be anything.
+create macro gain_required(dev_se) as 3 * dev_se;
+
+-- Whether a dev gain is enough for a ratio. `tie` is the tolerance of its scores.
+create macro gives_ratio(dev_gain, dev_se, tie) as gain_required(dev_se) - dev_gain <= tie and dev_gain > tie;
