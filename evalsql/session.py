@@ -1,6 +1,6 @@
 """One look at the data: queries that are answered together, and share their work."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -17,13 +17,18 @@ from evalsql.query.origin import Origin
 from evalsql.query.parameters import Parameter
 from evalsql.query.statements import single_select
 from evalsql.sources import Request, sides_among, source_for
-from evalsql.text import note
+from evalsql.text import collecting_notes, note
 
 
 class Session:
-    def __init__(self, engine: Engine, origin: Origin) -> None:
+    def __init__(self, engine: Engine, origin: Origin, notes: Collection[str] = ()) -> None:
         self.engine, self.origin, self.values = engine, origin, origin.values
         self._compiler = RunningCompiler(origin.catalog, engine)
+        self._notes = notes
+
+    def notes(self) -> list[str]:
+        """What bears on the meaning of the rows so far."""
+        return [self.origin.shareable(message) for message in self._notes]
 
     def fix(self, values: Mapping[str, Any]) -> None:
         """Give the queries these values too."""
@@ -33,7 +38,7 @@ class Session:
     def answer(self, step: Step) -> Answer:
         relation = self._compiler.relation(step, self.values)
         pieces = partial(self.engine.batches, relation) if step.query.batches else None
-        return Answer(self.engine.select(relation), step.query, self.origin, pieces)
+        return Answer(self.engine.select(relation), step.query, self.origin, pieces, self.notes())
 
     def show(self, step: Step) -> str:
         return ShowingCompiler(self.origin.catalog, self._compiler).standalone(step, self.values)
@@ -44,7 +49,9 @@ class Session:
     def ad_hoc(self, sql: str) -> Answer:
         with explained("The SQL"):
             functions = called([sql], self.origin.catalog.functions)
-            return Answer(self.engine.ad_hoc(f"select * from (\n{single_select(sql)}\n)", functions))
+            return Answer(
+                self.engine.ad_hoc(f"select * from (\n{single_select(sql)}\n)", functions), notes=self.notes()
+            )
 
 
 @contextmanager
@@ -57,8 +64,6 @@ def open_session(
     needs_database: bool = True,
 ) -> Iterator[Session]:
     """The database is locked, for reading, only while the session is open."""
-    if replaced := catalog.project.replace:
-        note(f"{catalog.project.path} replaces the built-in {listing(sorted(replaced))}.")
     given = {name: value for name, value in values.items() if value is not None}
     if "sweep" in given:  # Only a database can hold one, so that names the database too.
         location = replace(location, is_named=True)
@@ -72,7 +77,9 @@ def open_session(
         needs_database=needs_database,
         functions=(*catalog.own_functions.values(), catalog.project.replace),
     )
-    with source_for(request)(request) as opened:
+    with collecting_notes(catalog.notes.values()) as notes, source_for(request)(request) as opened:
+        if replaced := catalog.project.replace:
+            note(f"{catalog.project.path} replaces the built-in {listing(sorted(replaced))}.")
         named = {**values, **dict(zip(sides, opened.side_arms, strict=True))}
         opened.engine.check_names(parameters, named)
-        yield Session(opened.engine, Origin(location, catalog, values, named))
+        yield Session(opened.engine, Origin(location, catalog, values, named), notes)

@@ -17,6 +17,7 @@ from evalsql.query.parameters import resolve
 from evalsql.readers.read_options import ReadOptions
 from evalsql.session import open_session
 from evalsql.store import in_memory
+from evalsql.text import collecting_notes
 
 
 def contract_step(catalog: Catalog, *, documents: bool = False) -> Step:
@@ -43,8 +44,8 @@ def audit(
             "A metric document holds its own contract. Leave out --dataset, --from and the options that read results."
         )
     values["fields"] = json.dumps(contract_fields(*documents, metric=values["metric"]))
-    with in_memory() as connection:
+    with in_memory() as connection, collecting_notes() as notes:
         engine = Engine(connection)
         confine(connection)
         relation = RunningCompiler(catalog, engine).relation(contract_step(catalog, documents=True), values)
-        yield Answer(engine.select(relation), relation.query)
+        yield Answer(engine.select(relation), relation.query, notes=list(notes))

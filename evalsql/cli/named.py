@@ -14,7 +14,7 @@ from evalsql.cli.options import parameter_options, params_option, queries_option
 from evalsql.errors import EvalsqlError
 from evalsql.query.catalog import Catalog
 from evalsql.query.parameters import Parameter
-from evalsql.text import one_line, printable
+from evalsql.text import holding_notes, one_line, printable
 
 SIDES = ("baseline", "candidate")
 # Called with the shared options' values and the parameters given.
@@ -47,7 +47,8 @@ class ParameterCommand(click.Command):
                 if values[side] is not None:
                     raise click.UsageError(f"The {side} is given twice: by position and as --{side}.")
                 values[side] = values[f"_{side}"]
-        action(values, take_parameters(values, self._parameters))
+        with holding_notes():
+            action(values, take_parameters(values, self._parameters))
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         shared = [
@@ -79,6 +80,11 @@ class NamedCommands(click.Group):
         while position < len(args) and args[position].startswith("-"):
             position += 1 if "=" in args[position] else 2
         return super().parse_args(ctx, args[position : position + 1] + args[:position] + args[position + 1 :])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        # Finding a query by its name may give a note already.
+        with holding_notes():
+            return super().invoke(ctx)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self._names(Catalog(ctx.meta.get("queries", ()))))

@@ -17,7 +17,7 @@ from evalsql.location import DEFAULT_DATABASE
 from evalsql.output import saving
 from evalsql.query.catalog import Catalog
 from evalsql.query.parameters import Parameter, read_values
-from evalsql.text import printable
+from evalsql.text import printable, release_notes
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 _DATABASE: dict[str, Any] = {
@@ -83,7 +83,10 @@ class Output:
             saving.refuse_overwrite(self.path, [database.path, *database.location.sources, *inputs])
 
     @contextmanager
-    def open(self) -> Iterator[BinaryIO]:
+    def open(self, *, shows_notes: bool = False) -> Iterator[BinaryIO]:
+        """Notes go to stderr too, unless the user would then read them twice."""
+        is_read = self.path is None and (self.format == "table" or sys.stdout.isatty())
+        release_notes(are_shown=shows_notes and is_read)
         if self.path:
             with saving.atomically(self.path) as out:
                 yield out

@@ -17,7 +17,7 @@ from evalsql.text import printable
 def emit(answer: Answer, output: options.Output) -> None:
     """Write the rows, then exit with a check's status."""
     status = EXIT_STATUS[answer.status]
-    with output.open() as out:
+    with output.open(shows_notes=formats.shows_notes(answer, output.format)) as out:
         formats.write(answer, output.format, out, colour=output.colour)
     click.get_current_context().exit(status)
 

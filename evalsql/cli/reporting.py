@@ -27,7 +27,7 @@ def _report(catalog: Catalog, name: str) -> click.Command:
         output = options.Output(report_format(values["format"], values["output"]), values["output"])
         output.protect(database, values["params"], *given.values())
         text = database.report(name, format=output.format, **given).render(output.format, colour=output.colour)
-        with output.open() as out:
+        with output.open(shows_notes=True) as out:
             out.write(text.encode())
 
     format_option, output_option = options.output_options(FORMATS)

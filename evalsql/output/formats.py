@@ -3,7 +3,8 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
+from pathlib import Path
 from typing import Any, BinaryIO
 
 from evalsql.errors import EvalsqlError
@@ -11,6 +12,7 @@ from evalsql.output import layouts
 from evalsql.output.media import Markdown, Medium, Terminal
 from evalsql.output.tables import first_rows, plain_table
 from evalsql.query.answer import Answer
+from evalsql.query.files import Query
 from evalsql.sqltext import identifier
 
 FORMATS = ("table", "json", "jsonl", "csv", "markdown", "parquet", "html", "svg")
@@ -38,13 +40,21 @@ def write(answer: Answer, format_name: str, out: BinaryIO, *, colour: bool = Fal
 
 
 def _for_people(answer: Answer, medium: Medium) -> Iterator[str]:
-    if query := answer.query:
-        own = query.path.with_name(query.name + layouts.SUFFIX)
-        if own.exists() or query.check:
-            layout = own if own.exists() else layouts.BUILTIN / f"check{layouts.SUFFIX}"
-            context = {"name": query.name, "rows": answer.records(), "status": answer.status}
-            return iter([layouts.render(layout, medium, context).rstrip("\n")])
-    return plain_table(medium, list(answer.columns), answer.stream())
+    if answer.query and (layout := _layout(answer.query)):
+        context = {"name": answer.query.name, "rows": answer.records(), "status": answer.status}
+        return iter([layouts.render(layout, medium, context, answer.notes).rstrip("\n")])
+    notes = ["", *layouts.note_lines(answer.notes, medium)] if answer.notes and isinstance(medium, Markdown) else []
+    return chain(plain_table(medium, list(answer.columns), answer.stream()), notes)
+
+
+def _layout(query: Query) -> Path | None:
+    own = query.path.with_name(query.name + layouts.SUFFIX)
+    return own if own.exists() else layouts.BUILTIN / f"check{layouts.SUFFIX}" if query.check else None
+
+
+def shows_notes(answer: Answer, format_name: str) -> bool:
+    """Bare rows keep their shape."""
+    return format_name == "markdown" or bool(format_name == "table" and answer.query and _layout(answer.query))
 
 
 def _page(answer: Answer) -> str:
@@ -59,7 +69,7 @@ def _page(answer: Answer) -> str:
         "help": query.help if query else "",
         "status": answer.status if query and query.check else None,
     }
-    return pages.render(pages.SECTIONS, {name: section}, origin, context)
+    return pages.render(pages.SECTIONS, {name: section}, origin, context, answer.notes)
 
 
 def _chart(answer: Answer) -> str:

@@ -32,7 +32,12 @@ class Laid(str):
     """Text that is already in the medium's form. All else that a layout prints is escaped."""
 
 
-def render(layout: Path, medium: Medium, context: Mapping[str, Any]) -> str:
+def note_lines(notes: Sequence[str], medium: Medium) -> list[str]:
+    """What closes every layout, so that none can leave it out."""
+    return [medium.strong("Notes.", "open"), *(f"- {medium.text(message)}" for message in notes)]
+
+
+def render(layout: Path, medium: Medium, context: Mapping[str, Any], notes: Sequence[str] = ()) -> str:
     def table(header: Sequence[str], rows: Iterable[Sequence[Any]], align: str = "") -> Laid:
         """`align` has an l or an r for each column."""
         cells = ([str(cell) for cell in row] for row in rows)
@@ -67,4 +72,6 @@ def render(layout: Path, medium: Medium, context: Mapping[str, Any]) -> str:
             page = jinja.get_template(layout.name).render(context)
         except (jinja2.TemplateRuntimeError, ArithmeticError, LookupError, TypeError, ValueError) as error:
             raise QueryFileError(layout, f"Jinja cannot render this: {error}") from None
+    if notes:
+        page += "\n\n" + "\n".join(note_lines(notes, medium))
     return re.sub(r"\n{3,}", "\n\n", page).strip("\n") + "\n"

@@ -38,7 +38,13 @@ class Section:
     step: Step | None = None
 
 
-def render(template: Path, sections: Mapping[str, Section], origin: Origin | None, context: Mapping[str, Any]) -> str:
+def render(
+    template: Path,
+    sections: Mapping[str, Section],
+    origin: Origin | None,
+    context: Mapping[str, Any],
+    notes: Sequence[str] = (),
+) -> str:
     """The page from this template or, if there is no such file, with a plain section for each query."""
     used = template if template.exists() else SECTIONS
     queries = _Queries(template.parent, sections, origin)
@@ -56,6 +62,7 @@ def render(template: Path, sections: Mapping[str, Section], origin: Origin | Non
         "version": VERSION,
         "script": Markup(script),
         "script_digest": b64encode(sha256(script.encode()).digest()).decode(),
+        "result_notes": notes,
         "elsewhere": ELSEWHERE,
         "differences": markup.differences,
         "fitting": _fitting,

@@ -1,5 +1,6 @@
 """A query's rows, not yet fetched. They can be read only while their session is open."""
 
+import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -29,9 +30,10 @@ class Answer:
         query: Query | None = None,
         origin: Origin | None = None,
         pieces: Callable[[], Iterable[duckdb.DuckDBPyRelation]] | None = None,
+        notes: Sequence[str] = (),
     ) -> None:
         """`pieces` gives the same rows as `relation`, a part at a time."""
-        self._relation, self.query, self.origin = relation, query, origin
+        self._relation, self.query, self.origin, self.notes = relation, query, origin, notes
         self._pieces = pieces or (lambda: [relation])
         self._subject = query.path if query else "The SQL"
         self.columns: dict[str, str] = {
@@ -53,7 +55,7 @@ class Answer:
         import pyarrow
 
         with explained(self._subject):
-            schema = self._for_arrow(self._relation.limit(0)).to_arrow_table().schema
+            schema = self._for_arrow(self._relation.limit(0)).to_arrow_table().schema.with_metadata(self._metadata)
             readers = (self._for_arrow(piece).to_arrow_reader(ROWS_PER_BATCH) for piece in self._pieces())
             yield pyarrow.RecordBatchReader.from_batches(schema, chain.from_iterable(readers))
 
@@ -61,7 +63,12 @@ class Answer:
         import pyarrow
 
         with explained(self._subject):
-            return pyarrow.concat_tables([self._for_arrow(piece).to_arrow_table() for piece in self._pieces()])
+            table = pyarrow.concat_tables([self._for_arrow(piece).to_arrow_table() for piece in self._pieces()])
+        return table.replace_schema_metadata(self._metadata or None)
+
+    @property
+    def _metadata(self) -> dict[str, str]:
+        return {"notes": json.dumps(self.notes)} if self.notes else {}
 
     def _for_arrow(self, rows: duckdb.DuckDBPyRelation) -> duckdb.DuckDBPyRelation:
         # DuckDB sums integers as 128-bit ones, which Arrow would hand over as decimals.

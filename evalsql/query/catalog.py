@@ -58,7 +58,7 @@ class Catalog:
         self.builtin_files = _builtin_files()
         self._queries: dict[Path, Query] = {}
         self._steps: dict[tuple[object, ...], Step] = {}
-        self._notes, self._noted = notes, set[str]()
+        self._tells, self.notes = notes, dict[str, str]()
         if self.project.replace:
             self._check_replacements()
 
@@ -115,12 +115,12 @@ class Catalog:
             path, *others = self.own_files[name]
             if others:
                 raise EvalsqlError(f"Two files are called '{name}': {path} and {others[0]}. Rename one.")
-            if self._notes and name in self.builtin_files and not is_replaced and name not in self._noted:
-                self._noted.add(name)
-                note(
+            if self._tells and name in self.builtin_files and not is_replaced and name not in self.notes:
+                self.notes[name] = (
                     f"Using {path} in place of the built-in query '{name}'. Reports and built-in queries do not, "
                     f'unless {self.project.path} has replace = ["{name}"].'
                 )
+                note(self.notes[name])
             return self._load(path)
         if name not in self.builtin_files:
             raise unknown("query", name, self.names())

@@ -1,6 +1,7 @@
 """How some rows were made, as SQL and as a command. Pages get passed around, so neither reveals an absolute path."""
 
 import os
+import re
 import shlex
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -43,6 +44,18 @@ class Origin:
         for folder in () if query.builtin else self.catalog.folders:
             words += [] if folder == Path("queries") else ["--queries", _shareable(folder)]
         return shlex.join([*words, *_data_flags(self.location, self._reads_files)])
+
+    def shareable(self, text: str) -> str:
+        """A sentence in which the paths that this call was given are written as in its command."""
+        given = [*self.location.sources, *self.given.values(), self.location.database]
+        paths = [*given, self.catalog.project.path, *self.catalog.folders]
+        folders = {Path(path).parent for path in paths if isinstance(path, str | os.PathLike)}
+        outside = [folder for folder in folders if folder.is_absolute() and not folder.is_relative_to(Path.cwd())]
+        for folder in sorted([Path.cwd(), *outside], key=lambda each: -len(each.parts)):
+            if folder.name:
+                start = rf"(?<![\w./]){re.escape(f'{folder}{os.sep}')}"
+                text = re.sub(start, f"{ELSEWHERE}/" if folder in outside else "", text)
+        return text
 
     @property
     def _reads_files(self) -> bool:

@@ -31,6 +31,8 @@ class Report(Mapping[str, Rows]):
     sections: Mapping[str, Rows]
     # The rows that only the page shows. None when the report was made for another format.
     page_sections: Mapping[str, Rows] | None
+    # What bears on the meaning of the rows, such as a metric that was left out.
+    notes: list[str]
 
     @property
     def parameters(self) -> Mapping[str, Any]:
@@ -61,14 +63,18 @@ class Report(Mapping[str, Rows]):
                 layout if layout.exists() else layouts.BUILTIN / f"sections{layouts.SUFFIX}",
                 Terminal(colour=colour) if format == "table" else Markdown(),
                 {**self.sections, "sections": self.sections, "params": self.parameters},
+                self.notes,
             )
         if format == "html":
             return self._page()
         if format == "jsonl":
-            rows = ({"query": query, **row} for query, rows in self.items() for row in rows)
+            sections = {**self, self._notes_key(self): [{"note": message} for message in self.notes]}
+            rows = ({"query": query, **row} for query, rows in sections.items() for row in rows)
             return "".join(json.dumps(plain(row), ensure_ascii=False) + "\n" for row in rows)
         definition = self.definition
         document = plain(self[definition.document][0] if definition.document else self.sections, definition.unknown)
+        if self.notes:
+            document[self._notes_key(document)] = self.notes
         if format == "json":
             return json.dumps(document, ensure_ascii=False, indent=2) + "\n"
         if format == "yaml":
@@ -81,6 +87,11 @@ class Report(Mapping[str, Rows]):
         with saving.atomically(Path(path)) as out:
             out.write(text.encode())
 
+    @staticmethod
+    def _notes_key(taken: Mapping[str, Any]) -> str:
+        """An analyst's query or column may have the plain name."""
+        return "evalsql_notes" if "notes" in taken else "notes"
+
     def _page(self) -> str:
         from evalsql.output import pages
 
@@ -92,7 +103,7 @@ class Report(Mapping[str, Rows]):
             for name, rows in {**self.sections, **self.page_sections}.items()
         }
         context = {"name": definition.name, "help": definition.help, "params": self.parameters}
-        return pages.render(definition.template(pages.SUFFIX), sections, self.origin, context)
+        return pages.render(definition.template(pages.SUFFIX), sections, self.origin, context, self.notes)
 
 
 def build_report(
@@ -110,7 +121,7 @@ def build_report(
         page = None
         if format in (None, "html"):
             page = {name: session.rows(step) for name, step in steps.items() if name in definition.page}
-        return Report(definition, session.origin, sections, page)
+        return Report(definition, session.origin, sections, page, session.notes())
 
 
 def report_format(named: str | None, path: Path | None) -> str:

@@ -13,7 +13,7 @@ from evalsql.errors import EvalsqlError
 from evalsql.location import Location
 from evalsql.query.engine import Engine
 from evalsql.sqltext import literal
-from evalsql.text import note
+from evalsql.text import aside
 
 
 def sides_among(location: Location, arms: Mapping[str, Any]) -> dict[str, Any]:
@@ -36,7 +36,7 @@ def _is_path(name: str, location: Location) -> bool:
         # A bare folder name is more likely an arm inside the files than one more side.
         return Path(name).name != name or not Path(name).is_dir()
     if location.database.exists() and _is_stored_arm(name, location):
-        note(f"Using the stored arm '{name}'. For the path of that name, write ./{name}.")
+        aside(f"Using the stored arm '{name}'. For the path of that name, write ./{name}.")
         return False
     return True
 
@@ -53,5 +53,5 @@ def _is_stored_arm(path: str, location: Location) -> bool:
             connection.execute(f"attach {literal(str(location.database))} as store (type duckdb, read_only)")
             return bool(connection.execute("from store.arms where arm = ?", [path]).fetchall())
         except duckdb.Error:
-            note(f"{location.database} cannot be read now, so '{path}' is the folder. For a stored arm, add --db.")
+            aside(f"{location.database} cannot be read now, so '{path}' is the folder. For a stored arm, add --db.")
             return False

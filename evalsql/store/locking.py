@@ -17,7 +17,7 @@ from duckdb import DuckDBPyConnection
 from evalsql.errors import EvalsqlError
 from evalsql.sqltext import literal
 from evalsql.store.database_files import beside
-from evalsql.text import note
+from evalsql.text import aside
 
 WAIT_SECONDS = 60.0
 QUIET_SECONDS = 2.0
@@ -50,7 +50,7 @@ class Wait:
                 "then try again. EVALSQL_WAIT sets how many seconds to wait."
             )
         if waited > QUIET_SECONDS and not self.announced:
-            note(f"Waiting for {self.path}, which is in use by {holder}.")
+            aside(f"Waiting for {self.path}, which is in use by {holder}.")
             self.announced = True
         # Uneven pauses keep waiting processes from retrying in step.
         time.sleep(random.uniform(0.01, 0.06))

@@ -17,7 +17,7 @@ from duckdb import DuckDBPyConnection
 from evalsql.errors import EvalsqlError
 from evalsql.store import database_files, packing, rewriting, schema
 from evalsql.store.locking import Wait, attach, attach_reader, attach_writer, detach
-from evalsql.text import note
+from evalsql.text import aside
 
 DAMAGED = re.compile("Corrupt database|Could not read enough bytes|Serialization Error")
 # Of small row groups, after one write.
@@ -162,7 +162,7 @@ def _attach_for_writing(connection: DuckDBPyConnection, path: Path, row_group: i
 def _upgraded(connection: DuckDBPyConnection, path: Path, cleanup: ExitStack) -> Path:
     """Migrate an older database, or a temporary copy if it is read-only."""
     if os.access(path, os.W_OK) and os.access(path.resolve().parent, os.W_OK):
-        note(f"Upgrading {path} to this version's format.")
+        aside(f"Upgrading {path} to this version's format.")
     else:
         # Even a confined connection may read its own temporary folder.
         [(spill,)] = connection.execute("select current_setting('temp_directory')").fetchall()

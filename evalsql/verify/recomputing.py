@@ -10,8 +10,8 @@ from evalsql.nested_data import parse
 from evalsql.verify.archive import NOT_MEASURED, Document, Fault, decimal, is_number, last_digit, lookup
 
 PARAMETERS = "reproduce.parameters"
-# What its author stated, which no data can check.
-STATED = {"judge", "not_tested", "serving_impact.reindex", "reproduce.evalsql_version", PARAMETERS}
+# What its author stated, which no data can check, and the notes, which speak of the call that made it.
+STATED = {"judge", "notes", "not_tested", "serving_impact.reindex", "reproduce.evalsql_version", PARAMETERS}
 # What holds where a report does not say, whatever the project's default is now.
 ASSUMED: dict[str, Any] = {"adjust": "holm"}
 # The ledger goes on growing after a report is written.

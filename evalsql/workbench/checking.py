@@ -15,7 +15,7 @@ from evalsql.query.files import Query, QueryFileError, blamed_on, read_source
 from evalsql.query.functions import called
 from evalsql.reports.definition import find_report, report_files
 from evalsql.resources import QUERIES
-from evalsql.text import note
+from evalsql.text import aside
 from evalsql.workbench import datatests
 from evalsql.workbench.binding import Binder
 from evalsql.workbench.given import Scratch
@@ -41,7 +41,7 @@ def check(names: Sequence[str] = (), *, queries: Iterable[str | Path] = (), spar
             catalog.find(name)
     checked = Checked(faults=[] if names else [*_folder_faults(catalog), *_unread_copies(catalog)])
     if not (names or catalog.own_files or catalog.own_functions):
-        note("There is no query of yours in ./queries, EVALSQL_PATH or --queries. Checking the built-in ones.")
+        aside("There is no query of yours in ./queries, EVALSQL_PATH or --queries. Checking the built-in ones.")
     with store.empty() as connection, tempfile.TemporaryDirectory() as folder, _without_notes():
         binder = Binder(connection)
         linter, scratch = Linter(catalog, binder, spark=spark), Scratch(Path(folder))
@@ -61,7 +61,7 @@ def check(names: Sequence[str] = (), *, queries: Iterable[str | Path] = (), spar
                     checked.faults += filter(None, [test.failure(catalog, step, scratch)])
     for path, reason in linter.gaps.items():
         if not path.with_suffix(datatests.SUFFIX).exists():
-            note(f"{path}: only a data test can check all of this, as {reason}.")
+            aside(f"{path}: only a data test can check all of this, as {reason}.")
     distinct = {str(fault): fault for fault in checked.faults}.values()
     checked.faults = sorted(distinct, key=lambda fault: (fault.path, fault.line or 0))
     return checked

@@ -67,8 +67,10 @@ def test_an_overview_with_nothing_sound_is_a_refusal(cli):
 def test_a_metric_that_one_arm_lacks_is_reported(cli, caplog):
     stored({"a": [1, 0]}, metric="f1")
     stored({"a": [1, 0], "b": [1, 1]}, metric="em")
-    assert "1 improved" in cli("compare", "a", "b").stdout
-    assert "Only 'a' has f1 on default" in caplog.text
+    shown = cli("compare", "a", "b").stdout
+    assert "1 improved" in shown
+    assert "Only 'a' has f1 on default" in shown
+    assert not caplog.text
 
 
 def test_stored_costs_that_fall_short_are_reported_but_given_ones_are_refused(cli):

@@ -32,7 +32,7 @@ def test_a_checkout_beside_an_installed_copy_is_not_an_analysts_folder(sides, cl
     own = [each["name"] for each in connect().queries().to_pylist() if each["origin"] != "built-in"]
     assert own == ["mine"]
     cli("check")
-    assert cli("compare", *sides, "--queries", "queries").stdout == "a layout of another version\n"
+    assert cli("compare", *sides, "--queries", "queries").stdout.startswith("a layout of another version\n")
 
 
 @pytest.fixture

@@ -13,7 +13,7 @@ from evalsql.readers.files import limits
 from evalsql.readers.read_options import ReadOptions
 from evalsql.readers.staging.staged_table import Column, StagedTable, snake_case
 from evalsql.sqltext import literal
-from evalsql.text import note
+from evalsql.text import aside
 
 
 def of_table(table: StagedTable, vocabulary: Vocabulary, options: ReadOptions) -> ResultTable:
@@ -51,7 +51,7 @@ def match_fields(table: StagedTable, vocabulary: Vocabulary) -> dict[str, Column
 
 def note_taken(table: StagedTable, fields: Mapping[str, Column]) -> None:
     if taken := [f"'{column.name}' as {name}" for name, column in fields.items()]:
-        note(f"{table.name}: took {', '.join(taken)}.")
+        aside(f"{table.name}: took {', '.join(taken)}.")
 
 
 def reach(table: StagedTable, path: str) -> Column:

@@ -24,7 +24,7 @@ from evalsql.readers.formats import headers
 from evalsql.readers.harness_run import NoScores
 from evalsql.readers.staging.loading import SMALL_FILE_BYTES, Loader, Staging
 from evalsql.readers.staging.staged_table import RowOrigin
-from evalsql.text import note
+from evalsql.text import aside
 
 DELIMITERS = ",\t;|"
 # Model output can look like noise in any encoding, so the first that fits is taken.
@@ -53,7 +53,7 @@ def load(staging: Staging, file: InputFile, vocabulary: Vocabulary) -> None:
     dialect = _dialect(file, vocabulary)
     vocabulary.check(file, dialect.header.names)
     if dialect.encoding == "cp1252":
-        note(f"{file.name} is not UTF-8, so it was read as Windows-1252.")
+        aside(f"{file.name} is not UTF-8, so it was read as Windows-1252.")
     loader = headers.loader(staging, file, dialect.header, has_semicolons=dialect.delimiter == ";")
     origin = RowOrigin(file, "csv", lambda row: f"line {next(islice(_body(file, dialect), row, None))[0]}")
     if not _load_with_duckdb(loader, origin, dialect):

@@ -9,7 +9,7 @@ from evalsql.readers.files import limits
 from evalsql.readers.files.finding import InputFile
 from evalsql.readers.staging.loading import Loader, Staging
 from evalsql.readers.staging.staged_table import Column
-from evalsql.text import counted, note
+from evalsql.text import aside, counted
 
 HEADER_WITHIN = 50
 # A row's cells, and the number of the line or row on which it starts.
@@ -65,6 +65,6 @@ def body(rows: Iterable[Numbered], header: Header, name: str, advice: str = "") 
 def loader(staging: Staging, file: InputFile, header: Header, *, has_semicolons: bool = False) -> Loader:
     limits.check_columns(file.name, len(header.cells))
     if header.titles_above and file.is_named:
-        note(f"{file.name}: took row {header.number} as the header, and what is above it as a title.")
+        aside(f"{file.name}: took row {header.number} as the header, and what is above it as a title.")
     columns = [Column(name, f"c{position}") for position, name in enumerate(header.names)]
     return staging.loader(file, columns, is_typed=True, has_semicolons=has_semicolons)
