@@ -41,6 +41,8 @@ class Total:
     group: str | None = None
     # 'macro' or 'mean', where this figure weighs its tasks otherwise than the contract's `aggregate` does.
     aggregate: str | None = None
+    # For a figure over one slice of a task.
+    slice: str | None = None
 
 
 @dataclass
@@ -63,6 +65,12 @@ class Run:
     contracts: dict[str, dict[str, str]] = field(default_factory=dict)
     totals: list[Total] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    # The tasks that the harness reports together. They become a dataset if others define a metric otherwise.
+    suite: str | None = None
+    # Whether the harness's figure for the suite is the plain mean of its runs' figures.
+    is_suite_macro: bool = False
+    # A file that holds this run too. Where both are given, only that one is read.
+    successor: Path | None = None
 
 
 @dataclass(frozen=True)

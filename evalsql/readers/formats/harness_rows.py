@@ -8,9 +8,11 @@ from evalsql.readers import harnesses
 from evalsql.readers.case_fields import NUMBERS, STORED
 from evalsql.readers.files.finding import TABLE_SUFFIX, InputFile, expand
 from evalsql.readers.harness_run import Harness, NoScores, Run
+from evalsql.readers.harnesses import suites
 from evalsql.readers.read_options import ReadOptions
 from evalsql.readers.staging.loading import Staging
 from evalsql.readers.staging.staged_table import Column, RowOrigin, StagedTable
+from evalsql.text import note
 
 COLUMNS = [
     Column(name, name, DOUBLE if name in ("score", *NUMBERS) else VARCHAR, declared_json=name == "meta")
@@ -24,6 +26,7 @@ def load(
     """Stage what harnesses wrote, and give the files that may be ordinary tables. `files` may grow."""
     others = []
     harness_folders = set()
+    read = []
     for file in files:
         if harness := harness_of(file, options):
             harness_folders.add(file.on_disk.parent)
@@ -37,9 +40,14 @@ def load(
                 else:
                     pass_over(file, reason)
             for run in runs:
+                if run.successor and any(each.on_disk.resolve() == run.successor.resolve() for each in files):
+                    note(f"Passed over {file.name}: {run.successor.name} takes its place.")
+                    continue
+                read.append(run)
                 staging.loader(file, COLUMNS, keyed=True).add_rows(_origin(file, harness, run), run.rows)
         elif file.is_named or (TABLE_SUFFIX.search(file.name) and options.reader not in harnesses.NAMES):
             others.append(file)
+    suites.arrange(read)
     # What lies beside a harness's logs is its settings and totals.
     beside = dict.fromkeys(file for file in others if not file.is_named and file.on_disk.parent in harness_folders)
     for file in beside:
