@@ -1,15 +1,28 @@
 /*
-help = "What moves when nothing changed: the baseline against --null-arm, a rerun of it."
+help = "What moves when nothing changed: the baseline against --null-arm, a rerun of it, or else between its own repeats."
 materialize = true
 guards = ["_own_rerun"]
 accepts = "delta"
 
 [params]
 candidate = { required = false, default_to = "null_arm", help = "Used only to infer the dataset and metric." }
-null_arm = { help = "A rerun of the baseline. Without one there is no floor." }
+null_arm = { required = false, help = "A rerun of the baseline. Without one, the floor comes from its repeats." }
 threshold = { type = "float", required = false, min = 0, help = "A graded case has moved when its delta reaches this. Changes counts only." }
 step = { type = "float", required = false, min = 1e-9, help = "The scale's step, for deriving the threshold. Default: the smallest gap between scores." }
 */
+{% if not null_arm %}
+with floors as materialized (
+    select series_key, count(*) as cases, fsum(chance) as discordant
+    from {{ ref('_repeat_flips', using={'_requested': '_repeated_baseline'}, by=none, cluster=none) }}
+    group by series_key
+)
+
+select cases, discordant, null::double as spread, {{ threshold }}::double as threshold, null::double as step,
+    candidate as baseline, null::varchar as null_arm, dataset, metric
+from floors
+join {{ ref('_comparisons', using={'_requested': '_repeated_baseline'}) }} on candidate_key = series_key
+order by comparison
+{% else %}
 with reruns as materialized (
     select comparison, cases, rose + fell as differing, is_binary
     from pooled({{ ref('tallies', using={'_requested': '_reruns'}, by=none, cluster=none) }})
@@ -65,3 +78,4 @@ join {{ ref('_comparisons', using={'_requested': '_reruns'}) }} using (compariso
 left join thresholds using (comparison)
 left join movers using (comparison)
 order by comparison
+{% endif %}

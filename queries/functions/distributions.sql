@@ -50,3 +50,15 @@ create macro f_p_value(f, numerator_df, denominator_df) as [
     if(f >= 1, _beta_tail(_odds, denominator_df / 2, numerator_df / 2),
         1 - _beta_tail(1 / _odds, numerator_df / 2, denominator_df / 2))
     for _odds in [denominator_df / (numerator_df * f + 1e-290)]][1];
+
+-- The gamma distribution's tail beyond x, on the `side` (-1 or 1) that is away from its mean. It is integrated on the log scale.
+create macro _gamma_tail(x, shape, side) as [
+    exp(shape * ln(x) - x - lgamma(shape)) * abs(_scale) * list_sum([
+        _weight(_k) * exp(shape * _scale * _node(_k) - x * (exp(_scale * _node(_k)) - 1)) for _k in range(-39, 53)
+    ]) for _scale in [side / (abs(x - shape) + sqrt(x) + if(side > 0, 1, 0))]][1];
+
+-- The upper tail of the chi-squared distribution.
+create macro chi_squared_p_value(statistic, df) as case
+    when statistic >= df then _gamma_tail(statistic / 2, df / 2, 1)
+    when statistic > 0 then 1 - _gamma_tail(statistic / 2, df / 2, -1)
+    when statistic <= 0 and df > 0 then 1 end;

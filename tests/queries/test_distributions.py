@@ -46,6 +46,12 @@ def test_f_p_value():
     )
 
 
+def test_chi_squared_p_value():
+    shares = [0, 1e-4, 0.1, 0.9, 0.999, 1, 1.001, 1.1, 2, 9]
+    cases = [(share * df, df) for share in shares for df in (0.3, 1, 4.74, 30, 999, 100_000)]
+    agrees("chi_squared_p_value", stats.chi2.sf, [*cases, (60, 0.3), (900, 2)])
+
+
 def test_sign_test():
     counts = [(0, 1), (0, 12), (33, 2), (41, 39), (7, 7), (10, 17), (0, 900), (5100, 4900), (500_900, 499_100)]
     agrees("sign_test", lambda rose, fell: stats.binomtest(rose, rose + fell).pvalue, counts)

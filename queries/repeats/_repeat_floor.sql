@@ -1,0 +1,30 @@
+/*
+help = """
+The floor that repeats give: how many cases would move between two single runs, and the chance of deltas as large as
+these if both arms were the same system. There is no row where repeats cannot tell."""
+materialize = true
+*/
+with floors as materialized (
+    select comparison, fsum(coalesce(baseline.chance, candidate.chance)) as floor
+    from {{ ref('_case_pairs', by=none, cluster=none) }} as pairs
+    join (select comparison, baseline_key, candidate_key from {{ ref('_comparisons') }}) as comparisons using (comparison)
+    {% for arm in ['baseline', 'candidate'] %}
+    left join {{ ref('_repeat_flips', by=none, cluster=none) }} as {{ arm }} on {{ arm }}.series_key = {{ arm }}_key and {{ arm }}.case_key = pairs.case_key
+    {% endfor %}
+    where delta is not null
+    group by comparison
+)
+
+select
+    comparison, dataset, metric, floor, observed, expected, variance,
+    -- A chi-squared with the same two moments. With no variance, every shuffle gives what was observed.
+    if(variance > tolerance(expected * expected / tested_cases),
+        chi_squared_p_value(2 * expected * observed / variance, 2 * expected * expected / variance), 1) as floor_p_value
+from {{ ref('_repeat_moments') }}
+join floors using (comparison)
+join {{ ref('_comparisons') }} using (comparison)
+-- Repeats that differ as wholes cannot be shuffled case by case.
+anti join {{ ref('_repeat_spread') }} using (comparison)
+-- A few retried cases say nothing about the rest.
+where tested_cases >= 0.9 * cases and floor is not null and isfinite(variance) and {{ reduce }} = 'mean'
+order by comparison
