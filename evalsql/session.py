@@ -9,6 +9,7 @@ from typing import Any
 from evalsql.errors import listing
 from evalsql.location import Location
 from evalsql.query.answer import Answer
+from evalsql.query.arm_notes import tell_stored
 from evalsql.query.catalog import Catalog, Step
 from evalsql.query.compiler import RunningCompiler, ShowingCompiler
 from evalsql.query.engine import Engine, explained
@@ -28,6 +29,7 @@ class Session:
 
     def notes(self) -> list[str]:
         """What bears on the meaning of the rows so far."""
+        tell_stored(self.engine.connection, self._compiler.comparisons(), in_place=self.origin.reads_files)
         return [self.origin.shareable(message) for message in self._notes]
 
     def fix(self, values: Mapping[str, Any]) -> None:

@@ -345,3 +345,36 @@ update _task_runs set run_id = regexp_replace(run_id, credential, '[secret]', 'g
 drop table _harness_arms;
 drop table _unplain;
 drop table _renamed;
+
+-- Totals -------------------------------------------------------------------------------------------------------------
+
+-- Each figure that a harness reported for a task, a group of tasks or a whole run, and what the rows give for it.
+create table _totals (
+    arm varchar not null,
+    dataset varchar not null,
+    metric varchar not null,
+    task varchar,
+    task_group varchar,
+    -- All the tasks that it covers.
+    tasks varchar[] not null,
+    -- A digest of the path of the file whose rows it covers. Null for a group whose tasks lie in several files.
+    source varchar,
+    -- How the harness makes it from the rows, as JSON.
+    method varchar not null,
+    tolerance double not null,
+    reported double not null,
+    reported_cases bigint,
+    -- False for a figure that cannot be rebuilt.
+    has_rows boolean not null,
+    recount double,
+    agrees boolean,
+    problem varchar
+);
+
+-- What a reader said about a run, such as which metrics it left out.
+create table _run_notes (
+    arm varchar not null,
+    dataset varchar not null,
+    task varchar,
+    note varchar not null
+);

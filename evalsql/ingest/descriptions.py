@@ -1,6 +1,7 @@
 """Records what describes incoming results: their contracts, and their arms' configuration and runs."""
 
 import json
+import os
 import re
 from collections import defaultdict
 from collections.abc import Mapping
@@ -60,6 +61,20 @@ def record_contracts(incoming: Incoming, contract: Mapping[str, str], *, replace
             "arm's files again with --replace."
         )
     incoming.connection.execute(statement("declare_contracts"))
+
+
+def record_notes(incoming: Incoming) -> None:
+    """Keep what the readers said for later results. Those get passed around, so a file goes by its name alone."""
+    notes = [
+        {"arm": each.names.arm, "dataset": each.names.dataset, "task": each.task, "note": said}
+        for each in incoming.summaries
+        if each.origin.run
+        for said in (text.replace(f"{each.origin.file.on_disk.parent}{os.sep}", "") for text in each.origin.run.notes)
+    ]
+    if notes:
+        write_rows(
+            incoming.connection, "insert into _run_notes from {} except from _run_notes", notes, like="_run_notes"
+        )
 
 
 def record_arms(incoming: Incoming, *, overwrite: bool) -> None:

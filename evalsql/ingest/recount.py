@@ -1,43 +1,104 @@
-"""Checks what was read against the totals that the harness itself reported."""
+"""Works a harness's figure out again from the rows, as the harness's own contract defines the metric."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from duckdb import DuckDBPyConnection
 
 from evalsql.ingest.sql_files import statement
-from evalsql.readers.columns.normalising import ResultTable
+from evalsql.metrics import fields, formulas
+from evalsql.metrics.reducers import reducer_sql
+from evalsql.query.catalog import builtin_functions
+from evalsql.query.functions import called
 from evalsql.readers.harness_run import Total
-from evalsql.text import counted, note
+from evalsql.readers.staging.loading import write_rows
 
-DIFFERENCES_LISTED = 10
-
-
-def recount(tables: Sequence[ResultTable]) -> int:
-    """Tell of each total that differs, and give how many agree. Owners shorten logs, so a difference is no refusal."""
-    differences = [difference for table in tables for difference in _differences(table)]
-    found = list(filter(None, differences))
-    for difference in found[:DIFFERENCES_LISTED]:
-        note(difference)
-    if len(found) > DIFFERENCES_LISTED:
-        note(f"{counted(len(found) - DIFFERENCES_LISTED, 'more total')} differ too.")
-    return len(differences) - len(found)
+# The rows of one file, and those of a whole arm. A `scope` tells the files apart.
+OF_FILES = "select *, concat(_table, '/', _origin) as scope from _incoming"
+OF_ARMS = "select *, '' as scope from _results"
+WANTED = "(select 0 as total, '' as scope, 0 as series_key, '' as task)"
 
 
-def _differences(table: ResultTable) -> Iterator[str | None]:
-    origins = table.origins
-    totals = [(index, total) for index, origin in enumerate(origins) if origin.run for total in origin.run.totals]
-    if not totals:
-        return
-    rows = table.fetch(statement("recount", rows=table.select))
-    counts = {(index, metric, task): rest for index, metric, task, is_overall, *rest in rows if is_overall or task}
-    for index, total in totals:
-        cases, case_mean, row_mean = counts.get((index, total.metric, total.task), (0, None, None))
-        yield _difference(origins[index].file.name, total, cases, row_mean if total.over_rows else case_mean)
+class Method(NamedTuple):
+    """How rows become the figure."""
+
+    formula: str = ""
+    aggregate: str = "mean"
+    reduce: str = "mean"
+    unscored: str = ""
+    errors: str = "unscored"
+    # What a macro average weighs equally.
+    unit: str = "slice"
+    over_rows: bool = False
 
 
-def _difference(name: str, total: Total, cases: int, mean: float | None) -> str | None:
-    agrees = mean is not None and abs(mean - total.mean) <= total.tolerance * max(1, abs(total.mean))
-    if agrees and total.cases in (None, cases):
-        return None
-    task = f" on {total.task}" if total.task else ""
-    theirs = f"{total.mean:.6g}" + (f" over {counted(total.cases, 'case')}" if total.cases is not None else "")
-    ours = f"{'no score' if mean is None else format(mean, '.6g')} over {counted(cases, 'case')}"
-    return f"{name}: the recount of {total.metric}{task} gives {ours}, but the harness reported {theirs}."
+class Part(NamedTuple):
+    """Some of the rows behind a figure."""
+
+    scope: str
+    series_key: int
+    task: str | None
+
+
+class Recount(NamedTuple):
+    value: float | None = None
+    cases: int = 0
+    scored_cases: int = 0
+
+
+def method_of(total: Total, contract: Mapping[str, str], *, has_own_slices: bool) -> Method:
+    declared = {
+        name: fields.checked(name, contract[name]) for name in fields.FIELDS.keys() & Method._fields & contract.keys()
+    }
+    declared |= {"aggregate": total.aggregate} if total.aggregate else {}
+    weighs_tasks = not has_own_slices or (total.aggregate and total.tasks)
+    return Method(**declared, unit="task" if weighs_tasks else "slice", over_rows=total.over_rows)
+
+
+def recount(
+    connection: DuckDBPyConnection, wanted: Sequence[tuple[Method, Collection[Part]]], rows: str
+) -> list[Recount]:
+    """One scan serves all the figures that share a method."""
+    by_method: dict[Method, list[dict[str, object]]] = defaultdict(list)
+    for number, (method, parts) in enumerate(wanted):
+        by_method[method] += [{"total": number, **part._asdict()} for part in parts]
+    found = [Recount()] * len(wanted)
+    for method, listed in by_method.items():
+        if listed:
+            write_rows(connection, "create or replace temp table _wanted as {}", listed, like=WANTED)
+            for number, *counts in _rows(connection, method, rows):
+                found[number] = Recount._make(counts)
+    return found
+
+
+def _rows(connection: DuckDBPyConnection, method: Method, rows: str) -> list[Any]:
+    unscored = [f"stored.score in ({method.unscored})"] if method.unscored else []
+    unscored += ["stored.error is not null"] if method.errors != "scored" else []
+    counts, beside, figure = "null", "", "avg(term_1)"
+    terms: Sequence[str] = ["stored.score"]
+    names: Sequence[str] = []
+    if method.formula:
+        metrics = frozenset(name for (name,) in connection.execute("select distinct metric from _series").fetchall())
+        formula = formulas.parse(method.formula, metrics)
+        counts, terms, names, figure = formula.counts, formula.terms, formula.metrics, formula.over("sum(term_{0})")
+        unscored.append(f"not ({formula.is_complete})")
+        beside = "\n".join(statement("recount_beside", number=str(number)) for number in range(1, len(names) + 1))
+    elif fields.choice_for(method.aggregate, fields.AGGREGATES) == "p{NN}":
+        figure = f"quantile_disc(term_1, {method.aggregate[1:]} / 100)"
+    reduce = "mean" if method.formula else method.reduce
+    sql = statement(
+        "recount",
+        rows=rows,
+        counts=counts,
+        beside=beside,
+        unit=f"stored.{method.unit}" if method.aggregate == "macro" else "null",
+        is_unscored=" or ".join(["stored.score is null", *unscored]),
+        terms=", ".join(f"if(is_unscored, null, {term}) as term_{n}" for n, term in enumerate(terms, 1)),
+        draw="case_id, repeat" if method.over_rows else "case_id",
+        reduced=", ".join(f"{reducer_sql(reduce, f'term_{n}')} as term_{n}" for n in range(1, len(terms) + 1)),
+        figure=figure,
+    )
+    for function in called([sql], builtin_functions()):
+        connection.execute(function.statement)
+    return connection.execute(sql, list(names)).fetchall()

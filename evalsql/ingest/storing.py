@@ -10,11 +10,10 @@ from duckdb import DuckDBPyConnection
 
 from evalsql import store
 from evalsql.errors import EvalsqlError, listing
-from evalsql.ingest import descriptions, file_arms, run_arms, series
+from evalsql.ingest import descriptions, file_arms, run_arms, series, totals
 from evalsql.ingest.memory import sparing_memory
 from evalsql.ingest.outcome import ArmCounts, Ingested
 from evalsql.ingest.progress import status_line
-from evalsql.ingest.recount import recount
 from evalsql.ingest.series import Incoming
 from evalsql.ingest.sql_files import statement
 from evalsql.ingest.summaries import Summary, count_by, shown, summarise
@@ -25,7 +24,7 @@ from evalsql.readers.result_tables import note_reading, read_results
 from evalsql.readers.staging.loading import Staging, write_rows
 from evalsql.readers.staging.staged_table import RowOrigin
 from evalsql.store.packing import ROW_GROUP
-from evalsql.text import counted, note
+from evalsql.text import counted
 
 # CSV cannot tell an empty output from none.
 MUST_DIFFER = {"output": " and coalesce(new.output, '') <> coalesce(old.output, '')"}
@@ -42,8 +41,7 @@ def store_results(database: Path, given: Sequence[Any], options: ReadOptions, *,
         summaries = summarise(tables, fingerprint=True)
         note_reading(tables)
         run_arms.name_as_told(summaries, options)
-        if agreed := recount(tables):
-            note(f"The recount agrees with {counted(agreed, 'total')} that the harness reported.")
+        origins = [origin for table in tables for origin in table.origins]
         digests = {file: digest(file) for file in {summary.origin.file for summary in summaries}}
         say(f"Storing {counted(sum(summary.counts.row_count for summary in summaries), 'row')}")
 
@@ -58,7 +56,10 @@ def store_results(database: Path, given: Sequence[Any], options: ReadOptions, *,
                 added, dropped = _store_rows(incoming, replace=replace)
                 descriptions.record_contracts(incoming, contract, replace=replace)
                 descriptions.record_arms(incoming, overwrite=replace)
+                figures = totals.record_totals(incoming, origins, replace=replace)
+                descriptions.record_notes(incoming)
                 record_sources(connection, _source_rows(added, digests))
+            totals.tell_recount(figures)
             return _outcome(added, dropped)
 
         return sparing_memory(staging, summaries, write)

@@ -153,6 +153,10 @@ class RunningCompiler(Compiler):
     def rows(self, step: Step, values: Mapping[str, Any]) -> Rows:
         return self._engine.rows(self.relation(step, values))
 
+    def comparisons(self) -> Rows:
+        """All that have been listed so far."""
+        return [row for relation in self._by_rows.values() for row in self._engine.rows(relation)]
+
     def _resolved(self, step: Step, values: Mapping[str, Any]) -> Resolved:
         relation = self.relation(step, values)
         if relation not in self._resolutions:

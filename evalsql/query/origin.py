@@ -43,7 +43,7 @@ class Origin:
             words += _flag(parameter, self._as_typed(parameter))
         for folder in () if query.builtin else self.catalog.folders:
             words += [] if folder == Path("queries") else ["--queries", _shareable(folder)]
-        return shlex.join([*words, *_data_flags(self.location, self._reads_files)])
+        return shlex.join([*words, *_data_flags(self.location, self.reads_files)])
 
     def shareable(self, text: str) -> str:
         """A sentence in which the paths that this call was given are written as in its command."""
@@ -58,7 +58,7 @@ class Origin:
         return text
 
     @property
-    def _reads_files(self) -> bool:
+    def reads_files(self) -> bool:
         has_sides = any(given is not self.values.get(name) for name, given in self.given.items())
         return bool(has_sides or self.location.sources or self.location.table)
 

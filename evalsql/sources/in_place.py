@@ -12,9 +12,8 @@ from duckdb import DuckDBPyConnection
 
 from evalsql import store
 from evalsql.errors import EvalsqlError, listing
-from evalsql.ingest import descriptions, file_arms, run_arms, series
+from evalsql.ingest import descriptions, file_arms, run_arms, series, totals
 from evalsql.ingest.progress import status_line
-from evalsql.ingest.recount import recount
 from evalsql.ingest.summaries import Summary, summarise
 from evalsql.query.engine import Engine
 from evalsql.readers.columns.normalising import ResultTable
@@ -27,9 +26,12 @@ from evalsql.sqltext import identifier
 from evalsql.text import note
 
 # What describes stored results, and so must not be seen beside files that stand in for them.
-OF_RESULTS = ("_results", "_cases", "_series", "contracts", "_task_contracts", "_task_runs", "_arm_places", "sources")
+OF_RESULTS = (
+    *("_results", "_cases", "_series", "contracts", "_task_contracts", "_task_runs", "_arm_places", "sources"),
+    *("_totals", "_run_notes"),
+)
 # Mounting adds to these, so they are copied where the others are only viewed.
-EXTENDED = ("arms", "_series", "contracts", "_task_contracts", "_task_runs")
+EXTENDED = ("arms", "_series", "contracts", "_task_contracts", "_task_runs", "_totals")
 
 
 class Mounted(NamedTuple):
@@ -93,8 +95,10 @@ def mount(
             taken = {arm for (arm,) in staging.fetch("select arm from _series")} if sides else set()
             side_arms = _name_sides(sides, side_summaries, taken | {each.names.arm for each in summaries})
             summaries += chain(*side_summaries)
-            _show(series.Incoming(staging, summaries), contract, has_store and with_stored)
-            tables = dict.fromkeys(summary.table for summary in summaries)
+            incoming = series.Incoming(staging, summaries)
+            _show(incoming, contract, has_store and with_stored)
+            tables = incoming.tables
+            totals.record_totals(incoming, [origin for table in tables for origin in table.origins])
             files = dict.fromkeys(file for table in tables for file in table.scanned_paths)
             yield Mounted(connection, list(files), side_arms)
 
@@ -107,7 +111,6 @@ def _read(
     staging.progress("Checking rows")
     summaries = [summarise(batch, fingerprint=fingerprint) if batch else [] for batch in tables]
     note_reading(list(chain(*tables)))
-    recount(list(chain(*tables)))
     return summaries
 
 

@@ -3,3 +3,5 @@ help = "Which compare report these arms get: an overview of several metrics, or 
 accepts = "overview"
 */
 select if(count(*) > 1, 'overview', '_compare_sections') as query from {{ ref('_shared') }}
+union all
+select 'harness_totals' where exists (from _totals where arm in ({{ baseline }}, {{ candidate }}))

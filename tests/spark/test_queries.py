@@ -47,6 +47,7 @@ ANSWERED = [
     ("delta", EXACT | HOLEY | {"missing": "drop"}),
     ("pairs", GRADED | HOLEY | {"missing": "zero"}),
     ("overview", PAIR),
+    ("harness_totals", PAIR),
     ("pairing", PAIR | {"candidate": "holey"}),
     ("summary", {}),
     ("flaky", {"arm": NEW}),
