@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from evalsql.errors import EvalsqlError
 from evalsql.location import DEFAULT_DATABASE, Location
+from evalsql.metrics.fields import FIELDS, by_metric
 from evalsql.query.answer import Answer
 from evalsql.query.catalog import Catalog
 from evalsql.query.compiler import Compiler
@@ -93,13 +94,17 @@ class Database:
             replace: First drop what the arm holds for the datasets and metrics in this call.
             into: `slice_costs`, `slices`, `arms` or `log`, to store that instead of results.
             campaign: With `into="log"`, the campaign of entries that name none.
-            **reading: `arm`, `dataset`, `map`, `score`, `exact_match`, `reader` and `contract`.
+            **reading: `arm`, `dataset`, `map`, `score`, `exact_match`, `compute`, `positive`, `reader` and `contract`.
+                Also `direction`, `range`, `unscored`, `errors`, `aggregate`, `formula`, `controls`, `reduce` and
+                `cluster`, each as one value or a dict by metric.
         """
         from evalsql.ingest import ingest
 
-        return ingest(
-            self.path, _several(source), _read_options(reading), replace=replace, into=into, campaign=campaign
-        )
+        told = {name: reading.pop(name, None) for name in FIELDS}
+        declared = {name: by_metric(name, value) for name, value in told.items() if value is not None and value != ()}
+        options = _read_options(reading | {"declared": declared})
+        options = options if into else find_project().reading(options)
+        return ingest(self.path, _several(source), options, replace=replace, into=into, campaign=campaign)
 
     def remove(self, arm: str) -> int:
         """Remove an arm, and return how many rows it had."""
@@ -188,5 +193,8 @@ def _several(given: Any) -> list[Any]:
 
 
 def _read_options(reading: dict[str, Any]) -> ReadOptions:
-    reading["score"] = tuple(_several(reading.get("score")))
+    reading |= {name: tuple(_several(reading.get(name))) for name in ("score", "compute")}
+    if reading.get("positive") is not None:
+        reading["positive"] = str(reading["positive"])
+    reading.pop("project", None)
     return ReadOptions(**reading)

@@ -10,12 +10,20 @@ import evalsql
 from evalsql.cli.options import database_option
 from evalsql.cli.reading import reading_options, take_read_options
 from evalsql.ingest import TARGETS, count_rows
+from evalsql.metrics.fields import FIELDS
 from evalsql.text import counted, one_line, printable
 
+declaring_options = [
+    click.Option([f"--{name}"], multiple=True, metavar=f"[METRIC=]{field.metavar}", help=field.help)
+    for name, field in FIELDS.items()
+]
 
-@click.command("ingest", params=[*reading_options])
+
+@click.command("ingest", params=[*reading_options, *declaring_options])
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
-@click.option("--arm", help="The arm's name. Default: what the file says, else the file's stem.")
+@click.option(
+    "--arm", help="The arm's name, or a template such as '{model}@{date}'. Default: as the file says, else its stem."
+)
 @click.option("--dataset", help="The eval set or split. Default: what the file says, else 'default'.")
 @click.option("--replace", is_flag=True, help="First drop what the arm holds for these datasets, metrics and tasks.")
 @click.option(
@@ -26,7 +34,8 @@ from evalsql.text import counted, one_line, printable
 def ingest_command(paths: tuple[str, ...], db: Path | None, **values: Any) -> None:
     """Store per-case results from files, folders or globs, or - for standard input.
 
-    A call stores everything or nothing, and the same rows again change nothing.
+    A call stores everything or nothing, and the same rows again change nothing. --direction and its kin are stored
+    with the metric, and --replace keeps them.
     """
     reading = asdict(take_read_options(values))
     click.echo(printable(str(evalsql.connect(db).ingest(paths, **reading | values))))

@@ -11,6 +11,7 @@ from click.shell_completion import CompletionItem
 
 from evalsql.cli.completion import matching, stored_names
 from evalsql.cli.options import parameter_options, params_option, queries_option, take_parameters
+from evalsql.cli.reading import SHARED
 from evalsql.errors import EvalsqlError
 from evalsql.query.catalog import Catalog
 from evalsql.query.parameters import Parameter
@@ -36,6 +37,7 @@ class ParameterCommand(click.Command):
             )
             for side in self._sides
         ]
+        shared = [option for option in shared if not (option.name in SHARED and option.name in parameters)]
         options = [*self._own, *shared, params_option(), queries_option()]
         super().__init__(
             name, help=printable(help), params=[*arguments, *options], callback=partial(self._call, action)
@@ -48,7 +50,9 @@ class ParameterCommand(click.Command):
                     raise click.UsageError(f"The {side} is given twice: by position and as --{side}.")
                 values[side] = values[f"_{side}"]
         with holding_notes():
-            action(values, take_parameters(values, self._parameters))
+            given = take_parameters(values, self._parameters)
+        both = {name: given.get(name) for name in SHARED if name in self._parameters}
+        action(values | dict.fromkeys(both) | {"_shared": both}, given)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         shared = [

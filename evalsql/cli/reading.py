@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from evalsql.errors import EvalsqlError
-from evalsql.readers.read_options import ReadOptions
+from evalsql.readers.read_options import COMPUTED, ReadOptions
 
 reading_options = [
     click.Option(
@@ -20,14 +20,31 @@ reading_options = [
     click.Option(["--reader"], metavar="NAME", help="The files' format, if it is not recognised."),
     click.Option(["--exact-match"], is_flag=True, help="Score 1 where output equals expected, literally, else 0."),
     click.Option(
-        ["--contract"], multiple=True, metavar="KEY=VALUE", help="Declare a contract field, such as unit. Repeatable."
+        ["--compute"],
+        multiple=True,
+        metavar="NAME",
+        help=f"Make a metric from expected and output: {', '.join(COMPUTED)}. Repeatable.",
+    ),
+    click.Option(["--positive"], metavar="LABEL", help="The class that f1, precision, recall and mcc are for."),
+    click.Option(
+        ["--contract"],
+        multiple=True,
+        metavar="[METRIC.]KEY=VALUE",
+        help="Declare a contract field, such as unit. Repeatable.",
     ),
 ]
+
+
+# A query may have parameters of these names. Then one flag serves both.
+SHARED = ("compute", "positive")
 
 
 def take_read_options(values: dict[str, Any]) -> ReadOptions:
     """Remove the reading options from a command's values."""
     return ReadOptions(
+        compute=tuple(values.pop("compute") or ()),
+        positive=values.pop("positive"),
+        shared=values.pop("_shared", {}),
         map=_pairs("--map", values.pop("map")),
         score=tuple(values.pop("score")),
         reader=values.pop("reader"),

@@ -7,7 +7,9 @@ from pathlib import Path
 
 from evalsql.database import Database, connect
 from evalsql.demo import campaigns, tickets
+from evalsql.ingest import ingest
 from evalsql.location import DEFAULT_DATABASE
+from evalsql.readers.read_options import ReadOptions
 
 
 def write_csv(path: Path, rows: Iterable[Mapping[str, object]]) -> Path:
@@ -19,9 +21,14 @@ def write_csv(path: Path, rows: Iterable[Mapping[str, object]]) -> Path:
     return path
 
 
+def _store(database: Database, results: Path) -> None:
+    """Without the reading options of any project around the folder."""
+    ingest(database.path, [results], ReadOptions())
+
+
 def store_campaigns(database: Database, folder: Path, tried: list[campaigns.Variant]) -> None:
     """Ingest the variants' results, then a ledger of their scores."""
-    database.ingest(write_csv(folder / "campaigns.csv", campaigns.results(tried)))
+    _store(database, write_csv(folder / "campaigns.csv", campaigns.results(tried)))
     with database.answer("summary", {}) as summary:
         records = campaigns.ledger(tried, summary.records())
     ledger = folder / "ledger.jsonl"
@@ -32,7 +39,7 @@ def store_campaigns(database: Database, folder: Path, tried: list[campaigns.Vari
 def build(folder: Path) -> Database:
     """Write the example files into the folder, and ingest them into a database beside them."""
     database = connect(folder / DEFAULT_DATABASE)
-    database.ingest(write_csv(folder / "tickets.csv", tickets.results()))
+    _store(database, write_csv(folder / "tickets.csv", tickets.results()))
     database.ingest(write_csv(folder / "ticket_costs.csv", tickets.costs()), into="slice_costs")
     store_campaigns(database, folder, campaigns.variants())
     return database

@@ -1,66 +1,20 @@
-"""Records what describes incoming results: their contracts, and their arms' configuration and runs."""
+"""Records the configuration and the runs of incoming results' arms."""
 
 import json
 import os
-import re
 from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from evalsql.errors import EvalsqlError, listing, unknown
+from evalsql.errors import listing
 from evalsql.ingest import run_arms
 from evalsql.ingest.series import Incoming
 from evalsql.ingest.sql_files import statement
-from evalsql.metrics import fields
 from evalsql.nested_data import to_json
 from evalsql.readers.staging.loading import write_rows
 from evalsql.text import note
-
-CONTRACT_FIELDS = ("schema_version", "definition", "unit", "aggregation", *fields.FIELDS, "control.NAME")
-DERIVED_FIELDS = ("population", "rows", "metric", "value")
-
-
-def checked_contract(given: Mapping[str, Any]) -> dict[str, str]:
-    contract = {}
-    for key, value in given.items():
-        if key in DERIVED_FIELDS:
-            raise EvalsqlError(f"A contract's {key} is derived from the arm's cases. Leave --contract {key}=... out.")
-        if key not in CONTRACT_FIELDS and not re.fullmatch(r"control\..+", key):
-            raise unknown("contract field", key, CONTRACT_FIELDS)
-        contract[key] = str(value).strip()
-        if not contract[key]:
-            raise EvalsqlError(f"--contract {key}= has no value. Give one, or leave it out.")
-        if key in fields.FIELDS:
-            contract[key] = fields.checked(key, value)
-    return contract
-
-
-def record_contracts(incoming: Incoming, contract: Mapping[str, str], *, replace: bool = False) -> None:
-    """What the user declares, now or earlier, wins over what the harness says. A stored field changes by --replace."""
-    earlier: dict[tuple[int, str | None], dict[str, str]] = defaultdict(dict)
-    for key, task, field, value in incoming.fetch(statement("users_contracts")) if incoming.stored_keys else ():
-        earlier[key, task][field] = value
-    declared = []
-    for summary in incoming.summaries:
-        stated = summary.origin.run.contracts.get(summary.names.metric, {}) if summary.origin.run else {}
-        own = {**earlier[summary.series_key, summary.task], **contract}
-        for field, value in (stated | own).items():
-            place = {"series_key": summary.series_key, "task": summary.task}
-            declared.append(place | {"field": field, "value": value, "by_user": field in own})
-    if not declared and not incoming.stored_keys:
-        return
-    write_rows(incoming.connection, "create or replace temp table _declared as {}", declared, like="_task_contracts")
-    if replace:
-        incoming.connection.execute(statement("drop_superseded_contracts"))
-    for key, field, one, other in incoming.fetch(statement("conflicting_contracts")):
-        raise EvalsqlError(
-            f"The contract of {incoming.describe(key)} would have two values for {field}: '{one}' and "
-            f"'{other}'. Keep both with another --arm. Or say which holds with --contract, and give all of this "
-            "arm's files again with --replace."
-        )
-    incoming.connection.execute(statement("declare_contracts"))
 
 
 def record_notes(incoming: Incoming) -> None:

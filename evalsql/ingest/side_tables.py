@@ -35,8 +35,8 @@ NUMBERS = ("cost", "cost_per_1k", "latency_ms")
 
 def store_side_table(database: Path, given: Sequence[Any], options: ReadOptions, into: str, replace: bool) -> Ingested:
     required, optional, key = FIELDS[into]
-    of_results = (options.score, options.exact_match, options.contract, options.arm)
-    if any(of_results) or (options.dataset and into != "slices"):
+    of_results = (options.score, options.exact_match, options.compute, options.positive, options.contract)
+    if any((*of_results, options.declared, options.arm)) or (options.dataset and into != "slices"):
         raise EvalsqlError(
             f"--into {into} takes none of the options that describe results, such as --arm. Leave them out."
         )

@@ -10,7 +10,7 @@ from duckdb import DuckDBPyConnection
 
 from evalsql import store
 from evalsql.errors import EvalsqlError, listing
-from evalsql.ingest import descriptions, file_arms, run_arms, series, totals
+from evalsql.ingest import contracts, descriptions, file_arms, run_arms, series, totals
 from evalsql.ingest.memory import sparing_memory
 from evalsql.ingest.outcome import ArmCounts, Ingested
 from evalsql.ingest.progress import status_line
@@ -20,7 +20,7 @@ from evalsql.ingest.summaries import Summary, count_by, shown, summarise
 from evalsql.readers.case_fields import of_kind
 from evalsql.readers.files.finding import InputFile
 from evalsql.readers.read_options import ReadOptions
-from evalsql.readers.result_tables import note_reading, read_results
+from evalsql.readers.result_tables import compute_metrics, note_reading, read_results
 from evalsql.readers.staging.loading import Staging, write_rows
 from evalsql.readers.staging.staged_table import RowOrigin
 from evalsql.store.packing import ROW_GROUP
@@ -32,15 +32,18 @@ LONG_TEXTS = (*of_kind("text", "remark"), "meta")
 
 
 def store_results(database: Path, given: Sequence[Any], options: ReadOptions, *, replace: bool) -> Ingested:
-    contract = descriptions.checked_contract(options.contract)
+    contract = contracts.checked_contract(options)
     with store.in_memory() as connection, status_line() as say, Staging(connection, say) as staging:
         # Each file is read a few times from end to end, so a cache of it would only take memory.
         connection.execute("set enable_external_file_cache = false")
-        tables = read_results(staging, given, options)
-        say("Checking rows")
-        summaries = summarise(tables, fingerprint=True)
-        note_reading(tables)
-        run_arms.name_as_told(summaries, options)
+        with options.explained():
+            tables = read_results(staging, given, options)
+            compute_metrics(staging, tables, options)
+            say("Checking rows")
+            summaries = summarise(tables, fingerprint=True)
+            note_reading(tables)
+            run_arms.name_as_told(summaries, options)
+            contracts.refuse_misdirected(options, contract, summaries)
         origins = [origin for table in tables for origin in table.origins]
         digests = {file: digest(file) for file in {summary.origin.file for summary in summaries}}
         say(f"Storing {counted(sum(summary.counts.row_count for summary in summaries), 'row')}")
@@ -54,7 +57,7 @@ def store_results(database: Path, given: Sequence[Any], options: ReadOptions, *,
                 file_arms.record_places(connection, database, summaries)
                 incoming = Incoming(staging, summaries)
                 added, dropped = _store_rows(incoming, replace=replace)
-                descriptions.record_contracts(incoming, contract, replace=replace)
+                contracts.record_contracts(incoming, contract, replace=replace)
                 descriptions.record_arms(incoming, overwrite=replace)
                 figures = totals.record_totals(incoming, origins, replace=replace)
                 descriptions.record_notes(incoming)

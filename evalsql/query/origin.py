@@ -89,6 +89,8 @@ def _data_flags(location: Location, reads_files: bool) -> Iterator[str]:
         "--from": map(_shareable, location.sources),
         "--map": map("=".join, reading.map.items()),
         "--score": reading.score,
+        "--compute": reading.compute,
+        "--positive": filter(None, [reading.positive]),
         "--reader": filter(None, [reading.reader]),
         "--contract": (f"{key}={value}" for key, value in reading.contract.items()),
         # A cluster's address may hold a token.

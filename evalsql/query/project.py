@@ -1,16 +1,30 @@
 """evalsql.toml: what a project sets once instead of on every command."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from evalsql.errors import EvalsqlError
-from evalsql.metrics.fields import checked
+from evalsql.errors import EvalsqlError, unknown
+from evalsql.metrics.fields import FIELDS, checked
 from evalsql.query.cache import remembered
 from evalsql.query.files import blamed_on, parse_header, read_source
+from evalsql.readers.read_options import ProjectReading, ReadOptions, checked_compute
 
 NAME = "evalsql.toml"
-KEYS = {"database": str, "queries": list, "replace": list, "defaults": dict, "metrics": dict}
+KEYS = {
+    "database": str,
+    "queries": list,
+    "replace": list,
+    **dict.fromkeys(("read", "defaults", "metrics", "gate"), dict),
+}
+TEXT, NAMES, TABLE = "text in quotes", "a list of names", 'a table, such as { NAME = "..." }'
+READ_KEYS = {
+    **dict.fromkeys(("arm", "dataset", "reader", "positive"), TEXT),
+    **dict.fromkeys(("score", "compute"), NAMES),
+    **dict.fromkeys(("map", "contract"), TABLE),
+    "exact_match": "true or false",
+}
 
 
 @dataclass(frozen=True)
@@ -23,6 +37,12 @@ class Project:
     defaults: dict[str, Any] = field(default_factory=dict)
     # Metric to the fields that define it.
     metrics: dict[str, dict[str, str]] = field(default_factory=dict)
+    read: dict[str, Any] = field(default_factory=dict)
+    # Rule to value, for every metric; and metric to a dict of its own rules.
+    gate: dict[str, Any] = field(default_factory=dict)
+
+    def reading(self, flags: ReadOptions) -> ReadOptions:
+        return flags.settled(ProjectReading(self.path, self.read, self.metrics))
 
 
 def find_project() -> Project:
@@ -44,19 +64,70 @@ def find_project() -> Project:
         database=path.parent / Path(settings["database"]).expanduser() if "database" in settings else None,
         queries=queries if "queries" in settings else (path.parent / "queries",),
         replace=frozenset(map(str, settings.get("replace", ()))),
-        defaults={name.replace("-", "_"): value for name, value in settings.get("defaults", {}).items()},
+        defaults=_underscored(settings.get("defaults", {})),
+        read=settings["read"],
+        gate=settings["gate"],
         metrics=settings["metrics"],
     )
 
 
 def _settings(source: str) -> dict[str, Any]:
     settings = parse_header(source, KEYS)
-    return settings | {"metrics": {name: _metric(name, own) for name, own in settings.get("metrics", {}).items()}}
+    for key in ("queries", "replace"):
+        if not all(isinstance(item, str) for item in settings.get(key, ())):
+            raise EvalsqlError(f"{key} is {NAMES}, each in quotes.")
+    return settings | {
+        "read": {key: _reading(key, value) for key, value in _underscored(settings.get("read", {})).items()},
+        "metrics": {name: _metric(name, own) for name, own in settings.get("metrics", {}).items()},
+        "gate": _gate(settings.get("gate", {})),
+    }
+
+
+def _underscored(table: dict[str, Any]) -> dict[str, Any]:
+    """A key may be spelled as its flag is."""
+    return {key.replace("-", "_"): value for key, value in table.items()}
+
+
+def _reading(key: str, value: Any) -> Any:
+    if key not in READ_KEYS:
+        hint = f" Declare it for a metric: [metrics.NAME], then {key} = ..." if key in FIELDS else ""
+        raise EvalsqlError(f"{unknown('key of [read] called', key, READ_KEYS)}{hint}")
+    kind = READ_KEYS[key]
+    if kind == TEXT and (isinstance(value, str) or (key == "positive" and isinstance(value, int | float))):
+        return str(value)
+    names = value if isinstance(value, list) else [value]
+    if kind == NAMES and all(isinstance(name, str) for name in names):
+        return checked_compute(names) if key == "compute" else names
+    if kind == TABLE and isinstance(value, dict):
+        return dict(_dotted(value))
+    if key == "exact_match" and isinstance(value, bool):
+        return value
+    raise EvalsqlError(f"In [read], {key} is {kind}, not {value!r}.")
+
+
+def _dotted(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    """TOML takes control.judge = "x" for a table within a table."""
+    for key, value in table.items():
+        yield from _dotted(value, f"{prefix}{key}.") if isinstance(value, dict) else [(prefix + key, str(value))]
+
+
+def _gate(table: dict[str, Any]) -> dict[str, Any]:
+    by_metric = {name: _underscored(own) for name, own in table.items() if isinstance(own, dict)}
+    for name, own in by_metric.items():
+        _refuse_nesting("gate", name, own)
+    return _underscored({key: value for key, value in table.items() if key not in by_metric}) | by_metric
+
+
+def _refuse_nesting(section: str, name: str, table: dict[str, Any]) -> None:
+    for key, value in table.items():
+        if isinstance(value, dict):
+            raise EvalsqlError(f'A name with a dot in it needs quotes: write [{section}."{name}.{key}"].')
 
 
 def _metric(name: str, declared: object) -> dict[str, str]:
     if not isinstance(declared, dict):
         raise EvalsqlError(f'Define a metric in a table of its own: [metrics.NAME], then {name} = "...".')
+    _refuse_nesting("metrics", name, declared)
     if "formula" in declared and "aggregate" in declared:
         raise EvalsqlError(f"[metrics.{name}] has both a formula and an aggregate. Keep one.")
     try:

@@ -1,7 +1,28 @@
-"""How to read result files. `ingest` and `--from` share these."""
+"""How to read result files. `ingest`, `--from` and paths share these."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from evalsql.errors import EvalsqlError, unknown
+
+COMPUTED = ("f1", "precision", "recall", "mcc", "macro_f1", "wer", "bleu", "chrf")
+# In a name, {model} stands for a column, and a doubled brace for itself.
+TEMPLATE_PART = re.compile(r"\{\{|\}\}|\{([^{}]+)\}")
+
+
+@dataclass(frozen=True)
+class ProjectReading:
+    """What a project file says about reading."""
+
+    path: Path = Path()
+    # The options in its [read].
+    options: Mapping[str, Any] = field(default_factory=dict)
+    # Metric to the fields that define it.
+    metrics: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -13,5 +34,73 @@ class ReadOptions:
     # Columns of a wide file, one metric each.
     score: Sequence[str] = ()
     exact_match: bool = False
+    compute: Sequence[str] = ()
+    positive: str | None = None
     reader: str | None = None
     contract: Mapping[str, str] = field(default_factory=dict)
+    # A field that defines metrics, to its value for each. Under None, for all.
+    declared: Mapping[str, Mapping[str | None, str]] = field(default_factory=dict)
+    # Flags that are a query's parameters too. They count only if files are read.
+    shared: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    # Once settled: the project, with those of its options that no flag overrode.
+    project: ProjectReading = field(default_factory=ProjectReading, compare=False)
+
+    def settled(self, project: ProjectReading) -> "ReadOptions":
+        """The options by which files are read: these, then the project's."""
+        flags = {name: getattr(self, name) for name in ("arm", "dataset", "positive", "reader")}
+        flags |= {name: getattr(self, name) or None for name in ("score", "exact_match", "compute")}
+        if self.shared.get("positive") is not None:
+            flags["positive"] = str(self.shared["positive"])
+        if set(named := str(self.shared.get("compute")).split(",")) <= set(COMPUTED):
+            flags["compute"] = named
+        given = {name: value for name, value in flags.items() if value is not None}
+        # A flag also overrides the project's other ways to say the same thing.
+        overridden = {*given, *{"arm", "dataset"}.intersection(self.map)}
+        if overridden & {"score", "exact_match"} or "score" in self.map:
+            overridden |= {"score", "exact_match"}
+        own = {name: value for name, value in project.options.items() if name not in overridden}
+        mapped = {name: column for name, column in own.get("map", {}).items() if name not in overridden}
+        merged = {"map": {**mapped, **self.map}, "contract": {**own.get("contract", {}), **self.contract}}
+        chosen: dict[str, Any] = own | given | merged
+        options = replace(self, **chosen, project=replace(project, options=own))
+        if self.positive is not None and not any(options.compute):
+            raise EvalsqlError(
+                "--positive names the class for --compute f1, precision, recall or mcc. Add one of those."
+            )
+        names = {name: getattr(options, name) for name in ("arm", "dataset")}
+        templates = {name: text for name, text in names.items() if text and is_template(text)}
+        unnamed: dict[str, Any] = dict.fromkeys(templates)
+        return replace(
+            options,
+            **unnamed,
+            map={**options.map, **templates},
+            score=tuple(filter(None, options.score)),
+            compute=checked_compute(options.compute),
+        )
+
+    @contextmanager
+    def explained(self) -> Iterator[None]:
+        """An error may come of an option that the user did not type, so it says which those are."""
+        try:
+            yield
+        except EvalsqlError as error:
+            if not (names := ", ".join(self.project.options)):
+                raise
+            raise EvalsqlError(f"{error} ([read] in {self.project.path} sets {names}; flags override it.)") from None
+
+
+def is_template(text: str) -> bool:
+    return bool(template_parts(text)) or "{{" in text
+
+
+def template_parts(text: str) -> list[str]:
+    return [part[1] for part in TEMPLATE_PART.finditer(text) if part[1]]
+
+
+def checked_compute(given: Sequence[str]) -> tuple[str, ...]:
+    names = (name.strip().lower().replace("-", "_") for item in given for name in str(item).split(","))
+    wanted = tuple(dict.fromkeys(filter(None, names)))
+    for name in wanted:
+        if name not in COMPUTED:
+            raise unknown("metric to compute called", name, COMPUTED)
+    return wanted

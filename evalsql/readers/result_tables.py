@@ -35,7 +35,7 @@ def read_results(staging: Staging, given: Sequence[Any], options: ReadOptions) -
     others = harness_rows.load(staging, files, options, pass_over)
     tables = [matching.of_harness(table, options) for table in staging.take_tables()]
     for table in any_format.read_tables(staging, others, vocabulary, options.reader, pass_over):
-        tables.append(matched := matching.of_table(table, vocabulary, options))
+        tables.append(matched := matching.of_table(table, options))
         # A column that --arm or --dataset contradicts is kept like any other.
         for told, column in (
             (options.arm, matched.fields.get("arm")),
@@ -45,6 +45,13 @@ def read_results(staging: Staging, given: Sequence[Any], options: ReadOptions) -
                 matched.others.append(column)
     _report(passed_over, files, [origin.file for table in tables for origin in table.origins])
     return tables
+
+
+def compute_metrics(staging: Staging, tables: Sequence[ResultTable], options: ReadOptions) -> None:
+    if options.compute:
+        from evalsql.readers.computing import add_metrics
+
+        add_metrics(staging, tables, options)
 
 
 def _report(passed_over: dict[InputFile, NoScores], files: Sequence[InputFile], read: Sequence[InputFile]) -> None:

@@ -4,6 +4,7 @@ import os
 import shlex
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,14 +13,15 @@ from duckdb import DuckDBPyConnection
 
 from evalsql import store
 from evalsql.errors import EvalsqlError, listing
-from evalsql.ingest import descriptions, file_arms, run_arms, series, totals
+from evalsql.ingest import contracts, descriptions, file_arms, run_arms, series, totals
 from evalsql.ingest.progress import status_line
 from evalsql.ingest.summaries import Summary, summarise
 from evalsql.query.engine import Engine
+from evalsql.query.project import find_project
 from evalsql.readers.columns.normalising import ResultTable
 from evalsql.readers.files.finding import label
 from evalsql.readers.read_options import ReadOptions
-from evalsql.readers.result_tables import note_reading, read_results
+from evalsql.readers.result_tables import compute_metrics, note_reading, read_results
 from evalsql.readers.staging.loading import Staging
 from evalsql.sources.protocol import Opened, Request
 from evalsql.sqltext import identifier
@@ -56,7 +58,7 @@ def open_in_place(request: Request) -> Iterator[Opened]:
         database,
         location.sources,
         request.sides,
-        location.reading,
+        find_project().reading(location.reading),
         with_stored=with_stored,
         fingerprint=request.ranks_arms,
     ) as mounted:
@@ -79,11 +81,14 @@ def mount(
     Costs, slice labels and arms come from `database`, if any. With no sources, `with_stored` keeps its results too.
     """
     with_stored = with_stored and not sources
-    contract = descriptions.checked_contract(options.contract)
+    contract = contracts.checked_contract(options)
     with store.empty() as connection, scanner(connection) as staging:
-        with status_line() as staging.progress:
+        with status_line() as staging.progress, options.explained():
             summaries, *side_summaries = _read(staging, [sources, *([side] for side in sides)], options, fingerprint)
-        run_arms.name_as_told(summaries, options)
+            run_arms.name_as_told(summaries, options)
+            for own in side_summaries:
+                run_arms.name_as_told(own, replace(options, arm=None))
+            contracts.refuse_misdirected(options, contract, [*summaries, *chain(*side_summaries)])
         if options.arm is None:
             file_arms.tell_files_apart(summaries)
             run_arms.tell_runs_apart(summaries)
@@ -108,6 +113,7 @@ def _read(
 ) -> list[list[Summary]]:
     """The summaries of each batch of sources."""
     tables = [staging.read(given, options) if given else [] for given in batches]
+    compute_metrics(staging, list(chain(*tables)), options)
     staging.progress("Checking rows")
     summaries = [summarise(batch, fingerprint=fingerprint) if batch else [] for batch in tables]
     note_reading(list(chain(*tables)))
@@ -157,10 +163,10 @@ def _possible_names(side: Any, summaries: Sequence[Summary]) -> list[str]:
     return [stated[0] if stated else stem, *file_arms.tails(path.parent / stem), path.name]
 
 
-def _show(incoming: series.Incoming, contract: dict[str, str], with_stored: bool) -> None:
+def _show(incoming: series.Incoming, contract: contracts.Declared, with_stored: bool) -> None:
     connection = incoming.connection
     incoming.record(incoming.counts, incoming.check())
-    descriptions.record_contracts(incoming, contract)
+    contracts.record_contracts(incoming, contract)
     descriptions.record_arms(incoming, overwrite=True)
     # Numbering the ids would cost more than it saves.
     rows = [

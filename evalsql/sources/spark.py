@@ -8,6 +8,7 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 
 from evalsql.errors import EvalsqlError
+from evalsql.query.project import find_project
 from evalsql.readers.columns import matching
 from evalsql.readers.columns.normalising import ResultTable
 from evalsql.readers.columns.vocabulary import Vocabulary
@@ -31,12 +32,11 @@ def open_spark(request: Request) -> Iterator[Opened]:
         raise EvalsqlError("--table needs --spark, to say which Spark holds it, as in --spark sc://HOST:15002.")
     if not sources and (request.names_arms or not sides):
         raise EvalsqlError("Spark does not scan the database's results. Give it --from Parquet files, or --table.")
-    refuse_unreadable([*sources, *sides], location.reading)
+    options = find_project().reading(location.reading)
+    refuse_unreadable([*sources, *sides], options)
     with (
         reach(location.spark) as cluster,
-        mount(
-            location.beside_files(), sources, sides, location.reading, scanner=partial(SparkScanner, cluster)
-        ) as mounted,
+        mount(location.beside_files(), sources, sides, options, scanner=partial(SparkScanner, cluster)) as mounted,
     ):
         yield Opened(request.prepare(SparkEngine(mounted.connection, cluster)), mounted.side_arms)
 
@@ -61,7 +61,7 @@ class SparkScanner(Scanner):
         vocabulary = Vocabulary.of_results(options)
         with self.cluster.explained(READING):
             tables = [self._shown(*each) for each in read(self, self.cluster.session, given, vocabulary)]
-        return [matching.of_table(table, vocabulary, options) for table in tables]
+        return [matching.of_table(table, options) for table in tables]
 
     def _shown(self, table: StagedTable, frame: Any) -> StagedTable:
         """Give Spark the table's rows, and DuckDB its columns. A read in DuckDB fails, rather than find no rows."""

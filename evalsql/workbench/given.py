@@ -6,9 +6,10 @@ from itertools import count
 from pathlib import Path
 
 from evalsql import store
-from evalsql.database import connect
 from evalsql.errors import EvalsqlError, unknown
+from evalsql.ingest import ingest
 from evalsql.query.engine import explained
+from evalsql.readers.read_options import ReadOptions
 from evalsql.sqltext import identifier
 from evalsql.workbench.rows import Table
 
@@ -45,7 +46,7 @@ class Scratch:
             else:
                 source = self.file(given[name], is_json=name == "log", suffix=".jsonl")
             try:
-                connect(path).ingest(source, into=None if name == "results" else name)
+                ingest(path, [source], ReadOptions(), into=None if name == "results" else name)
             except EvalsqlError as error:
                 raise EvalsqlError(str(error).replace(str(source), f"given.{name}")) from None
         inserted = {name: Table.parse(text) for name, text in given.items() if name not in INGESTED}

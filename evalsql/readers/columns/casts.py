@@ -12,6 +12,8 @@ NOT_A_NUMBER = "cast('nan' as double)"
 EXACT_TYPES = ("double", "boolean", "tinyint", "smallint", "integer", "bigint", "utinyint", "usmallint", "uinteger")
 RIGHT = ("true", "t", "yes", "y", "pass", "passed", "correct", "c", "success", "✓", "✔", "✅", "wahr", "vrai")
 WRONG = ("false", "f", "no", "n", "fail", "failed", "incorrect", "i", "failure", "✗", "✘", "❌", "falsch", "faux")
+# Unlike true and yes, these say which of the two is good.
+VERDICTS = ("pass", "passed", "correct", "success", "fail", "failed", "incorrect", "failure", *"ci✓✔✅✗✘❌")
 ABSENT = ("", "na", "n/a", "<na>", "null", "none", "-")
 
 # 1,234 and 1.234 can each be read two ways. Every other spelling shows which mark is the decimal one.

@@ -3,50 +3,78 @@
 import shlex
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from evalsql.errors import EvalsqlError, listing, unknown
 from evalsql.readers.case_fields import NUMBERS
-from evalsql.readers.columns import casts
-from evalsql.readers.columns.normalising import ResultTable, Score
+from evalsql.readers.columns import casts, templates
+from evalsql.readers.columns.normalising import Computed, ResultTable, Score
 from evalsql.readers.columns.vocabulary import Vocabulary, squashed
 from evalsql.readers.files import limits
-from evalsql.readers.read_options import ReadOptions
+from evalsql.readers.read_options import ReadOptions, is_template
 from evalsql.readers.staging.staged_table import Column, StagedTable, snake_case
 from evalsql.sqltext import literal
 from evalsql.text import aside
 
 
-def of_table(table: StagedTable, vocabulary: Vocabulary, options: ReadOptions) -> ResultTable:
+def of_table(table: StagedTable, options: ReadOptions) -> ResultTable:
+    vocabulary = Vocabulary.of_results(options)
+    if defined := vocabulary.defined_metrics([column.name for column in table.columns]):
+        vocabulary = replace(vocabulary, mapped={**vocabulary.mapped, "score": defined})
     fields = match_fields(table, vocabulary)
     # With --exact-match, a column called score is just another column.
     whole = [column] if (column := fields.pop("score", None)) and not options.exact_match else []
-    if paths := list(dict.fromkeys(options.score)):
+    if paths := defined or list(dict.fromkeys(options.score)):
         whole = [reach(table, path) for path in paths]
-        scores = [_score(table, *pair) for pair in zip(whole, _metric_names(paths), strict=True)]
+        scores = [_score(table, *pair) for pair in zip(whole, defined or _metric_names(paths), strict=True)]
     else:
         scores = [score for column in whole for score in _single(table, column, "metric" in fields)]
     if all(score.metric for score in scores) and scores:
         fields.pop("metric", None)
+    kept = set(vocabulary.kept_in_meta).difference(score.metric for score in scores)
     used = {*fields.values(), *whole}
-    others = [column for column in table.columns if column not in used]
+    others = [column for column in table.columns if column not in used or column.name in kept]
     numbers = [*(score.column for score in scores), *(fields[name] for name in NUMBERS if name in fields)]
     spellings = casts.spellings(table, numbers)
     spelled = [score.column for score in scores if spellings[score.column] != "plain" and "metric" not in fields]
     percentages = [column for column in spelled if table.has_row(f"contains({casts.text(column)}, '%')")]
-    return ResultTable(fields, scores, others, vocabulary.mapped, spellings, percentages, **vars(table))
+    result = ResultTable(fields, scores, others, vocabulary.mapped, spellings, percentages, **vars(table))
+    result.verdicts = [
+        name for score in scores if spellings[score.column] != "plain" for name in _verdicts(result, score)
+    ]
+    if options.exact_match:
+        result.computed.append(Computed("exact_match", f"cast({result.answer} = {result.value('expected')} as double)"))
+    return result
+
+
+def _verdicts(table: ResultTable, score: Score) -> list[str]:
+    """The metrics that are written as PASS or FAIL. Whatever their names, higher is then better."""
+    if score.metric is None and "metric" not in table.fields:
+        return []
+    word = f"lower(trim({casts.text(score.column)}))"
+    metric = literal(score.metric) if score.metric else table.value("metric")
+    words = f"select {metric} as metric, {word} as word from {table.relation}"
+    found = f"select metric from ({words}) where not {casts.one_of('word', casts.ABSENT)} group by metric"
+    return [name for (name,) in table.fetch(f"{found} having bool_and({casts.one_of('word', casts.VERDICTS)})")]
 
 
 def of_harness(table: StagedTable, options: ReadOptions) -> ResultTable:
     """Every column is its own field, unless --map points one into `meta`."""
     fields = {column.name: column for column in table.columns}
     meta = fields.pop("meta")
-    fields |= {snake_case(name): reach(table, path) for name, path in options.map.items()}
+    fields |= {snake_case(name): _mapped(table, path) for name, path in options.map.items()}
     return ResultTable(fields, [Score(fields.pop("score"), nan_is_unscored=True)], [meta], options.map, **vars(table))
 
 
 def match_fields(table: StagedTable, vocabulary: Vocabulary) -> dict[str, Column]:
-    mapped = {name: reach(table, paths[0]) for name, paths in vocabulary.mapped.items() if paths}
+    mapped = {name: _mapped(table, paths[0]) for name, paths in vocabulary.mapped.items() if paths}
     return vocabulary.match(table.name, table.columns) | mapped
+
+
+def _mapped(table: StagedTable, path: str) -> Column:
+    if is_template(path) and all(column.name != path for column in table.columns):
+        return templates.filled(table, path, reach)
+    return reach(table, path)
 
 
 def note_taken(table: StagedTable, fields: Mapping[str, Column]) -> None:

@@ -1,9 +1,9 @@
 """The one normalising step: SQL that gives any table's rows the columns of a result, and the checks on their values."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from evalsql.readers.case_fields import FIELDS, NUMBERS
 from evalsql.readers.columns import casts
@@ -24,6 +24,19 @@ class Score(NamedTuple):
     nan_is_unscored: bool = False
 
 
+class Computed(NamedTuple):
+    """A metric made from `expected` and `output`, as SQL on a row."""
+
+    metric: str
+    score: str
+    # What it adds to `meta`.
+    counts: Mapping[str, str] = {}
+    # By dataset. Under None, for any.
+    contracts: Mapping[str | None, Mapping[str, str]] = {}
+    # The join that brings counts which were made elsewhere.
+    join: str = ""
+
+
 class Check(NamedTuple):
     """A condition under which a row is refused."""
 
@@ -39,8 +52,9 @@ class Check(NamedTuple):
 class ResultTable(StagedTable):
     """A staged table whose columns have been given their meanings."""
 
+    CASE_KEY: ClassVar = ("_origin", "arm", "dataset", "case_id", "repeat")
+
     fields: dict[str, Column]
-    # Empty when the score is an exact match of output and expected.
     scores: list[Score]
     # The columns that go to `meta`.
     others: list[Column]
@@ -49,6 +63,9 @@ class ResultTable(StagedTable):
     spellings: dict[Column, casts.Spelling] = field(default_factory=dict)
     # Score columns, of one metric each, in which some value has a percent sign.
     percentages: Sequence[Column] = ()
+    computed: list[Computed] = field(default_factory=list)
+    # The metrics whose scores are words such as PASS and FAIL.
+    verdicts: Collection[str] = ()
 
     @cached_property
     def select(self) -> str:
@@ -56,7 +73,46 @@ class ResultTable(StagedTable):
 
         `arm` and `dataset` are '' where the table does not say, as their defaults depend on the origin.
         """
-        return "\nunion all\n".join(map(self._select, self.scores)) or self._select(None)
+        return "\nunion all\n".join([*map(self._read, self.scores), *map(self._compute, self.computed)])
+
+    def contract(self, metric: str, dataset: str) -> Mapping[str, str]:
+        """What the reading itself says about a metric."""
+        for computed in self.computed:
+            if computed.metric == metric:
+                return computed.contracts.get(dataset, computed.contracts.get(None, {}))
+        return {"direction": "higher"} if metric in self.verdicts else {}
+
+    def dataset_of(self, origin: int, written: str | None) -> str:
+        run = self.origins[origin].run
+        return written or (run and run.dataset) or "default"
+
+    @property
+    def answer(self) -> str:
+        """The output. A typed cell that is empty is an empty answer."""
+        return f"coalesce({self.value('output')}, '')" if self.is_typed else self.value("output")
+
+    @property
+    def is_answered(self) -> str:
+        """Whether a row can be scored by comparing its output with what was expected."""
+        return f"({self._error} is null and {self.answer} is not null and {self.value('expected')} is not null)"
+
+    @property
+    def case_key(self) -> str:
+        return ", ".join(["_origin", *(f"{self.value(name)} as {name}" for name in self.CASE_KEY[1:])])
+
+    @property
+    def cases(self) -> str:
+        """The rows, each case once. A table with a metric column has a case once for each metric."""
+        if "metric" not in self.fields:
+            return self.relation
+        key = ", ".join(["_origin", *map(self.value, self.CASE_KEY[1:])])
+        first = f"row_number() over (partition by {key} order by {self._error} is null, _row) = 1"
+        return f"(select * from {self.relation} qualify {first})"
+
+    @property
+    def _error(self) -> str:
+        error = self.value("error")
+        return f"case when not {casts.one_of(f'lower({error})', NO_ERROR)} then {error} end"
 
     def checks(self, scores: Sequence[Score]) -> Iterator[Check]:
         for name in ("case_id", "arm", "metric"):
@@ -76,28 +132,39 @@ class ResultTable(StagedTable):
                 rule = f"It must be a {kind} number. If the column is something else, switch it off with --map {name}="
                 yield Check(name, column, fails, rule, is_of_spelling=True)
 
-    def _select(self, score: Score | None) -> str:
-        plain = {name: self._value(name) for name in FIELDS if name != "score"}
-        error = f"case when not {casts.one_of('lower(' + plain['error'] + ')', NO_ERROR)} then {plain['error']} end"
-        output = f"coalesce({plain['output']}, '')" if self.is_typed else plain["output"]
-        exact_match = f"case when {error} is null then cast({output} = {plain['expected']} as double) end"
-        default_metric = literal(score.metric or "score") if score else "'exact_match'"
+    def _read(self, score: Score) -> str:
+        metric = self.value("metric") if "metric" in self.fields else literal(score.metric or "score")
+        return self._select(metric, self._score(score), self.meta, self.checks([score]), self.relation)
+
+    def _compute(self, computed: Computed) -> str:
+        meta = self.meta
+        if members := ", ".join(f"{literal(name)}, {sql}" for name, sql in computed.counts.items()):
+            counts = f"json_object({members})"
+            merged = f"json_merge_patch(coalesce({meta}, '{{}}'), {counts})" if self.others else counts
+            meta = f"case when {self.is_answered} then {merged} else {meta} end"
+        score = f"case when {self.is_answered} then {computed.score} end"
+        if not computed.counts and "metric" in self.fields:
+            return self._select(self.value("metric"), score, meta, self.checks([]), self.relation)
+        return self._select(literal(computed.metric), score, meta, self.checks([]), f"{self.cases} {computed.join}")
+
+    def _select(self, metric: str, score: str, meta: str, checks: Iterator[Check], rows: str) -> str:
+        plain = {name: self.value(name) for name in FIELDS if name != "score"}
         columns = plain | {
             "arm": plain["arm"] if "arm" in self.fields else "''",
             "dataset": f"coalesce({plain['dataset']}, '')",
-            "metric": plain["metric"] if "metric" in self.fields else default_metric,
+            "metric": metric,
             "repeat": f"coalesce({plain['repeat']}, 0)",
-            "score": self._score(score) if score else exact_match,
+            "score": score,
             "input_digest": f"coalesce({plain['input_digest']}, sha256({plain['input']}))",
-            "error": error,
-            "meta": self._meta(),
+            "error": self._error,
+            "meta": meta,
             "task": f"nullif({casts.text(self.fields['task'])}, '')" if "task" in self.fields else casts.NO_TEXT,
-            "_is_bad": " or ".join(f"({check.fails})" for check in self.checks([score] if score else [])),
+            "_is_bad": " or ".join(f"({check.fails})" for check in checks),
         }
         listed = ",\n".join(f"{sql} as {name}" for name, sql in columns.items())
-        return f"select _origin, _row,\n{listed}\nfrom {self.relation}"
+        return f"select _origin, _row,\n{listed}\nfrom {rows}"
 
-    def _value(self, name: str) -> str:
+    def value(self, name: str) -> str:
         """The field's column, as its declared type and kind."""
         column, sql_type, kind = self.fields.get(name), FIELDS[name].sql_type, FIELDS[name].kind
         if column is None:
@@ -122,7 +189,8 @@ class ResultTable(StagedTable):
         number = _unless_nan(column, number) if casts.is_spelled(column) else f"nullif({number}, {casts.NOT_A_NUMBER})"
         return number, f"abs({number}) < {limit} and {number} = floor({number})" if limit else None
 
-    def _meta(self) -> str:
+    @property
+    def meta(self) -> str:
         """The other columns as one object. One in a column called `meta`, as in our own exports, is opened up."""
         if self.origins[0].run:
             return self.others[0].sql

@@ -1,20 +1,26 @@
 """Which column of a table is which field of a result."""
 
 import shlex
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from itertools import chain
 
 from evalsql.errors import EvalsqlError, listing, unknown
-from evalsql.readers.case_fields import FIELDS, VERBATIM
+from evalsql.readers.case_fields import FIELDS, VERBATIM, of_kind
 from evalsql.readers.files.finding import InputFile
 from evalsql.readers.harness_run import NoScores
-from evalsql.readers.read_options import ReadOptions
+from evalsql.readers.read_options import ReadOptions, template_parts
 from evalsql.readers.staging.staged_table import Column, snake_case
 
 # For these, a column with the field's own name does not settle it: a wrong choice would change every result.
 CONTESTED = ("case_id", "score")
+
+
+class NoScoreColumn(NoScores):
+    def __init__(self, message: str, columns: Sequence[str]) -> None:
+        super().__init__(message)
+        self.columns = columns
 
 
 @dataclass(frozen=True)
@@ -25,6 +31,12 @@ class Vocabulary:
     optional: Sequence[str] = ()
     # Field to the columns that the user named for it.
     mapped: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    # The metrics that the project defines, and the columns of each of its formulas. They can stand in for a score.
+    metrics: Sequence[str] = ()
+    formulas: Sequence[Sequence[str]] = ()
+    # The columns that a definition looks for in `meta`, even if they are also some field.
+    kept_in_meta: Collection[str] = ()
+    computes: bool = False
 
     @classmethod
     def of_results(cls, options: ReadOptions) -> "Vocabulary":
@@ -33,8 +45,30 @@ class Vocabulary:
             raise EvalsqlError("--score, --map score=... and --exact-match each say what the score is. Give one.")
         if options.score:
             mapped["score"] = list(options.score)
-        required = ["case_id", "output", "expected"] if options.exact_match else ["case_id", "score"]
-        return cls(required, [name for name in FIELDS if name not in required], mapped)
+        is_compared = options.exact_match or options.compute
+        required = ["case_id", *["score"] * (not is_compared or any(mapped.get("score", ())))]
+        required += ["output", "expected"] if is_compared else []
+        optional = [name for name in FIELDS if name not in required]
+        definitions = options.project.metrics
+        formulas = [_formula_columns(own["formula"]) for own in definitions.values() if "formula" in own]
+        keys = [own.get(name, "").split(",") for own in definitions.values() for name in ("controls", "cluster")]
+        kept = {*chain(*keys, *(named for named, _ in formulas))} - {"", *FIELDS}
+        plain = cls(required, optional, mapped, kept_in_meta=kept, computes=bool(options.compute))
+        if options.exact_match or "score" in mapped:
+            return plain
+        metrics = [name for name in definitions if name not in ("score", "scores", *of_kind("usage"))]
+        return replace(plain, metrics=metrics, formulas=[numbers for _, numbers in formulas if numbers])
+
+    def defined_metrics(self, columns: Iterable[str]) -> list[str]:
+        """The columns that are metrics because the project names them: none, beside a score column that it does not."""
+        present = set(map(squashed, columns)) if self.metrics or self.formulas else set()
+        named = {squashed(name): name for name in self.metrics if squashed(name) in present}
+        scores = (present.intersection(map(squashed, spellings)) for spellings in _spellings("score"))
+        summed = {squashed(name): name for own in self.formulas if {*map(squashed, own)} <= present for name in own}
+        is_long = not present.isdisjoint(map(squashed, chain(*_spellings("metric"))))
+        if (best := next(filter(None, scores), set())) and (is_long or not best <= named.keys()):
+            return []
+        return list((summed | named).values())
 
     @cached_property
     def _fields(self) -> dict[str, set[str]]:
@@ -43,11 +77,14 @@ class Vocabulary:
         for name in (*self.required, *self.optional):
             for spelling in self._named(name) if name in self.mapped else chain(*_spellings(name)):
                 fields.setdefault(squashed(spelling), set()).add(name)
+        for spelling in (*self.metrics, *chain(*self.formulas)):
+            fields.setdefault(squashed(spelling), set()).add("a defined metric")
         return fields
 
     def _named(self, name: str) -> list[str]:
-        """The paths that the user gave for a field, and the columns in which they start."""
-        return [spelling for path in self.mapped[name] for spelling in (path, path.split(".")[0])]
+        """The paths that the user gave for a field, alone or in a template, and the columns in which they start."""
+        paths = [path for given in self.mapped[name] for path in (given, *template_parts(given))]
+        return [spelling for path in paths for spelling in (path, path.split(".")[0])]
 
     def meanings(self, column: str) -> set[str]:
         return self._fields.get(squashed(column), set()) if len(column) < 200 else set()
@@ -56,7 +93,9 @@ class Vocabulary:
         return not self.meanings(column).isdisjoint(VERBATIM)
 
     def _lacking(self, columns: Iterable[str]) -> list[str]:
-        present = {name for column in columns for name in self.meanings(column)}
+        names = list(columns)
+        present = {name for column in names for name in self.meanings(column)}
+        present |= {"score"} if self.defined_metrics(names) else set()
         return [name for name in self.required if name not in present]
 
     def is_complete(self, columns: Iterable[str]) -> bool:
@@ -65,13 +104,18 @@ class Vocabulary:
     def check(self, file: InputFile, columns: Sequence[str]) -> None:
         """Refuse a table that lacks a required column. One that has scores is never passed over as unrelated."""
         if lacking := self._lacking([*columns, *file.partitions()]):
-            has_scores = "score" in self.required and "score" not in lacking
-            raise (EvalsqlError if has_scores else NoScores)(self._no_column(file.name, lacking[0], columns))
+            message = self._no_column(file.name, lacking[0], columns)
+            if "score" in lacking:
+                raise NoScoreColumn(message, columns)
+            has_scores = "score" in self.required or (
+                self.computes and any("score" in self.meanings(each) for each in columns)
+            )
+            raise (EvalsqlError if has_scores else NoScores)(message)
 
     def _no_column(self, table: str, name: str, columns: Sequence[str]) -> str:
         if self.mapped.get(name):
             return f"{table}: {unknown('column', self.mapped[name][0], columns)}"
-        other_ways = ", --score COLUMN or --exact-match" if name == "score" else ""
+        other_ways = ", --score COLUMN, --exact-match or --compute NAME" if name == "score" else ""
         return (
             f"{table} has no {name} column; its columns are {listing(filter(None, columns))}. "
             f"Say which it is with --map {name}=COLUMN{other_ways}."
@@ -79,7 +123,9 @@ class Vocabulary:
 
     def match(self, table: str, columns: Sequence[Column]) -> dict[str, Column]:
         """The column for each field that the user did not map, by name."""
-        spoken_for = {squashed(spelling) for name in self.mapped for spelling in self._named(name)}
+        # A column that is only part of a name can still be a field of its own.
+        whole = [name for name, paths in self.mapped.items() if not any(map(template_parts, paths))]
+        spoken_for = {squashed(spelling) for name in whole for spelling in self._named(name)}
         free = [column for column in columns if squashed(column.name) not in spoken_for]
         found = {}
         for name in (*self.required, *self.optional):
@@ -88,6 +134,14 @@ class Vocabulary:
             elif name in self.required and not self.mapped.get(name):
                 raise EvalsqlError(self._no_column(table, name, [column.name for column in columns]))
         return found
+
+
+def _formula_columns(text: str) -> tuple[Sequence[str], Sequence[str]]:
+    """All that a formula names, and those of them that could be metrics."""
+    from evalsql.metrics.formulas import parse
+
+    named = parse(text).columns
+    return named, () if "score" in named else parse(text, frozenset(named)).metrics
 
 
 def checked_map(given: Mapping[str, str], fields: Iterable[str]) -> dict[str, Sequence[str]]:

@@ -9,7 +9,7 @@ from evalsql.readers.case_fields import NUMBERS, STORED
 from evalsql.readers.files.finding import TABLE_SUFFIX, InputFile, expand
 from evalsql.readers.harness_run import Harness, NoScores, Run
 from evalsql.readers.harnesses import suites
-from evalsql.readers.read_options import ReadOptions
+from evalsql.readers.read_options import ReadOptions, is_template
 from evalsql.readers.staging.loading import Staging
 from evalsql.readers.staging.staged_table import Column, RowOrigin, StagedTable
 from evalsql.text import note
@@ -57,7 +57,8 @@ def load(
 
 def harness_of(file: InputFile, options: ReadOptions) -> Harness | None:
     # Naming columns means an ordinary table, unless they are all keys of a harness's `meta`.
-    names_columns = options.score or options.exact_match or not all(n.startswith("meta.") for n in options.map.values())
+    paths = [path for name, path in options.map.items() if name not in ("arm", "dataset") or not is_template(path)]
+    names_columns = options.score or options.exact_match or not all(path.startswith("meta.") for path in paths)
     if file.path is None or (options.reader not in harnesses.NAMES if options.reader else names_columns):
         return None
     # --reader is forced only on files that the user named: a folder holds the harness's settings and logs too.

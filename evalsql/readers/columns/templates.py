@@ -1,0 +1,49 @@
+"""Names made of several columns, such as {model}@{date}."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from evalsql.errors import EvalsqlError
+from evalsql.readers.columns import casts
+from evalsql.readers.read_options import TEMPLATE_PART
+from evalsql.readers.staging.staged_table import Column, RowOrigin, StagedTable
+from evalsql.sqltext import literal
+
+
+def filled(table: StagedTable, template: str, reach: Callable[[StagedTable, str], Column]) -> Column:
+    pieces, position = [], 0
+    for part in TEMPLATE_PART.finditer(template):
+        pieces.append(literal(template[position : part.start()]))
+        try:
+            pieces.append(_value(table, part[1], reach) if part[1] else literal(part[0][0]))
+        except EvalsqlError as error:
+            raise EvalsqlError(
+                f"{error} In '{template}', braces stand for a column, {{file}} or {{folder}}. "
+                "Double one to mean itself."
+            ) from None
+        position = part.end()
+    column = Column(template, f"({' || '.join([*pieces, literal(template[position:])])})")
+    for origin, row in table.fetch(
+        f"select _origin, _row from {table.relation} where {column.sql} is null order by _origin, _row limit 1"
+    ):
+        raise EvalsqlError(f"{table.locate(origin, row)}: a column of '{template}' is empty. Fill it in.")
+    return column
+
+
+def _value(table: StagedTable, name: str, reach: Callable[[StagedTable, str], Column]) -> str:
+    values = [_of_origin(origin, name) for origin in table.origins]
+    if known := [literal(value) for value in values if value is not None]:
+        return known[0] if len(set(known)) == 1 else f"([{', '.join(known)}])[_origin + 1]"
+    return f"nullif({casts.label(table, reach(table, name))}, '')"
+
+
+def _of_origin(origin: RowOrigin, name: str) -> str | None:
+    file = origin.file
+    if name in ("file", "folder") and (file.path is None or file.is_stream):
+        raise EvalsqlError(f"{file.name} has no {{{name}}}: it is not a saved file.")
+    if name == "folder":
+        return Path(os.path.abspath(file.on_disk)).parent.name  # noqa: PTH100  Links keep the names they were given.
+    if origin.run and name in ("arm", "model", "dataset"):
+        return (origin.run.dataset or "default") if name == "dataset" else origin.run.arm
+    return file.stem if name == "file" else None
