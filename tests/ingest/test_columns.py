@@ -85,7 +85,7 @@ def test_map_chooses_and_switches_off(write, read):
         ({"score": ["score"], "exact_match": True}, "Give one"),
         ({"reader": "parket"}, "Did you mean 'parquet'"),
         ({"contract": {"units": "x"}}, "Did you mean 'unit'"),
-        ({"contract": {"direction": "up"}}, "'higher' or 'lower'"),
+        ({"contract": {"direction": "up"}}, "higher, lower"),
         ({"contract": {"population": "x"}}, "derived"),
     ],
 )
