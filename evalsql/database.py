@@ -13,6 +13,7 @@ from evalsql.metrics.fields import FIELDS, by_metric
 from evalsql.query.answer import Answer
 from evalsql.query.catalog import Catalog
 from evalsql.query.compiler import Compiler
+from evalsql.query.definitions import definitions_in
 from evalsql.query.listing import listing
 from evalsql.query.parameters import resolve
 from evalsql.query.project import find_project
@@ -134,12 +135,13 @@ class Database:
         declared = catalog.options(catalog.parameters(step))
         values = resolve(declared, parameters, complete=False)
         # Only a rendering with placeholders shows one that stands in quotes.
-        Compiler(catalog).standalone(step, values)
+        definitions = definitions_in(catalog.project, declared, values)
+        Compiler(catalog, None, definitions).standalone(step, values)
         if self.path.exists() and all(values[name] is not None for name in declared if declared[name].required):
             # Whatever stops the query here, such as an arm that is stored elsewhere, leaves the SQL for any data.
             with suppress(EvalsqlError), open_session(self.location, catalog, declared, values) as session:
                 return session.show(step)
-        return Compiler(catalog, literals=True).standalone(step, values)
+        return Compiler(catalog, None, definitions, literals=True).standalone(step, values)
 
     def compare(self, baseline: Any, candidate: Any, **parameters: Any) -> Report:
         """The whole reading of two arms, each given by name or as a file, folder or data frame."""

@@ -12,6 +12,7 @@ from evalsql.query.answer import Answer
 from evalsql.query.arm_notes import tell_stored
 from evalsql.query.catalog import Catalog, Step
 from evalsql.query.compiler import RunningCompiler, ShowingCompiler
+from evalsql.query.definitions import definitions_in
 from evalsql.query.engine import Engine, explained
 from evalsql.query.functions import called
 from evalsql.query.origin import Origin
@@ -24,7 +25,7 @@ from evalsql.text import collecting_notes, note
 class Session:
     def __init__(self, engine: Engine, origin: Origin, notes: Collection[str] = ()) -> None:
         self.engine, self.origin, self.values = engine, origin, origin.values
-        self._compiler = RunningCompiler(origin.catalog, engine)
+        self._compiler = RunningCompiler(origin.catalog, engine, origin.definitions)
         self._notes = notes
 
     def notes(self) -> list[str]:
@@ -83,5 +84,10 @@ def open_session(
         if replaced := catalog.project.replace:
             note(f"{catalog.project.path} replaces the built-in {listing(sorted(replaced))}.")
         named = {**values, **dict(zip(sides, opened.side_arms, strict=True))}
-        opened.engine.check_names(parameters, named)
-        yield Session(opened.engine, Origin(location, catalog, values, named), notes)
+        definitions, engine = definitions_in(catalog.project, parameters, values), opened.engine
+        if any(each.of_metric or each.names == "metric" for each in parameters.values()):
+            arms = [named[name] for name in given if parameters[name].takes_arm] if "sweep" not in parameters else []
+            definitions.attach(engine.fetch, engine.known_names("metric"), arms)
+            engine.known_names("metric").update(definitions.derived)
+        engine.check_names(parameters, named)
+        yield Session(opened.engine, Origin(location, catalog, values, named, definitions), notes)

@@ -14,9 +14,10 @@ from evalsql.cli.completion import stored_names
 from evalsql.cli.reading import reading_options, take_read_options
 from evalsql.database import Database, connect
 from evalsql.location import DEFAULT_DATABASE
+from evalsql.metrics.fields import FIELDS, spelled
 from evalsql.output import saving
 from evalsql.query.catalog import Catalog
-from evalsql.query.parameters import Parameter, read_values
+from evalsql.query.parameters import MetricOption, Parameter, read_values
 from evalsql.text import printable, release_notes
 
 FILE = click.Path(dir_okay=False, path_type=Path)
@@ -116,6 +117,13 @@ def _option(parameter: Parameter) -> click.Option:
     if parameter.type == "bool":
         flags = f"{parameter.flag}/--no-{parameter.flag[2:]}" if parameter.default else parameter.flag
         return click.Option([flags, parameter.name], is_flag=True, default=None, help=described)
+    if isinstance(parameter, MetricOption):
+        return click.Option(
+            [parameter.flag], multiple=True, metavar=f"[NAME=]{FIELDS[parameter.name].metavar}", help=described
+        )
+    if parameter.delta or any(choice.endswith("}") for choice in parameter.choices):
+        metavar = "DELTA" if parameter.delta else f"[{'|'.join(spelled(parameter.choices))}]"
+        return click.Option([parameter.flag, parameter.name], metavar=metavar, help=described)
     types = {"int": click.INT, "float": click.FLOAT, "choice": click.Choice(parameter.choices)}
     return click.Option(
         [parameter.flag, parameter.name],

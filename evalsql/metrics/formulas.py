@@ -25,6 +25,8 @@ class Formula:
     text: str
     # Every column that it names.
     columns: tuple[str, ...]
+    # Those that only `meta` can hold.
+    members: tuple[str, ...]
     # Those that are also metrics. The terms read the Nth as `beside_N.score` where `meta` lacks it.
     metrics: tuple[str, ...]
     # SQL for the struct `counts`, which holds the members of a row's `meta` that the terms read.
@@ -88,6 +90,7 @@ def _take_apart(text: str, metrics: frozenset[str]) -> Formula:
     return Formula(
         text,
         columns=tuple(named),
+        members=tuple(name for name in members if name not in beside),
         metrics=tuple(beside),
         counts=f"from_json(meta, {literal(shape)})" if members else "null",
         terms=tuple(terms),

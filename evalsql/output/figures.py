@@ -74,5 +74,6 @@ def plot(row: Mapping[str, Any], half_width: float) -> str:
         for position in range(cell(row["ci_low"]), cell(row["ci_high"]) + 1):
             cells[position] = "─"
     cells[middle] = "┼" if cells[middle] == "─" else "│"
-    cells[cell(row["delta"])] = "●"
+    if row["delta"] is not None:
+        cells[cell(row["delta"])] = "●"
     return "".join(cells)

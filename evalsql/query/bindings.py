@@ -7,6 +7,7 @@ from typing import Any
 from jinja2 import TemplateRuntimeError
 
 from evalsql import sqltext
+from evalsql.metrics.fields import choice_for
 from evalsql.text import one_line
 
 _NULLS = {"int": "bigint", "float": "double", "list": "varchar[]"} | dict.fromkeys(
@@ -22,7 +23,11 @@ class Bound:
     """A value in a template: true when given (or a true boolean), and comparable only when it is a choice."""
 
     # The sandbox hides attributes that start with an underscore.
-    def __init__(self, name: str, type_name: str, value: Any, write: Callable[[str, str, Any], str]) -> None:
+    def __init__(
+        self, name: str, type_name: str, value: Any, write: Callable[[str, str, Any], str], typed: "Bound | None" = None
+    ) -> None:
+        # A delta as it was typed, such as 2pt, where the value itself prints in the metric's unit.
+        self.as_typed = typed or self
         self._name, self._type, self._value, self._write = name, type_name, value, write
 
     def __str__(self) -> str:
@@ -36,7 +41,8 @@ class Bound:
     def __eq__(self, other: object) -> bool:
         if self._type not in ("choice", "bool"):
             raise self._opaque()
-        return bool(self._value == unwrap(other))
+        other = unwrap(other)
+        return bool(self._value == other or (isinstance(other, str) and choice_for(self._value, [other])))
 
     def _opaque(self) -> TemplateRuntimeError:
         return TemplateRuntimeError(

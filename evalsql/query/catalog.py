@@ -10,10 +10,11 @@ from pathlib import Path
 from jinja2 import Environment
 
 from evalsql.errors import EvalsqlError, unknown
+from evalsql.metrics.fields import FIELDS
 from evalsql.query import functions, templates
 from evalsql.query.files import Query, QueryFileError, blamed_on, load
 from evalsql.query.functions import Function
-from evalsql.query.parameters import Parameter, relative_to
+from evalsql.query.parameters import Parameter, relative_to, with_metric_options
 from evalsql.query.project import Project, find_project
 from evalsql.resources import QUERIES
 from evalsql.text import note
@@ -162,13 +163,14 @@ class Catalog:
         return step.parameters
 
     def options(self, parameters: Mapping[str, Parameter]) -> dict[str, Parameter]:
-        """These parameters as a user meets them: with the project's defaults."""
-        options = dict(parameters)
+        """These parameters as a user meets them: with those that define metrics, and the project's defaults."""
+        options = with_metric_options(parameters)
         with blamed_on(self.project.path):
             for name, value in relative_to(self.project.path, self.project.defaults, parameters).items():
-                if name in options:
+                # A default that defines metrics gives way to [metrics], so `Definitions` applies it.
+                if name in parameters and not parameters[name].of_metric:
                     options[name] = replace(options[name], default=options[name].convert(value), required=False)
-                elif not any(name in each for each in self._all_parameters()):
+                elif name not in FIELDS and not any(name in each for each in self._all_parameters()):
                     known = {key for each in self._all_parameters() for key in each}
                     raise unknown("parameter for [defaults] called", name, known)
         return options

@@ -2,20 +2,26 @@
 
 import re
 from collections.abc import Hashable, Iterable, Mapping
+from types import SimpleNamespace
 from typing import Any, Protocol
 
 from evalsql.errors import EvalsqlError
 from evalsql.query import refusals
 from evalsql.query.bindings import Absent, Bound, Placeholders, literal, unwrap
 from evalsql.query.catalog import Catalog, Step
+from evalsql.query.definitions import Definition, Definitions, name_patterns
 from evalsql.query.files import blamed_on
 from evalsql.query.functions import called
+from evalsql.query.meaning import NO_CLUSTER, Meaning
+from evalsql.query.parameters import Amount, Parameter
 from evalsql.query.relations import Relation
-from evalsql.query.resolving import COMPARISONS, Resolved, staleness_check
+from evalsql.query.resolving import COMPARISONS, Resolved, staleness_check, stored_definition_check
 from evalsql.query.statements import single_select
 from evalsql.text import note
 
 Rows = list[dict[str, Any]]
+# The parameters that are also fields of a metric's definition.
+DEFINING = ("reduce", "cluster")
 
 
 class Runner(Protocol):
@@ -30,8 +36,16 @@ class Runner(Protocol):
 class Compiler:
     """Renders queries as they are for any data. With a runner, it also runs the materialised steps as it goes."""
 
-    def __init__(self, catalog: Catalog, runner: Runner | None = None, *, literals: bool = False) -> None:
+    def __init__(
+        self,
+        catalog: Catalog,
+        runner: Runner | None = None,
+        definitions: Definitions | None = None,
+        *,
+        literals: bool = False,
+    ) -> None:
         self._catalog, self._runner = catalog, runner
+        self.definitions = definitions or Definitions(catalog.project)
         self.placeholders = runner.placeholders if runner else Placeholders()
         self._write_value = literal if literals else self.placeholders
         self._by_values: dict[Hashable, Relation] = {}
@@ -42,10 +56,12 @@ class Compiler:
         parameters, query = self._catalog.parameters(step), step.query
         values = {name: values.get(name, parameter.default) for name, parameter in parameters.items()}
         key = (step, *(id(value) if parameters[name].type == "table" else value for name, value in values.items()))
+        if key not in self._by_values and query.split and (parts := self._parts(step, values)):
+            self._by_values[key] = self._union(step, [self.relation(step, values | part) for part in parts])
         if key not in self._by_values:
             guards = self._guards(step, query.guards, values)
             self._consult_layout(step, values, key)
-            relation = self._by_values[key] = self._build(step, values, is_guard)
+            relation = self._by_values[key] = self._build(step, values, is_guard, guards)
             relation.guards.extend([*guards, *self._guards(step, query.refusals, values)])
         return self._by_values[key]
 
@@ -56,13 +72,60 @@ class Compiler:
         return self.relation(step, {**values, **absent}).standalone(self._more_guards())
 
     def _more_guards(self) -> list[str]:
-        return []
+        """SQL written for no data cannot follow a definition that is stored with the data."""
+        lists = [each.name for each in self._by_text.values() if each.query.name == COMPARISONS]
+        return [stored_definition_check(name) for name in lists[:1] if not self.definitions.seen]
 
     def _consult_layout(self, step: Step, values: Mapping[str, Any], key: Hashable) -> None:
         """A refusal layout needs data."""
 
+    def _comparisons(self, step: Step, values: Mapping[str, Any]) -> tuple[Rows, list[Definition]]:
+        """The rows of `_comparisons`, and what each one's metric means. With no data, those of an earlier session."""
+        wanted = values.get("arm"), values.get("dataset"), values.get("metric")
+        is_paired = "_requested" not in step.using or step.using["_requested"].query.name != "_each_arm"
+        seen = {
+            key: each
+            for key, each in self.definitions.seen.items()
+            if all(one in (None, other) for one, other in zip(wanted, key, strict=True))
+            and (key[0] is None) == is_paired
+        } or {(None, None, wanted[2]): self.definitions.told(wanted[2])}
+        rows = [dict(zip(("candidate", "dataset", "metric"), key, strict=True)) for key in seen]
+        return rows, [each.given(_defining(values)) for each in seen.values()]
+
+    def _meaning(self, step: Step, values: Mapping[str, Any]) -> Meaning:
+        rows, definitions = self._comparisons(step, values)
+        is_derived = any(row["metric"] in self.definitions.derived for row in rows)
+        return Meaning(tuple(definitions), self.definitions.formula, is_derived)
+
     def _resolved(self, step: Step, values: Mapping[str, Any]) -> Resolved:
-        return Resolved()
+        is_paired = "_requested" not in step.using or step.using["_requested"].query.name != "_each_arm"
+        return Resolved(**vars(self._meaning(step, values)), is_paired=is_paired)
+
+    def _list(self, step: Step, values: Mapping[str, Any]) -> Step:
+        """The comparisons that a step is about. One that names no pair is about each arm alone."""
+        comparisons = self._catalog.child(
+            step, COMPARISONS, {"_requested": step.query.split["list"]} if step.query.split else {}
+        )
+        needed = self._catalog.parameters(comparisons)
+        if all(values.get(name) is not None for name in needed if needed[name].required):
+            return comparisons
+        return self._catalog.child(step, COMPARISONS, {"_requested": "_each_arm"})
+
+    def _parts(self, step: Step, values: Mapping[str, Any]) -> list[dict[str, Any]]:
+        """The values that choose each part of a split query. There are none if one scan serves all."""
+        rows, definitions = self._comparisons(self._list(step, values), values)
+        has_amounts = any(isinstance(value, Amount) for value in values.values())
+        if len(rows) < 2 or not (has_amounts or len({each.method for each in definitions}) > 1):
+            return []
+        parts = list({(row["dataset"], row["metric"]): None for row in rows})
+        if len(parts) == 1:
+            return [{"arm": row["candidate"]} for row in rows]
+        return [{"dataset": dataset, "metric": metric} for dataset, metric in parts]
+
+    def _union(self, step: Step, parts: list[Relation]) -> Relation:
+        sql = "\nunion all ".join(f"from {part.name}" for part in parts)
+        sql = f"select * from ({sql}) order by {step.query.split['order']}"
+        return self._made(Relation(self._unused_name(step.query.name), step.query, sql, tuple(parts)))
 
     def _guards(self, step: Step, names: Iterable[str], values: Mapping[str, Any]) -> list[Relation]:
         """A guard that renders as nothing has nothing to check."""
@@ -75,10 +138,10 @@ class Compiler:
             return self._guard(guard, guard.query.shown_as, values) if guard.query.shown_as else None
         return self.relation(guard, values, is_guard=True)
 
-    def _build(self, step: Step, values: Mapping[str, Any], is_guard: bool) -> Relation:
+    def _build(self, step: Step, values: Mapping[str, Any], is_guard: bool, guards: list[Relation]) -> Relation:
         query = step.query
         reads: list[Relation] = []
-        sql = self._render(step, values, reads)
+        sql = self._render(step, values, reads, guards)
         if not query.builtin and (sql.strip() or not is_guard):
             with blamed_on(query.path):
                 sql = single_select(sql, self.placeholders.values)
@@ -103,9 +166,11 @@ class Compiler:
             key: unwrap(value) if isinstance(value, Bound) else declared[key].convert(value)
             for key, value in given.items()
         }
+        if changed.get("cluster", "") is None and declared["cluster"].of_metric:
+            changed["cluster"] = NO_CLUSTER
         return self.relation(target, {**values, **changed})
 
-    def _render(self, step: Step, values: Mapping[str, Any], reads: list[Relation]) -> str:
+    def _render(self, step: Step, values: Mapping[str, Any], reads: list[Relation], guards: list[Relation]) -> str:
         def ref(name: str, **arguments: Any) -> str:
             reads.append(self._child(step, values, name, **arguments))
             return reads[-1].name
@@ -114,13 +179,59 @@ class Compiler:
         context: dict[str, Any] = {
             name: Bound(name, parameters[name].type, value, self._write) for name, value in values.items()
         }
-        if "resolved" in step.query.variables and "resolved" not in context:
-            context["resolved"] = self._resolved(self._catalog.child(step, COMPARISONS, {}), values)
+        for name in step.query.variables:
+            if name not in parameters and name == "resolved":
+                context[name] = self._resolved(self._list(step, values), values)
+            elif name not in parameters and name == "definitions":
+                context[name] = self._told()
+            elif name in parameters and parameters[name].of_metric:
+                value = values[name] or self._meaning(self._list(step, values), values).declared(name)
+                value = value or "mean" if name == "reduce" else None if value == NO_CLUSTER else value
+                context[name] = Bound(name, parameters[name].type, value, self._write)
+            elif name in parameters and parameters[name].delta and values[name] is not None:
+                context[name] = self._delta(step, values, parameters[name], reads, guards)
         return step.query.template.render(context, ref=ref)
+
+    def _told(self) -> SimpleNamespace:
+        """What the steps before `resolved` need to know of definitions."""
+
+        def text(value: str | None) -> Bound:
+            return Bound("told", "text", value, self._write)
+
+        derived, directions = self.definitions.derived, self.definitions.directions()
+        return SimpleNamespace(
+            derived=[(text(name), ", ".join(map(str, keys))) for name, keys in derived.items()],
+            directions=[(text(name), *told) for name, told in directions.items()],
+            **{kind: literal(kind, pattern) for kind, pattern in name_patterns().items()},
+        )
+
+    def _delta(
+        self, step: Step, values: Mapping[str, Any], parameter: Parameter, reads: list[Relation], guards: list[Relation]
+    ) -> Bound:
+        """A typed delta in the metric's unit. `_typed_delta` converts it, and refuses one that cannot be meant."""
+        typed, listed = values[parameter.name], self._list(step, values)
+        plain = Bound(parameter.name, "float", typed, self._write)
+        amount = typed if isinstance(typed, Amount) else Amount(typed, "")
+        definitions = self._meaning(listed, values).definitions
+        is_doubtful = abs(amount.number) >= 1 or any("range" in each.values for each in definitions)
+        if not amount.unit and not (is_doubtful and len({each.method for each in definitions}) == 1):
+            return plain
+        unset = {name: None for name, each in self._catalog.parameters(step).items() if each.delta}
+        given = {"number": amount.number, "unit": amount.unit or "bare", "flag": parameter.flag}
+        name = "_typed_delta" if listed is self._catalog.child(step, COMPARISONS, {}) else "_typed_delta_of_arms"
+        guards.append(converted := self._guard(step, name, {**values, **unset, **given}))
+        if not amount.unit:
+            return plain
+        reads.append(converted)
+        return Bound(
+            parameter.name, "float", typed, lambda *_: f"(select min(amount) from {converted.name})", typed=plain
+        )
 
     def _write(self, name: str, type_name: str, value: Any) -> str:
         if isinstance(value, Absent):
             return f"${value}"
+        if isinstance(value, Amount):
+            value = str(value)
         if type_name != "table":
             return self._write_value(name, value)
         if self._runner:
@@ -135,6 +246,10 @@ class Compiler:
         return name
 
 
+def _defining(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: values.get(name) for name in DEFINING}
+
+
 class Reader(Runner, Protocol):
     def rows(self, relation: Relation) -> Rows: ...
 
@@ -142,11 +257,12 @@ class Reader(Runner, Protocol):
 class RunningCompiler(Compiler):
     """Renders queries for the data at hand, and enforces their guards on the way."""
 
-    def __init__(self, catalog: Catalog, engine: Reader) -> None:
-        super().__init__(catalog, engine)
+    def __init__(self, catalog: Catalog, engine: Reader, definitions: Definitions | None = None) -> None:
+        super().__init__(catalog, engine, definitions)
         self._engine = engine
         self._by_rows: dict[str, Relation] = {}
-        self._resolutions: dict[Relation, Resolved] = {}
+        self._defined: dict[Relation, list[Definition]] = {}
+        self._resolutions: dict[Hashable, Resolved] = {}
         self._consulted: set[object] = set()
         self._noted: set[str] = set()
 
@@ -158,10 +274,21 @@ class RunningCompiler(Compiler):
         return [row for relation in self._by_rows.values() for row in self._engine.rows(relation)]
 
     def _resolved(self, step: Step, values: Mapping[str, Any]) -> Resolved:
-        relation = self.relation(step, values)
-        if relation not in self._resolutions:
-            self._resolutions[relation] = Resolved.of(self._engine.rows(relation))
-        return self._resolutions[relation]
+        key = (self.relation(step, values), *_defining(values).values())
+        if key not in self._resolutions:
+            self.definitions.refuse_unnamed(rows := self.rows(step, values))
+            self._resolutions[key] = Resolved.of(rows, self._meaning(step, values))
+        return self._resolutions[key]
+
+    def _comparisons(self, step: Step, values: Mapping[str, Any]) -> tuple[Rows, list[Definition]]:
+        rows = self._engine.rows(relation := self.relation(step, values))
+        if relation not in self._defined:
+            self._defined[relation] = self.definitions.of(rows)
+        return rows, [each.given(_defining(values)) for each in self._defined[relation]]
+
+    def _parts(self, step: Step, values: Mapping[str, Any]) -> list[dict[str, Any]]:
+        self.definitions.refuse_unnamed(self.rows(self._list(step, values), values))
+        return super()._parts(step, values)
 
     def _made(self, relation: Relation) -> Relation:
         super()._made(relation)
@@ -204,14 +331,17 @@ class ShowingCompiler(Compiler):
     """Writes out the SQL that `running` would run. It stops once the data is no longer what it was written for."""
 
     def __init__(self, catalog: Catalog, running: RunningCompiler) -> None:
-        super().__init__(catalog, literals=True)
+        super().__init__(catalog, None, running.definitions, literals=True)
         self._running = running
         self._checks: dict[Relation, str] = {}
 
     def _resolved(self, step: Step, values: Mapping[str, Any]) -> Resolved:
         relation, rows = self.relation(step, values), self._running.rows(step, values)
         self._checks[relation] = staleness_check(relation.name, rows)
-        return Resolved.of(rows)
+        return Resolved.of(rows, self._meaning(step, values))
+
+    def _comparisons(self, step: Step, values: Mapping[str, Any]) -> tuple[Rows, list[Definition]]:
+        return self._running._comparisons(step, values)
 
     def _more_guards(self) -> list[str]:
         return list(self._checks.values())

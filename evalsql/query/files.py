@@ -22,6 +22,7 @@ HEADER_KEYS = {
     **dict.fromkeys(("check", "materialize", "needs_database"), bool),
     **dict.fromkeys(("guards", "refusals"), list),
     "params": dict,
+    "split": dict,
 }
 REFUSAL_LAYOUT = ".refusal.jinja"
 _OPENING_COMMENT = re.compile(r"\s*/\*(.*?)\*/", re.DOTALL)
@@ -49,6 +50,9 @@ class Query:
     accepts: str | None
     # A materialised step that it reads. It is run for one `batch` of that step's rows at a time, to bound memory.
     batches: str | None
+    # The `list` of comparisons that it reads. If their metrics are defined differently, it runs once for each, and the
+    # rows are put in `order`.
+    split: Mapping[str, str]
     materialize: bool
     needs_database: bool
     # What it refs, then its guards.
@@ -154,6 +158,7 @@ def load(path: Path, jinja: jinja2.Environment, *, builtin: bool) -> Query:
             shown_as=header.get("shown_as"),
             accepts=header.get("accepts"),
             batches=header.get("batches"),
+            split=header.get("split", {}),
             materialize=header.get("materialize", False) or header.get("check", False),
             needs_database=header.get("needs_database", True),
             dependencies=[*references, *((guard, {}, (), key_line(source, "guards")) for guard in guards)],

@@ -11,7 +11,8 @@ from typing import Any
 from evalsql.location import DEFAULT_DATABASE, Location
 from evalsql.query.catalog import Catalog, Step
 from evalsql.query.compiler import Compiler
-from evalsql.query.parameters import Parameter
+from evalsql.query.definitions import Definitions
+from evalsql.query.parameters import MetricOption, Parameter
 
 # Stands for a folder outside the working one, or for wherever a data frame would be saved.
 ELSEWHERE = "PATH/TO"
@@ -24,6 +25,7 @@ class Origin:
     # The parameters as they were given, and as the queries saw them: there, a file has become the arm it holds.
     given: Mapping[str, Any]
     values: Mapping[str, Any]
+    definitions: Definitions | None = None
 
     def sql(self, step: Step) -> str:
         """The query and all it reads, as one statement."""
@@ -32,7 +34,7 @@ class Origin:
             for name, parameter in self.catalog.parameters(step).items()
             if self.values.get(name) is not None
         }
-        return Compiler(self.catalog, literals=True).standalone(step, values)
+        return Compiler(self.catalog, None, self.definitions, literals=True).standalone(step, values)
 
     def command(self, step: Step) -> str:
         """The `evalsql run` line that gives the same rows from the same folder."""
@@ -72,6 +74,8 @@ class Origin:
 def _flag(parameter: Parameter, value: Any) -> list[str]:
     if value in (None, parameter.default):
         return []
+    if isinstance(parameter, MetricOption):
+        return [word for name, each in value.items() for word in (parameter.flag, f"{name}={each}" if name else each)]
     if parameter.type == "json":
         # Only its content was kept.
         return [parameter.flag, f"{ELSEWHERE}/{parameter.name}.json"]

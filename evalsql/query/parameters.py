@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from evalsql.errors import EvalsqlError, unknown
+from evalsql.metrics.fields import FIELDS, by_metric, choice_for, spelled
 
 TYPES = ("text", "int", "float", "bool", "choice", "list", "table", "json")
 NAME_KINDS = ("arm", "dataset", "metric", "slice")
@@ -27,6 +28,17 @@ class Json(str):
 
 
 @dataclass(frozen=True)
+class Amount:
+    """A delta typed in points (2pt) or as a share of the baseline's score (10%). Only the data can say how much it is."""
+
+    number: float
+    unit: str
+
+    def __str__(self) -> str:
+        return f"{self.number:.15g}{self.unit}"
+
+
+@dataclass(frozen=True)
 class Parameter:
     name: str
     type: str = "text"
@@ -42,6 +54,10 @@ class Parameter:
     names: str = ""
     # Another parameter, whose value this one takes when it is left out.
     default_to: str = ""
+    # A float that is a difference between scores, and so can be typed as an Amount.
+    delta: bool = False
+    # Left out, it has the value that the metric's definition gives.
+    of_metric: bool = False
 
     @classmethod
     def declare(cls, name: str, declared: object) -> Self:
@@ -84,6 +100,8 @@ class Parameter:
             return value
         if self.type == "json":
             return self._json(value)
+        if self.delta and (typed := re.fullmatch(r"(.+?) *(%|pts?|points?|pp)", str(value).strip(), re.IGNORECASE)):
+            return Amount(self._number(typed[1]), "%" if typed[2] == "%" else "pt")
         if self.type in ("int", "float"):
             return self._number(value)
         if self.type == "list":
@@ -95,8 +113,8 @@ class Parameter:
             if str(value).lower() not in _BOOLEANS:
                 raise self._expected("true or false", value)
             return _BOOLEANS[str(value).lower()]
-        if self.type == "choice" and value not in self.choices:
-            raise self._expected(f"one of {', '.join(self.choices)}", value)
+        if self.type == "choice" and choice_for(value, self.choices) is None:
+            raise self._expected(f"one of {', '.join(spelled(self.choices))}", value)
         return self._text(value)
 
     def _json(self, value: Any) -> "Json":
@@ -117,6 +135,7 @@ class Parameter:
 
     def _number(self, value: Any) -> float:
         wanted = "a whole number" if self.type == "int" else "a number"
+        wanted += " (such as 0.02, 2pt or 10%)" * self.delta
         try:
             number = int(str(value)) if self.type == "int" else float(str(value))
         except ValueError:
@@ -140,9 +159,25 @@ class Parameter:
         return EvalsqlError(f"{self.flag} takes {wanted}, not {value!r}.")
 
 
+class MetricOption(Parameter):
+    """Defines metrics for a whole call. No template sees it, so a query's own parameter can have the same name."""
+
+    def convert(self, value: Any) -> Any:
+        return None if value is None else by_metric(self.name, value)
+
+
+def with_metric_options(parameters: Mapping[str, Parameter]) -> dict[str, Parameter]:
+    """These parameters and, if they are those of a query that reads scores, the options that define metrics."""
+    if not any(each.of_metric for each in parameters.values()):
+        return dict(parameters)
+    free = [name for name in FIELDS if name not in (*parameters, "reduce", "cluster")]
+    return {**parameters, **{name: MetricOption(name, help=FIELDS[name].help) for name in free}}
+
+
 def _check_declaration(name: str, declared: dict[str, Any]) -> None:
     keys = [field.name for field in fields(Parameter) if field.name != "name"]
-    types: dict[str, Any] = {"required": bool, "min": int | float, "max": int | float, "choices": list, "columns": list}
+    types: dict[str, Any] = {"min": int | float, "max": int | float, "choices": list, "columns": list}
+    types |= dict.fromkeys(("required", "delta", "of_metric"), bool)
     for key, value in declared.items():
         if key not in keys:
             raise unknown(f"key of parameter {name} called", key, keys)
@@ -152,6 +187,8 @@ def _check_declaration(name: str, declared: dict[str, Any]) -> None:
         raise unknown("parameter type", declared["type"], TYPES)
     if declared.get("names", "") not in ("", *NAME_KINDS):
         raise unknown("kind of name", declared["names"], NAME_KINDS)
+    if declared.get("delta") and declared.get("type") != "float":
+        raise EvalsqlError(f'The parameter {name} is a delta, so it needs type = "float".')
     choices = declared.get("choices", [])
     if (declared.get("type") == "choice") != bool(choices) or not all(_is_word(item) for item in choices):
         raise EvalsqlError(f'The parameter {name} needs both type = "choice" and choices = ["a", "b"], or neither.')

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
+from evalsql.query.meaning import Meaning
+
 # The step whose rows are resolved.
 COMPARISONS = "_comparisons"
 # Up to this many candidates, a copy of their shared baseline for each is cheaper than padding them.
@@ -16,7 +18,7 @@ DECISIVE = (
 
 
 @dataclass(frozen=True)
-class Resolved:
+class Resolved(Meaning):
     """The defaults are right for any data, and are what holds with none."""
 
     # Series keys as SQL lists, which let the scan skip the rest of the store. Empty if they are not known.
@@ -39,9 +41,20 @@ class Resolved:
     has_outputs: bool = True
     has_contracts: bool = True
     has_scores_over_one: bool = True
+    # False for a list of arms that are each read alone.
+    is_paired: bool = True
+    is_latency: bool = False
+    # False with no data, where SQL leaves out what only guesses or words a refusal.
+    has_data: bool = False
+
+    @property
+    def may_hold_placeholders(self) -> bool:
+        """Whether a lone negative value among the scores would be unexplained."""
+        is_explained = self.is_usage or any(map(self.declared, ("range", "unscored", "formula")))
+        return self.has_data and self.has_scores_over_one and not is_explained
 
     @classmethod
-    def of(cls, comparisons: Sequence[Mapping[str, Any]]) -> Self:
+    def of(cls, comparisons: Sequence[Mapping[str, Any]], meaning: Meaning) -> Self:
         def some(column: str) -> bool:
             return any(row[column] for row in comparisons)
 
@@ -49,6 +62,10 @@ class Resolved:
         same_cases = all(row["same_cases"] for row in comparisons)
         lacks_results = any(None in (row["baseline_key"], row["candidate_key"]) for row in comparisons)
         return cls(
+            **vars(meaning),
+            has_data=True,
+            is_paired=all(row["baseline"] is not None for row in comparisons),
+            is_latency=any("latency" in row["metric"].lower() for row in comparisons),
             keys=_listed(baselines | candidates),
             baseline_keys=_listed(baselines),
             candidate_keys=_listed(candidates),
@@ -57,7 +74,8 @@ class Resolved:
             holds_baselines_once=same_cases or (not lacks_results and len(comparisons) > MOST_COPIES * len(baselines)),
             one_pairing=(same_cases and len(baselines) == 1) or len(comparisons) == 1,
             lacks_results=lacks_results,
-            is_binary=all(row["rows_are_binary"] and not row["repeated"] for row in comparisons),
+            is_binary=all(row["rows_are_binary"] and not row["repeated"] for row in comparisons)
+            and not any("formula" in each.values for each in meaning.definitions),
             has_outputs=any(row["has_outputs"] and not row["repeated"] for row in comparisons),
             has_scores_over_one=any((row["largest"] or 0) > 1 for row in comparisons),
             **{name: some(name) for name in ("repeated", "is_usage", "has_labels", "has_inputs", "has_expected")},
@@ -68,6 +86,14 @@ class Resolved:
 def _listed(keys: set[int]) -> str:
     # No series has the key 0.
     return f"({', '.join(map(str, sorted(keys or {0})))})"
+
+
+def stored_definition_check(table: str) -> str:
+    """A SELECT with a `refusal` if the database defines a metric in a way that SQL for any data does not follow."""
+    return (
+        f"select 'Give `evalsql show` this database: it defines ' || metric from {table} join contracts using (dataset, metric) "
+        "where arm in (baseline, candidate) and field in ('aggregate', 'formula', 'reduce', 'cluster', 'unscored', 'errors')"
+    )
 
 
 def staleness_check(table: str, comparisons: Sequence[Mapping[str, Any]]) -> str:

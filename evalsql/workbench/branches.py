@@ -1,6 +1,7 @@
 """Parameter values that lead a template down each of its branches."""
 
 import random
+import re
 from collections.abc import Iterator, Mapping
 from itertools import product
 from math import prod
@@ -58,14 +59,16 @@ def _text(query: Query, parameters: Mapping[str, Parameter], values: Mapping[str
 
     named = {name: _Named(name, parameters[name].type, value, write) for name, value in values.items()}
     try:
-        return query.template.render({"resolved": Resolved(), **named}, ref=ref)
+        return query.template.render({"resolved": Resolved(), "definitions": None, **named}, ref=ref)
     except EvalsqlError as error:
         return str(error)
 
 
 def _values(parameter: Parameter) -> list[Any]:
     """All that a template can tell apart. Given comes first, since only a given value has a placeholder to misuse."""
-    given = {"bool": [True, False], "choice": parameter.choices}.get(parameter.type, [_given(parameter)])
+    given = {"bool": [True, False], "choice": [re.sub(r"\{(K|NN)}$", "2", each) for each in parameter.choices]}.get(
+        parameter.type, [_given(parameter)]
+    )
     return list(dict.fromkeys([*given, *([] if parameter.required else [parameter.default])]))
 
 

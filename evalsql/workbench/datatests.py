@@ -11,7 +11,7 @@ from evalsql.errors import EvalsqlError, unknown
 from evalsql.location import Location
 from evalsql.query.catalog import Catalog, Step
 from evalsql.query.files import QueryFileError, blamed_on, parse_header, read_source
-from evalsql.query.parameters import relative_to, resolve
+from evalsql.query.parameters import relative_to, resolve, with_metric_options
 from evalsql.session import open_session
 from evalsql.sqltext import identifier
 from evalsql.workbench.given import Scratch
@@ -42,7 +42,7 @@ class DataTest:
         return QueryFileError(self.path, problem, self.line) if lines else None
 
     def _differences(self, catalog: Catalog, step: Step, scratch: Scratch) -> list[str]:
-        declared = catalog.parameters(step)
+        declared = with_metric_options(catalog.parameters(step))
         files = {name for name in self.given if name in declared and declared[name].takes_file}
         database = scratch.database({name: text for name, text in self.given.items() if name not in files})
         given = relative_to(self.path, self.params, declared)

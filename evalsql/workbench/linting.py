@@ -58,7 +58,9 @@ class Linter:
         known = self._catalog.parameters(step)
         names = list(template.find_all(nodes.Name))
         # Jinja counts a name that is set inside an `if` as possibly free.
-        assigned = {name.name for name in names if name.ctx != "load"} | _imported(template) | {"resolved"}
+        assigned = (
+            {name.name for name in names if name.ctx != "load"} | _imported(template) | {"resolved", "definitions"}
+        )
         for name in step.query.variables:
             if name not in known and name not in assigned:
                 problem = f"The parameter '{name}' is not declared under [params]. {spelling_hint(name, known)}"

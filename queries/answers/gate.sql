@@ -7,12 +7,38 @@ guards = ["_gate_rules"]
 with pair as (
     select
         *,
-        if(direction = 'higher', ci_low, -ci_high) as gain_low,
-        if(direction = 'higher', ci_high, -ci_low) as gain_high,
-        least(baseline_score, candidate_score) as lower_score
+        case direction when 'higher' then 1 when 'lower' then -1 end as gain_sign,
+        least(gain_sign * ci_low, gain_sign * ci_high) as gain_low,
+        greatest(gain_sign * ci_low, gain_sign * ci_high) as gain_high,
+        {% if resolved.aggregate in ('mean', 'macro') %}
+        -- A rare collapse may be missing from the sample, so graded scores count one more case that crosses the whole range.
+        if(is_binary or gain_low is null, null, greatest(-span, gain_sign * delta
+            - (select t_critical(1 - confidence, coalesce(clusters, cases) - 1)) * sqrt(se ^ 2 + span ^ 2 / cases / (cases - 1))
+        )) as cautious_low,
+        {% else %}
+        null::double as cautious_low,
+        {% endif %}
+        if(formula is not null and (cases < 30 or differing < 10),
+            'a formula''s interval takes 30 cases, 10 of them differing', null) as too_little,
+        if(baseline_score + candidate_score is null, null, least(baseline_score, candidate_score)) as lower_score
     from {{ ref('delta') }}
 ),
 
+{% if no_slice_regression or by %}
+slices as (
+    select
+        count(slice) as named, count(*) filter (where finding = 'worse') as worse,
+        listed(list(slice_name(slice) order by p_adjusted, slice) filter (where finding = 'worse')) as worse_on,
+        listed(list(slice_name(slice) order by slice) filter (where cases >= 5 and {{ at_least('-gain_sign * delta', 'score_range / 2') }} and delta <> 0)) as fell_far_on
+    from {{ ref('discordance') }}
+    cross join (select gain_sign, span from pair)
+    cross join (
+        select max(greatest(baseline_max, candidate_max)) - min(least(baseline_min, candidate_min)) as seen from {{ ref('tallies') }} where paired
+    )
+    cross join lateral (select coalesce(span, seen) as score_range)
+),
+
+{% endif %}
 rules (position, rule, required, observed, status, detail) as (
     select 1, 'min_cases', {{ min_cases }}::double, cases::double, if(cases >= {{ min_cases }}, 'pass', 'unknown'), 'paired cases'
     from pair
@@ -20,33 +46,47 @@ rules (position, rule, required, observed, status, detail) as (
     union all
     select
         2, 'max_width', {{ max_width }}, ci_high - ci_low,
-        if({{ at_least(max_width, '(ci_high - ci_low)') }}, 'pass', 'unknown'), coalesce(reason, 'width of the interval')
+        if({{ at_least(max_width, '(ci_high - ci_low)') }} and too_little is null, 'pass', 'unknown'),
+        coalesce(too_little, reason, 'width of the interval')
     from pair
 
     union all
     select
-        3, 'min_lower', {{ min_lower }}, gain_low,
-        case when {{ at_least('gain_low', min_lower) }} then 'pass' when gain_high < {{ min_lower }} then 'fail' else 'unknown' end,
-        coalesce(reason, 'unfavourable end of the interval, as a gain')
-    from pair
+        3, 'min_lower', {{ min_lower }}, least(gain_low, cautious_low) as observed,
+        case
+            when too_little is not null or is_disputed then 'unknown'
+            when {{ at_least('observed', min_lower) }} then 'pass'
+            when gain_high < {{ min_lower }} then 'fail'
+            else 'unknown'
+        end,
+        coalesce(too_little, if(is_disputed, 'the test and the interval disagree', null), reason,
+            'unfavourable end of the interval, as a gain' || if(cautious_low < gain_low, ', allowing for a rare collapse', ''))
+    from (select *, {{ min_lower }} >= 0 and disagree(p_value, ci_low, ci_high, confidence) as is_disputed from pair)
 
     union all
     select 4, 'min_score', {{ min_score }}, lower_score,
-        if({{ at_least('lower_score', min_score) }}, 'pass', 'fail'), 'the lower of the two scores'
+        case when gain_sign + lower_score is null then 'unknown' when {{ at_least('lower_score', min_score) }} then 'pass' else 'fail' end,
+        'the lower of the two scores'
     from pair
 
     union all
     select 5, 'max_regressions', {{ max_regressions }}, worsened,
-        if(worsened <= {{ max_regressions }}, 'pass', 'fail'), 'cases that worsened'
+        case when worsened is null then 'unknown' when worsened <= {{ max_regressions }} then 'pass' else 'fail' end, 'cases that worsened'
     from pair
 
     {% if no_slice_regression or by %}
     union all
     select
-        6, 'no_slice_regression', if({{ no_slice_regression }}, 0, null), count(*), if(count(*) = 0, 'pass', 'fail'),
-        concat('slices significantly worse', ': ' || listed(list(slice_name(slice) order by p_adjusted, slice)))
-    from {{ ref('discordance') }}
-    where finding = 'worse'
+        6, 'no_slice_regression', if({{ no_slice_regression }}, 0, null), worse,
+        case when worse > 0 then 'fail' when doubt is null and gain_sign is not null then 'pass' else 'unknown' end,
+        if(worse = 0 and doubt is not null, doubt, concat('slices significantly worse', ': ' || worse_on))
+    from (
+        select *, coalesce(
+            if(named = 0, 'there are no slices to test', null),
+            'lost half the range or more, on too few cases to be significant: ' || fell_far_on, too_little
+        ) as doubt
+        from slices, pair
+    )
     {% endif %}
 ),
 
@@ -54,16 +94,41 @@ given as (
     select * from rules where required is not null
 ),
 
+-- These apply whatever the policy, and get a row only when they do not hold.
+obstacles as (
+    select 7 as position, 'max_unscored' as rule, {{ max_unscored }} as required, dropped / (cases + dropped) as observed,
+        'unknown' as status, 'share of the cases left out' as detail
+    from pair
+    where observed > required + tolerance(1)
+
+    union all
+    select 8, 'no_lost_results', 0, lost, 'fail', 'the candidate has no results for ' || names
+    from {{ ref('_lost_results') }}
+    where lost > 0
+
+    union all
+    select 9, 'direction', null, null, 'unknown', 'it is not known which way is better. ' || how_to_direct(metric)
+    from pair
+    where direction is null
+),
+
 -- The rules, and every setting that could turn a verdict. The arms are not part of the policy.
 policy as (
     select sha256(to_json({
-        rules: list([rule, required::varchar] order by position),
+        rules: list([rule, case rule
+            when 'min_lower' then {{ min_lower.as_typed }}::varchar when 'max_width' then {{ max_width.as_typed }}::varchar else required::varchar
+        end] order by position),
         settings: [
-            {% for setting in [metric, dataset, slice, by, cluster, reduce, missing, match, same_unit, method, confidence, threshold, step] %}
+            {% for setting in [metric, dataset, slice, by, cluster, reduce, missing, match, same_unit, method, confidence, threshold.as_typed, step.as_typed] %}
             {{ setting }}::varchar,
             {% endfor %}
             ({{ null_arm }} is not null)::varchar{{ '' if adjust == 'holm' else ', ' ~ adjust }}
-        ]
+        ] || list_filter([
+            nullif({{ max_unscored }}, 0.05)::varchar,
+            {% for field in ['aggregate', 'formula', 'direction', 'range', 'unscored', 'errors'] if field in resolved.overridden %}
+            '{{ field }} ' || {{ resolved.text(field) }},
+            {% endfor %}
+        ], lambda setting: setting is not null)
     }))[:12] as policy
     from given
 )
@@ -71,8 +136,8 @@ policy as (
 select
     rule, required, observed, status, detail, policy,
     baseline, candidate, dataset, metric, cases, baseline_score, candidate_score, delta, ci_low, ci_high, method, confidence,
-    direction, scale, dropped, zeroed, slice
-from given
+    direction, scale, dropped, zeroed, slice, direction_from, aggregate, formula, reduce, cluster, defined_by
+from (from given union all from obstacles)
 cross join policy
 cross join pair
 order by position

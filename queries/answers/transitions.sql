@@ -1,7 +1,7 @@
 /*
 help = "For binary scores: changed outputs, changed correctness and net gain, as three separate counts."
 materialize = true
-guards = ["_graded_scores"]
+guards = ["_graded_scores", "_unknown_direction"]
 accepts = "delta"
 */
 with cells as (

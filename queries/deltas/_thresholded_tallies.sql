@@ -12,7 +12,7 @@ movers as materialized (
         count(*) filter (where movement(delta, gain_sign, threshold, tie) = 'improved') as improved,
         count(*) filter (where movement(delta, gain_sign, threshold, tie) = 'worsened') as worsened
     from {{ ref('_case_pairs') }} as pairs
-    join (select * from thresholds where threshold is not null) as graded using (comparison)
+    join (select * from thresholds where threshold is not null and gain_sign is not null) as graded using (comparison)
     where delta is not null
     group by all
 )

@@ -7,8 +7,8 @@ accepts = "delta"
 [params]
 candidate = { required = false, default_to = "null_arm", help = "Used only to infer the dataset and metric." }
 null_arm = { required = false, help = "A rerun of the baseline. Without one, the floor comes from its repeats." }
-threshold = { type = "float", required = false, min = 0, help = "A graded case has moved when its delta reaches this. Changes counts only." }
-step = { type = "float", required = false, min = 1e-9, help = "The scale's step, for deriving the threshold. Default: the smallest gap between scores." }
+threshold = { type = "float", delta = true, required = false, min = 0, help = "A graded case has moved when its delta reaches this. Changes counts only." }
+step = { type = "float", delta = true, required = false, min = 1e-9, help = "The scale's step, for deriving the threshold. Default: the smallest gap between scores." }
 */
 {% if not null_arm %}
 with floors as materialized (

@@ -9,12 +9,19 @@ power = { type = "float", default = 0.8, min = 0.5, max = 0.999999, help = "The 
 */
 {% set tallies = ref('tallies', by=none) if not (threshold or null_arm) else ref('_thresholded_tallies', by=none) %}
 {% set needs_t = cluster or method in ('t', 'bootstrap') or not resolved.is_binary %}
+{% if resolved.aggregate != 'mean' %}
+with tested as (
+    -- Each of these aggregates has its method in a file of its own, in aggregates/.
+    select *, normal_critical((1 - {{ confidence }}) / 2) as z from {{ ref('_aggregated', by=none) }}
+)
+{% else %}
 with chosen as (
     select *, normal_critical((1 - {{ confidence }}) / 2) as z, is_sparse(cases, rose + fell) and se > 0 as few_differ,
         is_binary and clusters is null and {{ method }} <> 't' as is_pass_rate,
         case when {{ method }} = 'bootstrap' then 'bootstrap' when is_pass_rate then 'newcombe' else 't' end as method,
         -- With equal differences, t has no spread to use.
-        if(is_pass_rate or all_equal, 'sign', 't') as test
+        if(is_pass_rate or all_equal, 'sign', 't') as test, rose + fell as differing,
+        {{ resolved.scale }} as scale, {{ resolved.span }} as span
     from {{ 'clustered' if cluster else 'pooled' }}({{ tallies }})
 ),
 
@@ -25,7 +32,7 @@ tested as (
         case when all_equal or (few_differ and {{ method }} = 'auto')
             then range_bound(if(is_binary, 1, highest - lowest), draws, z) end as least_margin,
         {% endif %}
-        case
+        clipped(case
             when method = 'newcombe' then newcombe(cases, baseline_sum, candidate_sum, rose, fell, z)
             -- A lone case is its own range, so the bound would always exclude zero.
             when draws = 1 then null
@@ -35,16 +42,16 @@ tested as (
             {% elif needs_t %}
             else t_interval(delta, se, (select t_critical(1 - {{ confidence }}, draws - 1)), least_margin)
             {% endif %}
-        end as ci,
+        end, -span, span) as ci,
         -- Clusters that all moved alike count once each.
         case when test = 'sign' then sign_test(least(rose, draws), least(fell, draws))
-            {{ 'else t_test(delta, se, draws) ' if needs_t else '' }}end as p_value,
-        better_or_worse(gain_sign * if(test = 'sign', rose - fell, delta)) as leaning
+            {{ 'else t_test(delta, se, draws) ' if needs_t else '' }}end as p_value
     from chosen
     {% if method == 'bootstrap' %}
     left join {{ ref('_bootstrap', by=none) }} using (comparison)
     {% endif %}
 )
+{% endif %}
 {% if missing != 'refuse' %}
 
 -- The delta if every unknown binary score went against the candidate, and if every one went for it.
@@ -54,7 +61,7 @@ tested as (
         coalesce(sum(cases) filter (where not paired), 0)::bigint as dropped,
         {{ 'coalesce(sum(cases) filter (where problem is not null), 0)' if missing == 'zero' else '0' }}::bigint as zeroed,
         sum(coalesce(candidate_sum, 0) - coalesce(baseline_sum, 0)) as known_sum,
-        dropped > 0 and bool_and(is_binary) as has_bounds,
+        dropped > 0 and bool_and(is_binary){{ '' if resolved.aggregate == 'mean' else ' and false' }} as has_bounds,
         if(has_bounds, (known_sum - sum(cases - baseline_cases)) / sum(cases), null) as lowest_delta,
         if(has_bounds, (known_sum + sum(cases - candidate_cases)) / sum(cases), null) as highest_delta
     from {{ tallies }}
@@ -64,23 +71,23 @@ tested as (
 
 select cases, baseline_score, candidate_score, delta, delta / nullif(abs(baseline_score), 0) as relative_delta, se,
     ci.low as ci_low, ci.high as ci_high, method, p_value,
-    (z + normal_critical(1 - {{ power }})) * nullif(se, 0) as mde, improved, worsened, cases - improved - worsened as tied,
+    (z + normal_critical(1 - {{ power }})) * nullif(se, 0) as mde, improved, worsened, cases - coalesce(improved + worsened, rose + fell) as tied,
     {% if missing == 'refuse' %}
     0::bigint as dropped, 0::bigint as zeroed, null::double as worst_delta, null::double as best_delta,
     {% else %}
-    dropped, zeroed, if(gain_sign > 0, lowest_delta, highest_delta) as worst_delta,
-    if(gain_sign > 0, highest_delta, lowest_delta) as best_delta,
+    dropped, zeroed, case gain_sign when 1 then lowest_delta when -1 then highest_delta end as worst_delta,
+    case gain_sign when 1 then highest_delta when -1 then lowest_delta end as best_delta,
     {% endif %}
-    baseline, candidate, dataset, metric, {{ slice }} as slice, if(gain_sign > 0, 'higher', 'lower') as direction,
-    case when unit = 'percent' then 'percent'
-        when unit <> 'fraction' or is_expense(metric) or lowest < 0 or highest > 1 then 'own' else 'fraction' end as scale,
+    baseline, candidate, dataset, metric, {{ slice }} as slice, direction, scale,
     {{ confidence }} as confidence, if(test = 'sign' and is_binary and clusters is null, 'mcnemar', test) as test,
     {% if threshold or null_arm %}
     clusters, (select min(threshold) from {{ tallies }} where comparison = tested.comparison) as threshold,
     {% else %}
     clusters, null::double as threshold,
     {% endif %}
-    {% if needs_t %}
+    {% if resolved.aggregate != 'mean' %}
+    reason,
+    {% elif needs_t %}
     case
         when method = 't' and not all_equal and ci.high = delta + least_margin
             then 'Few cases differ, so the interval is held to the width it would have if none did.'
@@ -101,9 +108,10 @@ select cases, baseline_score, candidate_score, delta, delta / nullif(abs(baselin
     null::varchar as reason,
     {% endif %}
     -- A finding needs both the test and the interval.
-    if(significant(p_value, {{ confidence }}) and (ci.low > 0 or ci.high < 0), leaning, null) as finding,
-    leaning, rose + fell as differing, is_binary
-from tested join (select comparison, baseline, candidate, unit from {{ ref('_comparisons') }}) using (comparison)
+    if({{ 'true' if resolved.aggregate == 'quantile' else 'significant(p_value, %s)' % confidence }} and (ci.low > 0 or ci.high < 0), better_or_worse(delta, gain_sign), null) as finding,
+    better_or_worse(if(test = 'sign', rose - fell, delta), gain_sign) as leaning, differing, is_binary, rose, fell, span, direction_from,
+    '{{ resolved.aggregate_name }}' as aggregate, {{ resolved.text('formula') }} as formula, {{ resolved.text('reduce') }} as reduce, {{ cluster }} as cluster, {{ resolved.origins }} as defined_by
+from tested join (select comparison, baseline, candidate, direction, direction_from from {{ ref('_comparisons') }}) using (comparison)
 {% if missing != 'refuse' %}
 join left_out using (comparison)
 {% endif %}

@@ -10,16 +10,27 @@ adjust = { type = "choice", choices = ["holm", "bh"], default = "holm", help = "
 */
 {% set tallies = ref('tallies') if not (threshold or null_arm) else ref('_thresholded_tallies') %}
 {% set needs_t = cluster or method == 't' or not resolved.is_binary %}
+{% if resolved.aggregate not in ('mean', 'macro') %}
+with tested as (
+    -- Each of these aggregates has its method in a file of its own, in aggregates/.
+    select *, null::double as p_against_rest from {{ ref('_aggregated', by=by or 'slice') }}
+)
+{% else %}
 with chosen as (
     select *, normal_critical((1 - {{ confidence }}) / 2) as z,
         -- On small slices t raises too many false alarms, and with equal differences it has no spread to use.
-        if(all_equal or (clusters is null and (is_binary or cases < 30)), 'sign', 't') as test
+        if(all_equal or (clusters is null and (is_binary or cases < 30)), 'sign', 't') as test,
+        {% if needs_t %}
+        {{ resolved.scale }} as scale, {{ resolved.span }} as span,
+        {% endif %}
+        sum(cases) over whole as all_cases, sum(delta_sum) over whole as all_sum, sum(delta_squares) over whole as all_squares
     {% if cluster %}
     -- A slice cannot be its own cluster: it would be a sample of one.
     from clustered({{ tallies }}, label, applies := {{ cluster }} <> coalesce({{ by }}, 'slice'))
     {% else %}
     from pooled({{ tallies }}, label)
     {% endif %}
+    window whole as (partition by comparison)
 ),
 
 tested as (
@@ -36,20 +47,30 @@ tested as (
             {% if needs_t %}
             when clusters = 1 then null
             -- Where little or nothing varies, the interval is at least as wide as if no case had differed.
-            else t_interval(delta, se, (select t_critical(1 - {{ confidence }}, draws - 1)), at_least := if(
+            else clipped(t_interval(delta, se, (select t_critical(1 - {{ confidence }}, draws - 1)), at_least := if(
                 all_equal or (is_sparse(cases, rose + fell) and se > 0 and {{ method }} = 'auto'),
-                range_bound(if(is_binary, 1, highest - lowest), draws, z), null))
+                range_bound(if(is_binary, 1, highest - lowest), draws, z), null)), -span, span)
             {% endif %}
-        end as ci
+        end as ci,
+        -- A drop that all cases share makes every slice significant. This asks whether one moved more than the others.
+        case when least(cases, all_cases - cases) >= 20 and clusters is null then t_p_value(coalesce(
+            t_against_rest(cases, delta_sum, delta_squares, all_cases, all_sum, all_squares), 0), least(cases, all_cases - cases)::double - 1)
+        end as p_against_rest
     from chosen
 )
+{% endif %}
 
 select
     slice, cases, improved, worsened, improved - worsened as net,
     delta, ci.low as ci_low, ci.high as ci_high, p_value, p_adjusted, baseline_score, candidate_score,
     if(test = 'sign' and is_binary and clusters is null, 'mcnemar', test) as test,
-    case when significant(p_adjusted, {{ confidence }})
-        then better_or_worse(gain_sign * if(test = 'sign', rose - fell, delta)) end as finding,
-    {{ adjust }} as adjust, dataset, metric
+    {% if resolved.aggregate == 'quantile' %}
+    if(holds_for_all_slices, better_or_worse(delta, gain_sign), null) as finding,
+    {% else %}
+    -- Many small gains can outnumber a few collapses, so the test and the mean must point the same way.
+    if(significant(p_adjusted, {{ confidence }}) and (test <> 'sign' or (rose - fell) * delta > 0), better_or_worse(delta, gain_sign), null) as finding,
+    {% endif %}
+    significant(p_against_rest * count(p_against_rest) over (partition by comparison), {{ confidence }}) as differs_from_rest,
+    {{ adjust }} as adjust, dataset, metric, rose, fell
 from {{ 'holm' if adjust == 'holm' else 'benjamini_hochberg' }}(tested, family := comparison)
-order by comparison, improved + worsened desc, slice nulls last
+order by comparison, coalesce(improved + worsened, rose + fell) desc, slice nulls last

@@ -1,5 +1,6 @@
 /*
 help = "The cases of one arm whose repeats disagree, widest disagreement first."
+split = { list = "_each_arm", order = "dataset, metric, highest - lowest desc, case_id" }
 
 [params]
 arm = { help = "The arm to look at." }

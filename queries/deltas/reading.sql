@@ -5,68 +5,104 @@ materialize = true
 with slices as (
     select
         dataset, metric,
-        listed(list(slice_name(slice) order by p_adjusted, slice) filter (where finding = 'better'), 3) as better_on,
-        listed(list(slice_name(slice) order by p_adjusted, slice) filter (where finding = 'worse'), 3) as worse_on
+        {% for way in ['better', 'worse'] %}
+        listed(list(slice_name(slice) order by p_adjusted, slice) filter (where finding = '{{ way }}'), 3) as {{ way }}_on,
+        {% endfor %}
+        -- Only a slice that moved more than the others is named as where a change lies.
+        listed(list(slice_name(slice) order by p_adjusted, slice) filter (where differs_from_rest and finding is not null), 3) as most_on,
+        count(*) as slice_count
     from {{ ref('discordance') }}
     group by dataset, metric
     -- A lone slice is the overall result again.
     having count(*) > 1
 ),
 
+views as (
+    select
+        dataset, metric,
+        {% for way in ['better', 'worse'] %}
+        string_agg(view || ' (' || worded(change, scale) || ')', ' and ' order by view) filter (where views.finding = '{{ way }}') as {{ way }}_when,
+        {% endfor %}
+        bool_or(starts_with(view, 'when')) as weights_disagree
+    from {{ ref('_other_views') }} as views
+    join {{ ref('delta') }} using (dataset, metric)
+    group by dataset, metric
+),
+
 evidence as (
     select
-        dataset, metric, finding, better_on, worse_on, differing, is_binary, confidence, outputs_changed,
-        improved + worsened as movers,
+        dataset, metric, finding, better_on, worse_on, most_on, slice_count, better_when, worse_when, weights_disagree,
+        differing, is_binary, confidence, outputs_changed, direction, delta, ci_low,
+        cases - tied as movers,
+        disagree(p_value, ci_low, ci_high, confidence) as test_and_interval_disagree,
+        coalesce('Delta ' || worded(delta, scale), 'No delta') || coalesce(
+            format(', {:g}% interval {} to {}', confidence * 100, signed(ci_low, scale), signed(ci_high, scale)), ', no interval'
+        ) as estimate,
         {% if null_arm %}
         floors.discordant as floor,
-        binomial_tail(improved + worsened, floors.discordant, deltas.cases / floors.cases) as floor_p_value
+        binomial_tail(cases - tied, floors.discordant, cases / floors.rerun_cases) as floor_p_value
         {% else %}
         null::bigint as floor, null::double as floor_p_value
         {% endif %}
     from {{ ref('delta') }} as deltas
     left join slices using (dataset, metric)
+    left join views using (dataset, metric)
     left join {{ ref('_changed_outputs') }} using (dataset, metric)
     {% if null_arm %}
-    join {{ ref('churn_floor') }} as floors using (dataset, metric)
+    join (select dataset, metric, discordant, cases as rerun_cases from {{ ref('churn_floor') }}) as floors using (dataset, metric)
     {% endif %}
 ),
 
 -- The verdict is the first line that holds.
 judged as (
-    select *, case
-        when (better_on is not null or finding = 'better') and (worse_on is not null or finding = 'worse') then 'trade'
-        when finding = 'better' then 'improvement'
-        when finding = 'worse' then 'regression'
-        when coalesce(better_on, worse_on) is not null then 'localized'
-        when differing = 0 then 'inert'
-        when floor is null then 'undetermined'
-        -- On graded scores the two tests above already use up most of a 10% allowance for false findings.
-        when significant(floor_p_value * if(is_binary, 1, 5), confidence) then 'churn'
-        else 'noise'
-    end as verdict,
-    counted(movers, 'case') || ' moved' as moved
+    select *,
+        -- On graded scores the tests overall and by slice already use up most of a 10% allowance for false findings.
+        significant(floor_p_value * if(is_binary, 1, 5), confidence) as exceeds_floor,
+        concat_ws(' and ', if(finding = 'better', 'overall', 'on ' || better_on), better_when) as better,
+        concat_ws(' and ', if(finding = 'worse', 'overall', 'on ' || worse_on), worse_when) as worse,
+        case
+            when direction is null and differing > 0 then 'undetermined'
+            when (better <> '' and worse <> '') or weights_disagree then 'trade'
+            when finding = 'better' or better_when is not null then 'improvement'
+            when finding = 'worse' or worse_when is not null then 'regression'
+            when coalesce(better_on, worse_on) is not null then 'localized'
+            when differing = 0 then 'inert'
+            when floor is null or test_and_interval_disagree or ci_low is null then 'undetermined'
+            when not exceeds_floor then 'noise'
+            when slice_count is null then 'undetermined'
+            else 'churn'
+        end as verdict,
+        counted(movers, 'case') || ' moved' as moved
     from evidence
 )
 
 select
     verdict,
-    case verdict
-        when 'trade' then concat('The candidate is better ', coalesce('on ' || better_on, 'overall'),
-            ' but worse ', coalesce('on ' || worse_on, 'overall'), '.')
-        when 'improvement' then 'The candidate is better overall, and no slice is significantly worse.'
-        when 'regression' then 'The candidate is worse overall, and no slice is significantly better.'
-        when 'localized' then concat('No overall change is shown, but the candidate is ',
-            coalesce('better on ' || better_on, 'worse on ' || worse_on), '.')
+    concat(case verdict
+        when 'trade' then concat(
+            'The candidate is ', if(better = '', 'ahead on the mean of all cases', 'better ' || better),
+            ' but ', if(worse = '', 'behind on the mean of all cases', 'worse ' || worse))
+        when 'improvement' then concat('The candidate is better ', better, ', more on ' || most_on || ' than elsewhere',
+            if(slice_count > 1, ', and no slice is significantly worse', ''))
+        when 'regression' then concat('The candidate is worse ', worse, ', more on ' || most_on || ' than elsewhere',
+            if(slice_count > 1, ', and no slice is significantly better', ''))
+        when 'localized' then concat('No overall change is shown, but the candidate is ', coalesce('better on ' || better_on, 'worse on ' || worse_on))
         when 'inert' then 'Every case scored the same on this set' || case
-            when outputs_changed is null then '; whether outputs changed is not known.'
-            when outputs_changed = 0 then ', and no output changed.'
-            else concat(', although ', counted(outputs_changed, 'output'), ' changed.')
+            when outputs_changed is null then '; whether outputs changed is not known'
+            when outputs_changed = 0 then ', and no output changed'
+            else concat(', although ', counted(outputs_changed, 'output'), ' changed')
         end
-        when 'undetermined'
-            then moved || ' with no clear direction; telling that from noise takes a rerun of the baseline (--null-arm).'
-        when 'noise' then concat(moved, ', not significantly more than the ', floor, ' that move when the baseline is rerun.')
-        else concat(moved, ', against ', floor, ' when the baseline is rerun, with no direction and no pattern by slice.')
-    end as reason,
+        when 'noise' then concat(moved, ', not significantly more than the ', floor, ' that move when the baseline is rerun')
+        when 'churn' then concat(moved, ', against ', floor, ' when the baseline is rerun, with no direction and no pattern by slice')
+        else case
+            when direction is null then concat(metric, ' ', coalesce(better_or_worse(delta, null), 'did not change overall'),
+                ', and it is not known which way is better')
+            when test_and_interval_disagree then moved || ', and the test and the interval disagree on whether the score did; more cases would settle it'
+            when ci_low is null then moved || ', and there is no interval to judge that by'
+            when floor is null then moved || ' with no clear direction; telling that from noise takes a rerun of the baseline (--null-arm)'
+            else concat(moved, ', against ', floor, ' when the baseline is rerun, with no direction; finding a pattern takes slice labels (--by, or `evalsql ingest --into slices`)')
+        end
+    end, '. ', estimate, '.', if(direction is null, ' ' || how_to_direct(metric), '')) as reason,
     movers as discordant, floor, floor_p_value
 from judged
 order by dataset, metric

@@ -16,3 +16,17 @@ create macro _least_fraction(percentage) as percentage / 300;
 
 -- Whether one mean looks like a fraction, and the other like the same kind of score as a percentage.
 create macro scales_look_mixed(fraction, percentage) as fraction between _least_fraction(percentage) and percentage / 30;
+
+-- For each comparison, the `problem` if one of its rows (name, mean, highest) looks like fractions and another `among` the same like percentages.
+create macro mixed_scales(sides) as table
+select
+    percentages.comparison,
+    min(format('{} looks like fractions (mean {:.3g}) and {} like percentages (mean {:.3g})',
+        fractions.name, fractions.mean, percentages.name, percentages.mean)) as problem
+from (from query_table(sides) where highest > 1 and highest <= 100) as percentages
+-- Only the least fraction that could do is tried: pairing every slice with every other would be quadratic.
+asof join (from query_table(sides) where highest <= 1) as fractions
+    on percentages.comparison = fractions.comparison and percentages.among = fractions.among
+    and _least_fraction(percentages.mean) <= fractions.mean
+where scales_look_mixed(fractions.mean, percentages.mean)
+group by percentages.comparison;

@@ -3,9 +3,10 @@
 -- How far apart two scores of about this size can be and still tie.
 create macro tolerance(size) as 1e-9 * size;
 
--- Whether a case improved, worsened or tied. It has moved if its delta reaches the threshold or, with none, is not zero.
+-- Whether a case improved, worsened or tied; with no direction, whether it rose or fell. It has moved if its delta reaches the threshold or, with none, is not zero.
 create macro movement(delta, gain_sign, threshold, tie) as case
-    when delta = 0 or abs(delta) < threshold - tie then 'tied' when delta * gain_sign > 0 then 'improved' else 'worsened'
+    when delta = 0 or abs(delta) < threshold - tie then 'tied' when delta * gain_sign > 0 then 'improved'
+    when gain_sign is not null then 'worsened' when delta > 0 then 'rose' else 'fell'
 end;
 
 -- The standard error of a mean, from its values' count, sum, sum of squares and range. Null if a double cannot hold it.
@@ -20,7 +21,7 @@ select *, baseline_sum / cases as baseline_score, candidate_sum / cases as candi
     case when cases = 1 then null when all_equal then 0 else standard_error(cases, delta_sum, delta_squares, spread)
     end as se, cases as draws, null::bigint as clusters
 from (
-    select comparison, dataset, metric, gain_sign, label::varchar as slice, sum(cases)::bigint as cases,
+    select comparison, dataset, metric, gain_sign, unit, label::varchar as slice, sum(cases)::bigint as cases,
         sum(improved)::bigint as improved, sum(worsened)::bigint as worsened,
         sum(rose)::bigint as rose, sum(fell)::bigint as fell, max(delta_max) - min(delta_min) as spread,
         fsum(baseline_sum) as baseline_sum, fsum(candidate_sum) as candidate_sum,
@@ -30,7 +31,7 @@ from (
         bool_and(bool_and(is_binary)) over whole as is_binary,
         min(min(least(baseline_min, candidate_min))) over whole as lowest,
         max(max(greatest(baseline_max, candidate_max))) over whole as highest
-    from query_table(tallies) where paired group by 1, 2, 3, 4, 5 window whole as (partition by comparison)
+    from query_table(tallies) where paired group by 1, 2, 3, 4, 5, 6 window whole as (partition by comparison)
 );
 
 -- Like `pooled`, with each cluster as one draw and the cluster-robust (CR1) standard error, wherever `applies`.
@@ -102,6 +103,12 @@ create macro t_interval(mean, se, critical, at_least := null) as
 -- How far a delta could be from zero when no case is seen to differ: the scores' range, times Wilson's bound on the share that do.
 create macro range_bound(score_range, draws, z) as nullif(score_range, 0) * _margin(0, draws, z, 1);
 
+-- Why a quantile has no interval, if it has none.
+create macro too_few(cases, ci) as case
+    when cases < 30 or ci.low is null then 'There are too few cases to give this quantile an interval: it takes 30, and 73 for p95.'
+    when ci.low = ci.high then 'Every score is the same, so there is nothing to make an interval from.'
+end;
+
 -- Whether a handful of cases differ among many ties. They then understate the spread, and a t interval with it.
 create macro is_sparse(cases, differing) as differing < 10 and cases - differing >= 20;
 
@@ -127,5 +134,20 @@ from (
 -- Whether a p-value is significant at the level that matches this confidence.
 create macro significant(p_value, confidence) as p_value < 1 - confidence;
 
--- The word for a gain's sign: better, worse, or null for zero.
-create macro better_or_worse(gain) as case when gain > 0 then 'better' when gain < 0 then 'worse' end;
+-- Whether a test and an interval disagree about zero. Neither can then be relied on.
+create macro disagree(p_value, ci_low, ci_high, confidence) as
+    coalesce(significant(p_value, confidence) <> (ci_low > 0 or ci_high < 0), false);
+
+-- The word for a change's sign: better or worse; rose or fell if `gain_sign` is null; null for zero.
+create macro better_or_worse(change, gain_sign := 1) as case when change * gain_sign > 0 then 'better'
+    when change * gain_sign < 0 then 'worse' when change > 0 then 'rose' when change < 0 then 'fell' end;
+
+-- The t of a slice's mean delta against that of the other cases, from the count, sum and sum of squares of the slice and of all.
+-- Neither variance is taken as less than the overall one, or a slice in which nothing moved would always stand out.
+create macro t_against_rest(cases, total, squares, all_cases, all_total, all_squares) as
+    (total / cases - (all_total - total) / (all_cases - cases)) / nullif(sqrt(
+        greatest(_variance(cases, total, squares), _variance(all_cases, all_total, all_squares)) / cases + greatest(_variance(all_cases,
+        all_total, all_squares), _variance(all_cases - cases, all_total - total, all_squares - squares)) / (all_cases - cases)), 0);
+
+-- A sample variance. Rounding is taken off, so that equal values give 0.
+create macro _variance(count, total, squares) as if(squares - total * total / count > 1e-12 * squares, (squares - total * total / count) / (count - 1), 0);

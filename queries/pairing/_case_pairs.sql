@@ -25,12 +25,23 @@ from (
         coalesce(candidate.{{ label }}, baseline.{{ label }}) as {{ label }},
         {% endfor %}
         {{ score('baseline') }}, {{ score('candidate') }},
+        {% if resolved.aggregate == 'auroc' %}
+        coalesce(candidate.expected, baseline.expected) as expected,
+        {% endif %}
+        {% for number in resolved.terms %}
+        baseline.term_{{ number }} as baseline_term_{{ number }}, candidate.term_{{ number }} as candidate_term_{{ number }},
+        {% endfor %}
         -- Near zero, size is judged by the metric's other scores: 0.1 + 0.2 - 0.3 ties with 0.
         tolerance(greatest(abs(baseline_score), abs(candidate_score), least(candidate.largest, 1e0))) as tie,
         baseline.repeats as baseline_repeats, candidate.repeats as candidate_repeats,
         baseline.output_key is distinct from candidate.output_key as output_changed,
         coalesce(baseline.text_bytes, 0) + coalesce(candidate.text_bytes, 0) as text_bytes,
         case
+            {% if resolved.range and not resolved.formula %}
+            {% for side in ['baseline', 'candidate'] %}
+            when is_outside({{ side }}.lowest, {{ side }}.highest, {{ resolved.range | join(', ') }}) then 'score is out of range in {{ side }}'
+            {% endfor %}
+            {% endif %}
             {% if not resolved.same_cases %}
             when baseline.series_key is null then 'missing from baseline'
             when candidate.series_key is null then 'missing from candidate'
@@ -46,7 +57,7 @@ from (
             when baseline.{{ label }} <> candidate.{{ label }}
                 or baseline.{{ label }}_varies or candidate.{{ label }}_varies then 'label differs'
             {% endfor %}
-            {% if reduce in ('max', 'min') %}
+            {% if reduce in ('max', 'min', 'at_least_{K}') %}
             when baseline.repeats <> candidate.repeats and least(baseline.repeats, candidate.repeats) > 0
                 then 'repeat counts differ'
             {% endif %}

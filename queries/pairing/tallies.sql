@@ -6,8 +6,8 @@ refusals = ["_problems"]
 [params]
 same_unit = { type = "bool", help = "The scores share a unit, even if some look like fractions and others like percentages." }
 */
-select sums.*, if(gain_sign > 0, rose, fell) as improved, if(gain_sign > 0, fell, rose) as worsened,
-    dataset, metric, gain_sign
+select sums.*, case gain_sign when 1 then rose when -1 then fell end as improved,
+    case gain_sign when 1 then fell when -1 then rose end as worsened, dataset, metric, gain_sign, unit
 from (
     select slice, {{ 'label' if by else 'slice as label' }}, {{ 'cluster, ' if cluster else '' }}problem, delta is not null as paired,
         count(*) as cases, count(if(delta > 0, 1, null)) as rose, count(if(delta < 0, 1, null)) as fell,
@@ -17,9 +17,12 @@ from (
         count({{ side }}_score) as {{ side }}_cases, fsum({{ side }}_score) as {{ side }}_sum,
         min({{ side }}_score) as {{ side }}_min, max({{ side }}_score) as {{ side }}_max,
         {% endfor %}
-        {% if reduce in ('max', 'min') %}
+        {% if reduce in ('max', 'min', 'at_least_{K}') %}
         min(least(baseline_repeats, candidate_repeats)) as fewest_repeats,
         max(greatest(baseline_repeats, candidate_repeats)) as most_repeats,
+        {% endif %}
+        {% if resolved.may_hold_placeholders %}
+        max(if(least(baseline_score, candidate_score) < 0, least(baseline_score, candidate_score), null)) as highest_negative,
         {% endif %}
         {% if resolved.is_binary %}
         true as is_binary, comparison

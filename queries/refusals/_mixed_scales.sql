@@ -27,14 +27,4 @@ sides as (
     {% endfor %}
 )
 
-select
-    percentages.comparison,
-    min(format('{} looks like fractions (mean {:.3g}) and {} like percentages (mean {:.3g})',
-        fractions.name, fractions.mean, percentages.name, percentages.mean)) as problem
-from (from sides where highest > 1 and highest <= 100) as percentages
--- Only the least fraction that could do is tried: pairing every slice with every other would be quadratic.
-asof join (from sides where highest <= 1) as fractions
-    on percentages.comparison = fractions.comparison and percentages.among = fractions.among
-    and _least_fraction(percentages.mean) <= fractions.mean
-where scales_look_mixed(fractions.mean, percentages.mean)
-group by percentages.comparison
+from mixed_scales(sides)

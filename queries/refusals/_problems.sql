@@ -22,6 +22,12 @@ with kinds as (
     {% endif %}
 ),
 
+overlap as (
+    select comparison, coalesce(sum(cases) filter (where not starts_with(coalesce(problem, ''), 'missing')), 0) / sum(cases) as shared_share
+    from {{ ref('tallies') }}
+    group by comparison
+),
+
 problems as (
     select
         comparison, kind,
@@ -38,16 +44,22 @@ problems as (
         end as problem,
         case
             when kind is null then '`evalsql run summary` shows what each arm holds'
+            when is_absence and shared_share = 0 then 'The arms share no case id. Check which column is read as the id (--map case_id=COLUMN)'
             when is_absence then 'Rerun them, or leave them out with --missing drop'
-                || if(gain_sign < 0, '', ', or count them as 0 with --missing zero')
+                {% if resolved.aggregate in ('mean', 'macro', 'quantile') and not resolved.range %}
+                || if(gain_sign > 0 and shared_share >= 0.5, ', or count them as 0 with --missing zero', '')
+                {% endif %}
+            when starts_with(kind, 'score is out') then 'The range is declared as ' || replace({{ resolved.text('range') }}, ',', ' to ')
+                || '. Correct it or, if such a value means no score, declare it with --unscored'
             when kind = 'slice differs' then 'Give every arm the same labels with `evalsql ingest --into slices`'
             when kind = 'label differs' then 'Give --by and --cluster a key that describes the case, not the run'
             when kind = 'repeat counts differ'
                 then 'The best or worst of unequal numbers of tries is no fair comparison; use --reduce mean'
             else 'If they are still the same questions, pass --match id'
         end as remedy,
-        {{ 'false' if missing == 'refuse' else 'is_absence' }} as waived
+        {{ 'false' if missing == 'refuse' else 'is_absence and shared_share > 0' }} as waived
     from kinds
+    left join overlap using (comparison)
     join {{ ref('_comparisons') }} using (comparison)
     where kind is null or baseline_key + candidate_key is not null
 
@@ -58,7 +70,7 @@ problems as (
     where gain_sign < 0
     {% endif %}
 
-    {% if reduce in ('max', 'min') %}
+    {% if reduce in ('max', 'min', 'at_least_{K}') %}
     union all
     select
         comparison, null, format('cases have from {} to {} repeats', min(fewest_repeats), max(most_repeats)),
@@ -90,7 +102,12 @@ problems as (
     where contract_differs(field, before.value, after.value)
     {% endif %}
 
-    {% if resolved.has_scores_over_one and not same_unit %}
+    {% if resolved.aggregate != 'mean' or resolved.range or resolved.may_hold_placeholders %}
+    union all
+    select comparison, null, problem, remedy, false from {{ ref('_unfit_definition') }}
+    {% endif %}
+
+    {% if resolved.has_scores_over_one and not same_unit and not resolved.formula %}
     union all
     select comparison, null, problem, 'Put them on one scale or, if they already are, pass --same-unit', false
     from {{ ref('_mixed_scales') }}

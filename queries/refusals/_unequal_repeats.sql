@@ -1,7 +1,7 @@
 /*
 help = "Refuses the best or worst of unequal numbers of repeats, and a slice that the chosen arms lack."
 */
-{% if reduce in ('max', 'min') %}
+{% if reduce in ('max', 'min', 'at_least_{K}') %}
 select format(
     'Cases of {} ({} on {}) have from {} to {} scored repeats. --reduce {} needs the same number for every case; use --reduce mean.',
     quoted(arm), metric, dataset, fewest_repeats, most_repeats, {{ reduce }}

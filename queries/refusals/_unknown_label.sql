@@ -4,7 +4,7 @@ help = "Refuses a mistyped slice or meta key, where an empty result would pass f
 [params]
 slice = { required = false, names = "", help = "Only the cases of this slice." }
 by = { required = false, help = "Group by this meta key instead of by slice." }
-cluster = { required = false, help = "Treat cases with the same value of this meta key, or the same `slice`, as one draw." }
+cluster = { required = false, of_metric = true, help = "Treat cases with the same value of this meta key, or the same `slice`, as one draw. Default: the metric's own; `none` turns that off." }
 */
 {% if (slice or by or cluster) and resolved.series %}
 with missed as materialized (

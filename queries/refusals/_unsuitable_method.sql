@@ -4,7 +4,9 @@ help = "Refuses a method that does not suit the scores."
 [params]
 method = { type = "choice", choices = ["auto", "newcombe", "t", "bootstrap"], default = "auto", help = "How the interval is made. auto is newcombe for binary scores without --cluster, else t." }
 */
-{% if cluster and method in ('newcombe', 'bootstrap') %}
+{% if resolved.aggregate != 'mean' and method != 'auto' %}
+select '--method is for means, and {{ 'a formula' if resolved.formula else resolved.aggregate_name }} has an interval of its own. Leave it out.' as refusal
+{% elif cluster and method in ('newcombe', 'bootstrap') %}
 select '--method ' || {{ method }} || ' treats cases as independent, so it cannot take --cluster. Use --method t.' as refusal
 from (select count(*) from {{ ref('tallies', by=none) }})
 {% elif method == 'newcombe' %}

@@ -24,7 +24,11 @@ checks as (
             ['slices', 'the cases are all in one slice', 'evalsql ingest LABELS.csv --into slices'], null),
         {% if not (costs or default_cost) %}
         -- Costs that were asked for must work or be refused; stored ones that fall short are only reported.
-        case when unpriced is not null then if(has_costs,
+        case when direction is null then ['cost', 'which way is better is not known', '--direction higher|lower']
+        {% if resolved.aggregate != 'mean' %}
+        when true then ['cost', 'costs can only weigh a mean', '--aggregate mean']
+        {% endif %}
+        when unpriced is not null then if(has_costs,
             ['cost', 'no cost is stored for ' || unpriced, '--default-cost N'],
             ['cost', 'no slice costs are stored', 'evalsql ingest COSTS.csv --into slice_costs']
         ) end,

@@ -1,13 +1,19 @@
 /*
-help = "One numbered row for each comparison. `gain_sign` times a delta is positive where the candidate is better."
+help = "One numbered row for each comparison. `gain_sign` times a delta is positive where the candidate is better, or null if that is unknown."
 materialize = true
 */
+{% macro told(column) -%}
+case{% for row in definitions.directions %} when {{ 'metric = %s' % row[0] if row[0] else 'true' }} then '{{ row[column] }}'{% endfor %} end
+{%- endmacro %}
 select (row_number() over (order by dataset, metric, baseline, candidate))::integer as comparison,
     baseline, candidate, dataset, metric, must_be_sound, min(if(arm = baseline, series_key, null)) as baseline_key,
     min(if(arm = candidate, series_key, null)) as candidate_key,
     arg_max(if(field = 'direction', value, null), arm = coalesce(baseline, arm)) as declared_direction,
     arg_max(if(field = 'unit', value, null), arm = coalesce(baseline, arm)) as unit,
-    if(coalesce(declared_direction = 'lower', is_expense(metric)), -1, 1) as gain_sign, max(largest) as largest,
+    coalesce({{ told(1) ~ ', ' if definitions.directions else '' }}declared_direction, direction_by_name(metric, {{ definitions.higher }},
+        {{ definitions.lower }}, {{ definitions.unclear }})) as direction,
+    case direction when 'higher' then 1 when 'lower' then -1 end as gain_sign, max(largest) as largest,
+    coalesce({{ told(2) ~ ', ' if definitions.directions else '' }}case when declared_direction is not null then 'stored' when direction is not null then 'name' end) as direction_from,
     bool_and(has_inputs) as has_inputs, bool_and(has_expected) as has_expected, bool_and(has_outputs) as has_outputs,
     bool_or(repeated) as repeated, bool_or(is_usage) as is_usage, bool_and(is_binary) as rows_are_binary,
     bool_and(field is not null) as has_contracts, exists (from _slice_labels) as has_labels,

@@ -5,7 +5,16 @@ help = "Each arm's metrics on each dataset, with what is known about them withou
 metric = { required = false, help = "The metric, or tokens_in, tokens_out, latency_ms or cost. Inferred if there is only one." }
 dataset = { required = false, help = "The dataset. Inferred if there is only one." }
 */
-select *, false as is_usage from _series
+{% if definitions.derived %}
+with series as (
+    from _series
+    {% for name, keys in definitions.derived %}
+    union all
+    select * replace ({{ name }} as metric, 0 as largest, false as is_binary) from _series where series_key in ({{ keys }})
+    {% endfor %}
+)
+{% endif %}
+select *, false as is_usage from {{ 'series' if definitions.derived else '_series' }}
 {% if metric %}
 where metric = {{ metric }} and dataset = coalesce({{ dataset }}, dataset)
 union all by name

@@ -5,7 +5,7 @@ help = "The stored rows of the arms that are compared: one for each case and rep
 {% set keys = resolved.keys or '(select unnest([baseline_key, candidate_key]) from %s)' % ref('_comparisons') %}
 {% if metric and resolved.is_usage %}
 select * from (
-    select metrics.series_key, stored.* exclude (series_key, score), case
+    select metrics.series_key, stored.* exclude (series_key, score, error), if(is_usage, null, error) as error, case
         when not is_usage then score when metrics.metric = 'tokens_in' then tokens_in
         when metrics.metric = 'tokens_out' then tokens_out when metrics.metric = 'latency_ms' then latency_ms else cost
     end as score
@@ -14,7 +14,7 @@ select * from (
         and (is_usage or beside.metric = metrics.metric)
     join {{ stored }} as stored on stored.series_key = beside.series_key
 ) as beside_each_metric
--- Usage stands beside each metric's score, and counts once.
+-- Usage stands beside each metric's score, and counts once. A call that ended in an error took its time too.
 qualify row_number() over (partition by series_key, case_key, repeat order by score desc nulls last) = 1
 {% else %}
 select * from {{ stored }} where series_key in {{ keys }}

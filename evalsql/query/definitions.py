@@ -1,0 +1,163 @@
+"""What each metric means in one call: by a flag, else the project file, else what was stored with it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from evalsql.errors import EvalsqlError, listing, unknown
+from evalsql.metrics.fields import FIELDS, checked
+from evalsql.query.cache import remembered
+from evalsql.query.parameters import MetricOption, Parameter
+from evalsql.query.project import Project
+from evalsql.resources import QUERIES
+from evalsql.sqltext import literal
+
+if TYPE_CHECKING:
+    from evalsql.metrics.formulas import Formula
+
+Row = Mapping[str, Any]
+Fetch = Callable[[str], list[tuple[Any, ...]]]
+# One value for several metrics would be wrong for some of them.
+OF_ONE_METRIC = ("direction", "range", "formula")
+OTHER_WAY = {"aggregate": "formula", "formula": "aggregate"}
+
+
+@dataclass(frozen=True)
+class Definition:
+    """A metric's fields in their stored spelling, each with where it came from. Those left at the default are absent."""
+
+    values: Mapping[str, str] = field(default_factory=dict)
+    origins: Mapping[str, str] = field(default_factory=dict)
+
+    def given(self, parameters: Mapping[str, str | None]) -> "Definition":
+        """With these fields set by a query's parameters."""
+        values = {name: value for name, value in parameters.items() if value is not None}
+        return Definition({**self.values, **values}, {**self.origins, **dict.fromkeys(values, "flag")})
+
+    @property
+    def method(self) -> frozenset[tuple[str, str]]:
+        """All that shapes the SQL. `_comparisons` resolves the direction, which one scan can mix."""
+        return frozenset((name, value) for name, value in self.values.items() if name != "direction")
+
+
+class Definitions:
+    def __init__(self, project: Project, flags: Mapping[str, Mapping[str | None, str]] | None = None) -> None:
+        """`flags` gives each field's values by metric, and under None for any metric."""
+        self._project, self._flags = project, flags or {}
+        self._defaults = {name: checked(name, value) for name, value in project.defaults.items() if name in FIELDS}
+        self._fetch: Fetch | None = None
+        self._metrics: frozenset[str] = frozenset()
+        # The formulas that are not stored metrics, each with the series whose rows it is computed from.
+        self.derived: dict[str, list[int]] = {}
+        # What has been resolved, so that SQL written after the session still follows it.
+        self.seen: dict[tuple[str | None, str, str], Definition] = {}
+
+    def attach(self, fetch: Fetch, metrics: Iterable[str], arms: Sequence[str]) -> None:
+        """Look at the data. `arms` are those that the call names."""
+        self._fetch, self._metrics = fetch, frozenset(metrics)
+        formulas = {name for name, own in self._project.metrics.items() if "formula" in own}
+        for name in sorted(formulas.union(filter(None, self._flags.get("formula", ())))):
+            if text := self.told(name).values.get("formula"):
+                from evalsql.query.derived import carriers
+
+                if keys := carriers(fetch, name, self.formula(text), arms, insist=name not in formulas):
+                    self.derived[name] = keys
+        known = {*self._metrics, *self.derived}
+        for named in self._flags.values():
+            for name in sorted(set(filter(None, named)) - known):
+                raise unknown("metric", name, known)
+
+    def formula(self, text: str) -> "Formula":
+        from evalsql.metrics.formulas import parse
+
+        return parse(text, self._metrics)
+
+    def told(self, metric: str | None) -> Definition:
+        """What flags and the project file say."""
+        flagged = {name: named.get(metric, named.get(None)) for name, named in self._flags.items()}
+        return _layered(
+            [("flag", flagged), ("project", self._project.metrics.get(metric or "", {})), ("project", self._defaults)]
+        )
+
+    def directions(self) -> dict[str | None, tuple[str, str]]:
+        """Each metric's told direction and its origin. Under None, that of any other metric."""
+        told = {name: self.told(name) for name in (*self._project.metrics, *self._flags.get("direction", ()), None)}
+        directed = {name: each for name, each in told.items() if "direction" in each.values}
+        return {name: (each.values["direction"], each.origins["direction"]) for name, each in directed.items()}
+
+    def of(self, comparisons: Sequence[Row]) -> list[Definition]:
+        """The definition of each comparison's metric."""
+        stored = self._stored({row[side] for row in comparisons for side in ("baseline", "candidate")} - {None})
+        # An arm that declares nothing goes by the others in its comparisons. An arm read alone goes by itself.
+        shared: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
+        for side in ("candidate", "baseline"):
+            for row in comparisons:
+                shared[row["dataset"], row["metric"]] |= stored[row[side], row["dataset"], row["metric"]]
+        definitions = []
+        for row in comparisons:
+            key = (None if row["baseline"] else row["candidate"], row["dataset"], row["metric"])
+            told = self.told(row["metric"])
+            layers = [(told.origins[name], {name: value}) for name, value in told.values.items()]
+            layers = [*layers, ("stored", stored[key] if key[0] else shared[key[1:]])]
+            definitions.append(_layered(layers))
+            self.seen.setdefault(key, definitions[-1])
+        return definitions
+
+    def refuse_unnamed(self, comparisons: Sequence[Row]) -> None:
+        metrics = sorted({row["metric"] for row in comparisons})
+        for name in OF_ONE_METRIC:
+            if len(metrics) > 1 and (value := self._flags.get(name, {}).get(None)):
+                raise EvalsqlError(
+                    f"There are several metrics here: {listing(metrics)}. Say which one --{name} is for, as in "
+                    f"--{name} NAME={value}, or choose one with --metric."
+                )
+
+    def _stored(self, arms: set[str]) -> Mapping[tuple[Any, ...], dict[str, str]]:
+        stored: dict[tuple[Any, ...], dict[str, str]] = defaultdict(dict)
+        if self._fetch and arms:
+            wanted = f"arm in ({', '.join(map(literal, arms))}) and field in {tuple(FIELDS)}"
+            for *key, name, value in self._fetch(
+                f"select arm, dataset, metric, field, value from contracts where {wanted}"
+            ):
+                stored[tuple(key)][name] = value
+        return stored
+
+
+def definitions_in(project: Project, parameters: Mapping[str, Parameter], values: Row) -> Definitions:
+    """The definitions of a call with these values. A flag that names no metric is for the one that --metric names."""
+    flags = {
+        name: values[name] for name, each in parameters.items() if isinstance(each, MetricOption) and values.get(name)
+    }
+    chosen = values.get("metric") if "metric" in parameters and parameters["metric"].names == "metric" else None
+    flags = {field: {name or chosen: value for name, value in named.items()} for field, named in flags.items()}
+    if flags.get("formula", {}).keys() & flags.get("aggregate", {}).keys():
+        raise EvalsqlError("--formula and --aggregate both say how cases become one score. Keep one.")
+    return Definitions(project, flags)
+
+
+def _layered(layers: Iterable[tuple[str, Mapping[str, Any]]]) -> Definition:
+    """Each field from the first layer that has it. A formula and an aggregate are two ways to say one thing."""
+    values: dict[str, str] = {}
+    origins: dict[str, str] = {}
+    for origin, layer in layers:
+        for name, value in layer.items():
+            if value is not None and name not in values and OTHER_WAY.get(name) not in values:
+                values[name], origins[name] = value, origin
+    return Definition(values, origins)
+
+
+@cache
+def name_patterns() -> dict[str, str]:
+    """The well-known names of each kind, as regular expressions."""
+    source = (QUERIES / "metric_names.toml").read_text(encoding="utf-8")
+
+    def build() -> dict[str, str]:
+        import tomllib
+
+        words = {kind: "|".join(names).replace("_", "[^a-z]?") for kind, names in tomllib.loads(source).items()}
+        patterns = {kind: f"(^|[^a-z])({listed})([^a-z]|$)" for kind, listed in words.items()}
+        return patterns | {"higher": f"^({words['alone']})\n|{patterns['higher']}".replace("\n", r"\n")}
+
+    return remembered(f"metric names\n{source}", build)

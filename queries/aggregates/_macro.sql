@@ -1,0 +1,37 @@
+/*
+help = "The mean of the slices' deltas, each weighing the same, with Satterthwaite's degrees of freedom."
+materialize = true
+*/
+{% if resolved.is_paired %}
+with slices as (
+    select comparison, null::varchar as label, cases, baseline_score, candidate_score, se, rose + fell as differing
+    from pooled({{ ref('tallies', cluster=none) }}, label)
+    -- As the aggregate, a slice of one case is refused before this. As a check beside the mean, it is left out.
+    where cases > 1
+)
+{% else %}
+with sums as materialized (
+    select
+        comparison, label, count(*) as cases, fsum(delta) as total, fsum(delta * delta) as squares,
+        max(delta) - min(delta) as spread, count(if(delta <> 0, 1, null)) as differing
+    from {{ ref('_aggregated_cases', cluster=none) }}
+    group by comparison, label, slice
+),
+
+slices as (
+    select *, 0e0 as baseline_score, total / cases as candidate_score,
+        if(spread = 0 and cases > 1, 0, standard_error(cases, total, squares, spread)) as se
+    from sums
+)
+{% endif %}
+
+select
+    comparison, label as slice, favg(baseline_score) as baseline_score, favg(candidate_score) as candidate_score,
+    if(count(se) = count(*), sqrt(fsum(se ^ 2)) / count(*), null) as se,
+    fsum(se ^ 2) ^ 2 / nullif(fsum(se ^ 4 / (cases - 1)), 0) as df,
+    count(*) as slices, sum(differing)::bigint as differing, null::bigint as clusters,
+    -- This many cases of equal weight would be as precise.
+    count(*) ^ 2 / fsum(1 / cases) as effective_cases,
+    if(count(se) < count(*), 'A slice has one case, or scores too large or small, so there is no interval.', null) as reason
+from slices
+group by comparison, label

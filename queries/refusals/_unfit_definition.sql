@@ -1,0 +1,46 @@
+/*
+help = "Comparisons whose cases do not suit their metric's definition."
+*/
+{% macro problem(problem, remedy) %}select comparison, {{ problem }} as problem, '{{ remedy }}' as remedy from {{ ref('_comparisons') }}{% endmacro %}
+{% set name = 'a formula' if resolved.formula else resolved.aggregate_name %}
+select null::integer as comparison, '' as problem, '' as remedy where false
+{% if resolved.aggregate == 'macro' %}
+
+union all
+select comparison, 'a macro average needs two cases in each slice, and ' || listed(list(quoted(slice_name(slice)) order by slice))
+    || if(count(*) = 1, ' has', ' have') || ' one', 'Add cases, or weigh every case the same with --aggregate mean'
+from pooled({{ ref('tallies') }}, slice)
+where cases = 1
+group by comparison
+{% endif %}
+{% if cluster and resolved.aggregate in ('macro', 'quantile', 'auroc') %}
+
+union all
+{{ problem("'the interval of %s treats cases as independent, and these are clustered'" % name, 'Use --aggregate mean or, if they are independent, --cluster none') }}
+{% endif %}
+{% if resolved.formula and reduce != 'mean' %}
+
+union all
+{{ problem("'a formula averages each sum over repeats'", 'Use --reduce mean') }}
+{% endif %}
+{% if missing == 'zero' and (resolved.formula or resolved.aggregate == 'auroc') %}
+
+union all
+{{ problem("'a zero cannot stand for a missing case in %s'" % name, 'Use --missing drop') }}
+{% elif missing == 'zero' and resolved.range %}
+
+union all
+{{ problem("'a zero is outside the range of this metric'", 'Use --missing drop') }} where is_outside(0e0, 0e0, {{ resolved.range | join(', ') }})
+{% endif %}
+{% if resolved.may_hold_placeholders %}
+
+union all
+select comparison, _placeholder_problem(lowest), _placeholder_remedy(lowest, highest)
+from (
+    select comparison, min(least(baseline_min, candidate_min)) as lowest, max(highest_negative) as highest_negative,
+        max(greatest(baseline_max, candidate_max)) as highest
+    from {{ ref('tallies') }}
+    group by comparison
+)
+where has_placeholder(lowest, highest_negative, highest)
+{% endif %}
