@@ -219,7 +219,8 @@ class Compiler:
         unset = {name: None for name, each in self._catalog.parameters(step).items() if each.delta}
         given = {"number": amount.number, "unit": amount.unit or "bare", "flag": parameter.flag}
         name = "_typed_delta" if listed is self._catalog.child(step, COMPARISONS, {}) else "_typed_delta_of_arms"
-        guards.append(converted := self._guard(step, name, {**values, **unset, **given}))
+        (converted,) = self._guards(step, [name], {**values, **unset, **given})
+        guards.append(converted)
         if not amount.unit:
             return plain
         reads.append(converted)

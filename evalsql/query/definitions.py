@@ -26,7 +26,7 @@ OTHER_WAY = {"aggregate": "formula", "formula": "aggregate"}
 
 @dataclass(frozen=True)
 class Definition:
-    """A metric's fields in their stored spelling, each with where it came from. Those left at the default are absent."""
+    """A metric's declared fields, in their stored spelling, each with where it came from."""
 
     values: Mapping[str, str] = field(default_factory=dict)
     origins: Mapping[str, str] = field(default_factory=dict)
@@ -52,7 +52,7 @@ class Definitions:
         # The formulas that are not stored metrics, each with the series whose rows it is computed from.
         self.derived: dict[str, list[int]] = {}
         # What has been resolved, so that SQL written after the session still follows it.
-        self.seen: dict[tuple[str | None, str, str], Definition] = {}
+        self.seen: dict[tuple[Any, ...], Definition] = {}
 
     def attach(self, fetch: Fetch, metrics: Iterable[str], arms: Sequence[str]) -> None:
         """Look at the data. `arms` are those that the call names."""

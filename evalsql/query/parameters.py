@@ -29,7 +29,7 @@ class Json(str):
 
 @dataclass(frozen=True)
 class Amount:
-    """A delta typed in points (2pt) or as a share of the baseline's score (10%). Only the data can say how much it is."""
+    """A delta typed in points (2pt) or as a share of the baseline's score (10%), which only the data can convert."""
 
     number: float
     unit: str

@@ -15,6 +15,8 @@ DECISIVE = (
     *("baseline_key", "candidate_key", "same_cases", "repeated", "is_usage", "rows_are_binary"),
     *("has_labels", "has_inputs", "has_expected", "has_outputs"),
 )
+# The columns that become a fact of the same name, true if they are for any comparison.
+IF_ANY = ("repeated", "is_usage", "has_labels", "has_inputs", "has_expected", "has_contracts")
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,7 @@ class Resolved(Meaning):
 
     @classmethod
     def of(cls, comparisons: Sequence[Mapping[str, Any]], meaning: Meaning) -> Self:
-        def some(column: str) -> bool:
+        def some(column: str) -> Any:
             return any(row[column] for row in comparisons)
 
         baselines, candidates = ({row[key] for row in comparisons} - {None} for key in DECISIVE[:2])
@@ -78,8 +80,7 @@ class Resolved(Meaning):
             and not any("formula" in each.values for each in meaning.definitions),
             has_outputs=any(row["has_outputs"] and not row["repeated"] for row in comparisons),
             has_scores_over_one=any((row["largest"] or 0) > 1 for row in comparisons),
-            **{name: some(name) for name in ("repeated", "is_usage", "has_labels", "has_inputs", "has_expected")},
-            has_contracts=some("has_contracts"),
+            **{name: some(name) for name in IF_ANY},
         )
 
 
@@ -91,8 +92,9 @@ def _listed(keys: set[int]) -> str:
 def stored_definition_check(table: str) -> str:
     """A SELECT with a `refusal` if the database defines a metric in a way that SQL for any data does not follow."""
     return (
-        f"select 'Give `evalsql show` this database: it defines ' || metric from {table} join contracts using (dataset, metric) "
-        "where arm in (baseline, candidate) and field in ('aggregate', 'formula', 'reduce', 'cluster', 'unscored', 'errors')"
+        f"select 'Give `evalsql show` this database: it defines ' || metric from {table} "
+        "join contracts using (dataset, metric) where arm in (baseline, candidate) "
+        "and field in ('aggregate', 'formula', 'reduce', 'cluster', 'unscored', 'errors')"
     )
 
 

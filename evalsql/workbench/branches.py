@@ -66,9 +66,8 @@ def _text(query: Query, parameters: Mapping[str, Parameter], values: Mapping[str
 
 def _values(parameter: Parameter) -> list[Any]:
     """All that a template can tell apart. Given comes first, since only a given value has a placeholder to misuse."""
-    given = {"bool": [True, False], "choice": [re.sub(r"\{(K|NN)}$", "2", each) for each in parameter.choices]}.get(
-        parameter.type, [_given(parameter)]
-    )
+    choices = [re.sub(r"\{(K|NN)}$", "2", each) for each in parameter.choices]
+    given: list[Any] = [True, False] if parameter.type == "bool" else choices or [_given(parameter)]
     return list(dict.fromkeys([*given, *([] if parameter.required else [parameter.default])]))
 
 

@@ -6,6 +6,7 @@ guards = ["_unlabelled"]
 [params]
 positive = { required = false, help = "The label of the positive class; all others are negative. Default: 1, true, yes or positive." }
 */
+{% if resolved.aggregate == 'auroc' %}
 {% set sides = ['baseline', 'candidate'] if resolved.is_paired else ['candidate'] %}
 with labelled as materialized (
     select comparison, label, is_positive(expected, {{ positive }}) as is_hit, {% for side in sides %}{{ side }}_score, {% endfor %}count(*) as copies
@@ -60,3 +61,4 @@ select
     if(count(*) < 2 or min(cases) < 5, 'AUROC needs at least 5 cases of each label.', null) as reason
 from (select *, if(spread <= 1e-12, 0, standard_error(cases, total, squares, spread) ^ 2) as variance from classes)
 group by comparison, label
+{% endif %}

@@ -2,6 +2,7 @@
 help = "A formula over sums, with the jackknife's standard error: how much the delta changes as each case is left out."
 materialize = true
 */
+{% if resolved.formula %}
 {% set sides = ['baseline', 'candidate'] if resolved.is_paired else ['candidate'] %}
 {% macro value(side, sum) %}{{ resolved.formula.over(sum.replace('TERM', side ~ '_term_{0}')) }}{% endmacro %}
 {% macro each_term(pattern) -%}
@@ -68,3 +69,4 @@ select
     if(fourths > squares ^ 2 / draws, least(draws - 1, 2 * squares ^ 2 / (fourths - squares ^ 2 / draws)), draws - 1) as df
 from totals
 join moments on moments.comparison = totals.comparison and moments.label is not distinct from totals.label
+{% endif %}

@@ -8,7 +8,8 @@ unit = { type = "choice", choices = ["bare", "pt", "%"], default = "bare", help 
 flag = { default = "", help = "The option that it was given to." }
 */
 with scores as (
-    select metric, scale, span, baseline_score, greatest(abs(baseline_score), abs(candidate_score)) as size, largest
+    -- A threshold does nothing to binary scores, so any number will do.
+    select metric, scale, if(is_binary and {{ flag }} in ('--threshold', '--step'), null, span) as span, baseline_score, greatest(abs(baseline_score), abs(candidate_score)) as size, largest
     from {{ ref('delta') }}
     join (select baseline, candidate, dataset, metric, largest from {{ ref('_comparisons') }}) using (baseline, candidate, dataset, metric)
 )

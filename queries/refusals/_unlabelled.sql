@@ -4,6 +4,7 @@ help = "Refuses AUROC where a case has no label, a label is of neither class, or
 [params]
 positive = { required = false, help = "The label of the positive class; all others are negative. Default: 1, true, yes or positive." }
 */
+{% if resolved.aggregate == 'auroc' %}
 with labels as materialized (
     select comparison, expected, count(*) as cases from {{ ref('_aggregated_cases', by=none, cluster=none) }} group by all
 )
@@ -20,3 +21,4 @@ end as refusal
 from (select *, is_positive(expected, {{ positive }}) as is_hit from labels)
 join {{ ref('_comparisons') }} using (comparison)
 group by comparison, metric
+{% endif %}
