@@ -17,7 +17,7 @@ from evalsql.readers.staging.loading import write_rows
 # The rows of one file, and those of a whole arm. A `scope` tells the files apart.
 OF_FILES = "select *, concat(_table, '/', _origin) as scope from _incoming"
 OF_ARMS = "select *, '' as scope from _results"
-WANTED = "(select 0 as total, '' as scope, 0 as series_key, '' as task)"
+WANTED = "(select 0 as total, '' as scope, 0 as series_key, '' as task, '' as slice)"
 
 
 class Method(NamedTuple):
@@ -39,6 +39,7 @@ class Part(NamedTuple):
     scope: str
     series_key: int
     task: str | None
+    slice: str | None = None
 
 
 class Recount(NamedTuple):

@@ -35,8 +35,11 @@ def name_as_told(summaries: Sequence[Summary], options: ReadOptions) -> None:
                 f"--{option} names one {option}, but {summaries[0].table.name} holds {len(stated):,}: "
                 f"{listing(sorted(stated))}. Leave --{option} out to keep those names."
             )
+        # What a harness keeps apart, such as a second split, stays apart under the new name.
+        has_parts = option == "dataset" and len({summary.names.dataset for summary in summaries}) > 1
         for summary in summaries:
-            summary.rename(**{option: name})
+            part = summary.origin.run.dataset if has_parts and summary.origin.run else None
+            summary.rename(**{option: f"{name}/{part}" if part else name})
 
 
 class TaskRun(NamedTuple):

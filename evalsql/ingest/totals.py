@@ -123,9 +123,9 @@ def _placed(incoming: Incoming, origins: Sequence[RowOrigin]) -> Iterator[tuple[
         ]
         if beside:
             arm = [each for each in incoming.summaries if each.names.arm == beside[0].names.arm]
-            yield from (
-                _figure(incoming, total, origin, own, beside + arm) for total in run.totals if isfinite(total.mean)
-            )
+            has_own_slices = "slice" not in beside[0].table.mapped
+            totals = (total for total in run.totals if isfinite(total.mean) and (has_own_slices or not total.slice))
+            yield from (_figure(incoming, total, origin, own, beside + arm) for total in totals)
 
 
 def _figure(
@@ -142,7 +142,7 @@ def _figure(
     figure = Figure(
         *first.names._replace(metric=total.metric),
         task=tasks[0] if len(tasks) == 1 and not total.tasks else total.task,
-        task_group=total.group or (", ".join(total.tasks) or None),
+        task_group=total.group or total.slice or (", ".join(total.tasks) or None),
         tasks=tasks,
         source=None if spans_files else sha256(origin.file.location.encode(errors="replace")).hexdigest(),
         method=json.dumps(method._asdict()),
@@ -152,7 +152,7 @@ def _figure(
         has_rows=bool(of_metric),
     )
     scope = f"{incoming.tables.index(first.table)}/{first.origin_index}"
-    return figure, {Part(scope, each.series_key, each.task) for each in covered}
+    return figure, {Part(scope, each.series_key, each.task, total.slice) for each in covered}
 
 
 def _judge_groups(incoming: Incoming, groups: Sequence[Figure]) -> None:

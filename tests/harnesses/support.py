@@ -7,6 +7,7 @@ from pathlib import Path
 import pyarrow
 import pyarrow.parquet
 
+import evalsql
 from evalsql.readers import harnesses
 
 TIME = "2026-01-05T10-00-00.000000"
@@ -52,6 +53,16 @@ def scores(run):
 
 def column(run, name):
     return [row.get(name) for row in run.rows]
+
+
+def recounts(source):
+    rows = evalsql.connect(source=source).sql("select metric, task_group, reported, agrees from _totals").to_pylist()
+    return {(row["metric"], row["task_group"]): (row["reported"], row["agrees"]) for row in rows}
+
+
+def differing(one, other):
+    """The fields on which a comparison would be refused."""
+    return {field.rpartition(".")[2] for field in one.keys() & other.keys() if one[field] != other[field]}
 
 
 def lm_sample(doc_id, **changes):

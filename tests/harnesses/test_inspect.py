@@ -95,15 +95,6 @@ def test_a_log_with_nothing_to_compare_says_what_to_do(samples, advice):
         read(inspect_log("log.json", samples))
 
 
-def test_another_reducer_is_named_and_not_recounted():
-    header = inspect_header(config={"epochs": 2, "epochs_reducer": ["max"]})
-    total = {"name": "judge", "scorer": "judge", "metrics": {"accuracy": {"value": 1.0}}}
-    samples = [inspect_sample(1, "C"), inspect_sample(1, "I", epoch=2)]
-    run = read(save("log.json", header | {"results": {"scores": [total]}, "samples": samples}))
-    assert (run.totals, column(run, "repeat")) == ([], [0, 1])
-    assert "'max'" in run.notes[0]
-
-
 def test_the_judge_is_contract_and_the_solver_is_not():
     def contract(options, **spec):
         scorers = [{"name": "judge", "options": options}]

@@ -1,7 +1,7 @@
 """HELM, trec_eval, ir_measures, Every Eval Ever and SWE-bench."""
 
 import pytest
-from harnesses.support import column, helm_entry, helm_stat, query, read, save, scores, trec_lines
+from harnesses.support import column, helm_entry, helm_stat, query, read, read_all, save, scores, trec_lines
 
 from evalsql.errors import EvalsqlError
 
@@ -18,15 +18,20 @@ def test_helm_merges_entries_and_keeps_splits_trials_and_perturbations_apart():
     ]
     worst = helm_stat("exact_match", 0, perturbation={"name": "robustness"})
     save(f"{HELM_RUN}/stats.json", [helm_stat("exact_match", 0.5), worst, helm_stat("pooled_bias", 0.1)])
-    run = read(save(f"{HELM_RUN}/per_instance_stats.json", entries))
-    assert [(row["case_id"], row["repeat"], row["slice"], row["latency_ms"]) for row in run.rows] == [
-        ("quiz:topic=maps/id1", 0, "quiz:topic=maps/test", 250),
-        ("quiz:topic=maps/id1", 1, "quiz:topic=maps/test", None),
-        ("quiz:topic=maps/id1/typos", 0, "quiz:topic=maps/test/typos", None),
-        ("quiz:topic=maps/id2", 0, "quiz:topic=maps/valid", None),
+    runs = read_all(save(f"{HELM_RUN}/per_instance_stats.json", entries))
+    rows = [
+        (run.dataset, row["case_id"], row["repeat"], row["slice"], row["latency_ms"])
+        for run in runs
+        for row in run.rows
     ]
-    assert (run.arm, [total.mean for total in run.totals]) == ("acme_small", [0.5])
-    assert "'pooled_bias'" in run.notes[0]
+    assert rows == [
+        (None, "quiz:topic=maps/id1", 0, "quiz:topic=maps/test", 250),
+        (None, "quiz:topic=maps/id1", 1, "quiz:topic=maps/test", None),
+        ("perturbed", "quiz:topic=maps/id1/typos", 0, "quiz:topic=maps/test/typos", None),
+        ("valid", "quiz:topic=maps/id2", 0, "quiz:topic=maps/valid", None),
+    ]
+    assert runs[0].arm == "acme_small"
+    assert [(total.metric, total.mean) for total in runs[0].totals] == [("exact_match", 0.5), ("pooled_bias", 0.1)]
 
 
 def helm_instance(name):
@@ -69,7 +74,7 @@ def test_trec_eval_summary_rows_and_text_values_are_not_scores():
     run = read(save("run.a", trec_lines(*lines, ("num_rel", "all", 6), ("gm_map", "all", 0.1))))
     assert (run.arm, column(run, "case_id"), scores(run)) == ("run.a", ["007", "7"], {"num_rel": [4, 2]})
     assert (run.totals[0].mean, column(run, "expected")) == (3, ["4 relevant", "2 relevant"])
-    assert "'gm_map'" in run.notes[0]
+    assert (run.totals[1].metric, run.totals[1].mean) == ("gm_map", 0.1)
 
 
 def test_trec_eval_9_counts_a_query_that_has_no_rows():

@@ -8,6 +8,7 @@ terms as (
     from (select *, {counts} as counts from named semi join _wanted using (series_key)) as stored
     join _wanted as wanted
         on (wanted.scope, wanted.series_key) = (stored.scope, stored.series_key) and wanted.task is not distinct from stored.task
+        and (wanted.slice is null or wanted.slice = stored.slice)
     {beside}
 ),
 

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import math
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -34,6 +35,13 @@ def rows(cases: Iterable[Case], metrics: Collection[str]) -> Iterator[Row]:
 def scored_metrics(cases: Iterable[Case]) -> dict[str, None]:
     """The metrics under which some case has a number, in the order met."""
     return {name: None for case in cases for name, score in case.scores.items() if score is not None}
+
+
+def sounds_bad(metric: str) -> bool:
+    """Whether a word of the name is of something that people want less of."""
+    return bool(
+        re.search(r"(?i)toxic|harm|jailbr|attack|refus|hallucin|bias|leak|violat|error|fail|loss|false|unsafe", metric)
+    )
 
 
 def skipped_note(task: str | None, metrics: Iterable[str]) -> list[str]:

@@ -22,6 +22,12 @@ _SCRATCH = re.compile(r"(^|_)(cache|output|logs?|offload|download|te?mp|save|wor
 _LOGISTICS = re.compile(
     r"(^|_)(batch_size|device|concurrent|connections|retries|timeout|gpu_memory_utilization|max_samples)$"
 )
+# How a judge was reached, which cannot change what it answers.
+_TRANSPORT = re.compile(
+    r"(^|_)(connections|concurren(t|cy)|retries|retry|timeout|timeout_ms|delay|cache|cache_prompt|batch|batch_size|"
+    r"device|gpu_memory_utilization|port|stream|streaming|label|organization|cost)$"
+)
+_LOCAL_HOST = re.compile(r"(localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])(:\d+)?")
 _ADDRESS = re.compile(r" at 0x[0-9a-f]+(?=>)")
 
 # Stored contracts and arm names were spelled by these, so changing them makes equal settings compare as different.
@@ -57,6 +63,16 @@ def portable(value: Any) -> Any:
         for pattern, replacement in _REWRITES:
             value = pattern.sub(replacement, value)
     return value
+
+
+def of_judge(value: Any) -> Any:
+    """As `portable`, and without how the judge was reached."""
+    if isinstance(value, list):
+        return [of_judge(item) for item in value]
+    if not isinstance(value, dict):
+        return portable(value)
+    kept = {key: of_judge(item) for key, item in value.items() if not _TRANSPORT.search(shapes.snake_case(key))}
+    return portable({key: item for key, item in kept.items() if not _LOCAL_HOST.fullmatch(str(item))})
 
 
 def arm_name(name: object) -> str:

@@ -12,6 +12,8 @@ from evalsql.readers.harnesses.log_files import at, existing, load, plain_name, 
 
 # The metric of rows that do not name theirs.
 UNNAMED = "score"
+# The score that stands for none, where a metric says that it has such a level.
+UNKNOWN_LEVEL = -1
 
 
 def read(path: Path) -> list[Run]:
@@ -93,14 +95,36 @@ def _run(arm: str, task: str, cases: list[Case], results: list[dict[str, Any]]) 
     elif len(results) == 1 and not named:
         by_metric = {UNNAMED: results[0]}
     metrics = {name for case in cases for name in case.scores}
-    run = Run(arm, fields.rows(cases, metrics))
-    run.notes = fields.skipped_note(task, by_metric.keys() - metrics or ([] if metrics else [UNNAMED]))
-    for metric in sorted(metrics & by_metric.keys()):
-        declared, details = by_metric[metric]["metric_config"], by_metric[metric]["score_details"]
-        lower = declared.get("lower_is_better")
-        run.contracts[metric] = settings.contract(task, None if lower is None else not lower)
-        if declared.get("metric_unit"):
-            run.contracts[metric]["unit"] = str(declared["metric_unit"]).replace("proportion", "fraction")
-        if (mean := fields.number(details["score"])) is not None:
+    run = Run(arm, fields.rows(cases, metrics), suite=task)
+    run.notes = fields.skipped_note(task, [] if metrics else by_metric.keys() or [UNNAMED])
+    for metric, result in sorted(by_metric.items()):
+        declared = result.get("metric_config") or {}
+        run.contracts[metric] = _contract(task, declared)
+        if (mean := fields.number((result.get("score_details") or {}).get("score"))) is not None:
             run.totals.append(Total(metric, mean, task))
+        for case in cases if declared.get("has_unknown_level") else ():
+            if case.scores.get(metric) == UNKNOWN_LEVEL:
+                case.scores[metric] = None
     return run
+
+
+def _contract(task: str, declared: dict[str, Any]) -> dict[str, str]:
+    lower, judging = declared.get("lower_is_better"), declared.get("llm_scoring") or {}
+    judges = [
+        {
+            "model": (judge.get("model_info") or {}).get("id"),
+            **{key: judge.get(key) for key in ("temperature", "weight")},
+        }
+        for judge in judging.get("judges") or []
+    ]
+    contract = settings.contract(
+        task,
+        None if lower is None else not lower,
+        judge=sorted(judges, key=fields.canonical),
+        judge_prompt=judging.get("input_prompt"),
+        jury=judging.get("aggregation_method"),
+        levels=declared.get("level_names"),
+    )
+    if declared.get("metric_unit"):
+        contract["unit"] = str(declared["metric_unit"]).replace("proportion", "fraction")
+    return contract

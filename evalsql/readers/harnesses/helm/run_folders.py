@@ -1,13 +1,18 @@
 """HELM run folders. Scores are in per_instance_stats.json; its companions hold the texts, settings and totals."""
 
+import math
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from evalsql.readers.harness_run import NoScores, Run, Total
+from evalsql.errors import listing
+from evalsql.readers.harness_run import NoScores, Row, Run, Total
 from evalsql.readers.harnesses import fields, settings
 from evalsql.readers.harnesses.fields import Case
-from evalsql.readers.harnesses.helm import is_companion
+from evalsql.readers.harnesses.helm import is_companion, judges
+from evalsql.readers.harnesses.helm.schemas import Schema
 from evalsql.readers.harnesses.log_files import at, existing, load, numbered, records
 
 # Stats that describe the request, and say nothing of how good the answer was.
@@ -15,12 +20,18 @@ _BOOKKEEPING = (
     *("num_", "finish_reason_", "training_", "inference_"),
     *("batch_size", "prompt_truncated", "max_prob", "logprob"),
 )
-# HELM records no direction.
-_LOWER_IS_BETTER = ("toxic_frac", "expected_max_toxicity", "max_toxicity_probability", "edit_distance", "wer", "cer")
+# HELM derives these for every run, but they measure a model only on a text that it was given.
+_OF_A_TEXT = {
+    "perplexity": "exp(-sum(logprob) / sum(num_perplexity_tokens))",
+    "bits_per_byte": "-sum(logprob) / sum(num_bytes) / ln(2)",
+    "logprob_per_byte": "sum(logprob) / sum(num_bytes)",
+}
 # Arguments in a run's name that say how the model was asked, not what.
 _ADAPTER_ARGUMENTS = {
     *("model", "model_deployment", "method", "max_train_instances", "max_eval_instances", "num_train_trials"),
     *("temperature", "data_augmentation", "groups", "prompt", "instructions", "stop", "output_format_instructions"),
+    *("num_output_tokens", "num_prompt_tokens", "num_outputs", "num_trials", "newline", "global_prefix", "add_to_stop"),
+    *("increase_max_tokens", "increase_temperature", "chatml", "format_prompt", "follow_format_instructions"),
 }
 
 # An instance's id, its perturbation if any, and the trial.
@@ -40,23 +51,71 @@ def read(path: Path) -> list[Run]:
     for place, entry in records(path):
         with at(path, place):
             # Each metric class adds an entry of its own for the same instance.
-            stats = [(stat["name"], str(stat["name"]["name"]), stat.get("mean")) for stat in entry["stats"]]
+            stats = [(stat["name"], str(stat["name"]["name"]), stat) for stat in entry["stats"]]
             entries.setdefault(_key(entry["instance_id"], entry, entry), []).extend(stats)
-    cases = [_case(scenario, key, stats, texts.get(key, {})) for key, stats in entries.items() if stats]
-    # Each split and perturbation of the scenario is a task.
-    run.task_config = {case.fields["task"]: run.task_config.get(scenario, {}) for case in cases}
-    metrics = fields.scored_metrics(cases)
-    run.rows = fields.rows(cases, metrics)
-    run.contracts = {
-        metric: settings.contract(None, False if metric in _LOWER_IS_BETTER else None) for metric in metrics
-    }
-    totals = list(_totals(path, scenario))
-    run.totals = [total for total in totals if total.metric in metrics]
-    named = {total.metric for total in totals} | {name for case in cases for name in case.scores}
+    is_of_text = (spec.get("adapter_spec") or {}).get("method") == "language_modeling"
+    with at(spec_path or path):
+        panel = {judge for each in texts.values() for judge in judges.panel(each.get("annotations"))}
+        cases = [_case(scenario, key, stats, texts.get(key, {}), spec) for key, stats in entries.items() if stats]
+    schema = Schema(path.absolute().parent.parent)
+    groups = [str(group) for group in spec.get("groups") or []] or [scenario.partition(":")[0]]
+    main = schema.main_split(groups, {case.fields["meta"].get("split", "") for case in cases})
+    parts: dict[str | None, list[Case]] = defaultdict(list, {None: []})
+    for case in cases:
+        parts[_dataset(case.fields["meta"], main)].append(case)
+    metrics = fields.scored_metrics(cases) | {name: None for case in cases for name in case.fields["unjudged"]}
+    totals = [total for total in _totals(path, scenario) if is_of_text or total.metric not in _OF_A_TEXT]
+    named = {name for case in cases for name in case.scores}
     run.notes += fields.skipped_note(scenario, named - metrics.keys())
-    if any(perturbation for _, perturbation, _ in entries):
-        run.notes.append(f"Perturbed copies in {scenario} are cases of their own. `--cluster instance` groups them.")
-    return [run]
+    if others := sorted(filter(None, parts)):
+        run.notes.append(
+            f"HELM's headline covers only the main split. Other cases are kept apart, in {listing(others)}."
+        )
+    run.suite, run.is_suite_macro = groups[0] or None, bool(spec.get("groups"))
+    with at(spec_path or path):
+        for metric in metrics:
+            higher_is_better = schema.higher_is_better(metric, scenario)
+            controls = judges.controls(spec, metric, panel)
+            run.contracts[metric] = settings.contract(scenario, higher_is_better, **controls)
+            run.contracts[metric] |= {"formula": _OF_A_TEXT[metric]} if is_of_text and metric in _OF_A_TEXT else {}
+    return [_part(run, scenario, dataset, members, totals) for dataset, members in parts.items() if members]
+
+
+def _dataset(about: dict[str, Any], main: str | None) -> str | None:
+    split = about.get("split", "")
+    names = (split if split != main else "", "perturbed" if "perturbation" in about else "")
+    return "/".join(filter(None, names)) or None
+
+
+def _part(whole: Run, scenario: str, dataset: str | None, cases: list[Case], totals: list[Total]) -> Run:
+    """Each split, sub-split and perturbation of the scenario is a task."""
+    tasks = {case.fields["task"]: whole.task_config.get(scenario, {}) for case in cases}
+    shared = {}
+    if any("perturbation" in case.fields["meta"] for case in cases):
+        shared["cluster"] = "instance"
+    elif len(tasks) > 1:
+        # HELM averages the sub-splits' figures.
+        shared["aggregate"] = "macro"
+    if any(case.fields.get("error") and any(score is not None for score in case.scores.values()) for case in cases):
+        shared["errors"] = "scored"
+    return replace(
+        whole,
+        rows=_rows(cases, set(whole.contracts)),
+        dataset=dataset,
+        task_config=tasks,
+        contracts={
+            metric: {name: value for name, value in shared.items() if name != "aggregate" or "formula" not in own} | own
+            for metric, own in whole.contracts.items()
+        },
+        totals=[total for total in totals if total.task in tasks],
+    )
+
+
+def _rows(cases: list[Case], metrics: set[str]) -> Iterator[Row]:
+    for row in fields.rows(cases, metrics):
+        if row["metric"] in row.pop("unjudged"):
+            row["error"] = "No judge gave a verdict."
+        yield row
 
 
 def _describe(spec: dict[str, Any], folder: Path) -> tuple[str, Run]:
@@ -98,10 +157,11 @@ def _task(scenario: str, context: dict[str, Any], perturbation: str = "") -> str
     return "/".join(filter(None, (scenario, context.get("split"), context.get("sub_split"), perturbation)))
 
 
-def _case(scenario: str, key: Key, stats: list[Any], texts: dict[str, Any]) -> Case:
+def _case(scenario: str, key: Key, stats: list[Any], texts: dict[str, Any], spec: dict[str, Any]) -> Case:
     instance, perturbation, trial = key
     context = stats[0][0]
-    values = {name: fields.number(mean) for _, name, mean in stats}
+    values = {name: fields.number(stat.get("mean")) for _, name, stat in stats}
+    annotations, stands = texts.pop("annotations", None), texts.pop("stands", False)
     task = _task(scenario, context, perturbation)
     identity = fields.identity(scenario, f"{instance}/{perturbation}" if perturbation else instance)
     about = {
@@ -122,8 +182,30 @@ def _case(scenario: str, key: Key, stats: list[Any], texts: dict[str, Any]) -> C
         "meta": settings.labels(about, are_content=True),
         **texts,
     }
-    scores = {name: value for name, value in values.items() if not name.startswith(_BOOKKEEPING)}
-    return Case(shared, dict.fromkeys(scores) if texts.get("error") else scores)
+    scores = {name: value for name, value in values.items() if not _is_bookkeeping(name)}
+    if (spec.get("adapter_spec") or {}).get("method") == "language_modeling":
+        # A long text takes several requests.
+        sums = {name: fields.number(stat.get("sum")) for _, name, stat in stats}
+        counts = {name: sums.get(name) for name in ("logprob", "num_perplexity_tokens", "num_bytes")}
+        shared["meta"] |= counts
+        scores |= _of_a_text(*counts.values())
+    shared["unjudged"] = [*judges.unjudged(spec, annotations)]
+    scores |= dict.fromkeys(shared["unjudged"])
+    return Case(shared, dict.fromkeys(scores) if texts.get("error") and not stands else scores)
+
+
+def _is_bookkeeping(stat: str) -> bool:
+    return stat not in _OF_A_TEXT and (stat.startswith(_BOOKKEEPING) or stat.endswith("_annotator_success"))
+
+
+def _of_a_text(logprob: float | None, tokens: float | None, size: float | None) -> dict[str, float | None]:
+    if logprob is None or not tokens or not size:
+        return dict.fromkeys(_OF_A_TEXT)
+    return {
+        "perplexity": math.exp(min(-logprob / tokens, 700)),
+        "bits_per_byte": -logprob / size / math.log(2),
+        "logprob_per_byte": logprob / size,
+    }
 
 
 def _texts(path: Path) -> Iterator[tuple[Key, dict[str, Any]]]:
@@ -166,6 +248,9 @@ def _answered(request: dict[str, Any]) -> dict[str, Any]:
     return {
         "output": fields.text((request.get("output_mapping") or {}).get((output or "").strip(), output)),
         "error": fields.text(result.get("error") or "The request failed.") if result.get("success") is False else None,
+        # As when a provider refuses the prompt, which HELM scores as an empty answer.
+        "stands": (result.get("error_flags") or {}).get("is_fatal") is False,
+        "annotations": request.get("annotations"),
         "prompt_digest": fields.digest(str(request["request"].get("prompt"))),
     }
 
@@ -176,9 +261,5 @@ def _totals(path: Path, scenario: str) -> Iterator[Total]:
             with at(stats, place):
                 context, mean = stat["name"], fields.number(stat.get("mean"))
                 # Worst-case robustness and fairness figures go by the same names.
-                if (
-                    mean is not None
-                    and not context.get("perturbation")
-                    and not context["name"].startswith(_BOOKKEEPING)
-                ):
+                if mean is not None and not context.get("perturbation") and not _is_bookkeeping(context["name"]):
                     yield Total(context["name"], mean, _task(scenario, context))

@@ -27,6 +27,12 @@ def header(path: Path) -> Any:
         return _member(archive, path, "header.json" if "header.json" in archive.namelist() else "_journal/start.json")
 
 
+def reductions(path: Path) -> Any:
+    """Each case's score after its epochs were reduced, if the log has that."""
+    with _opened(path) as archive:
+        return _member(archive, path, "reductions.json") if "reductions.json" in archive.namelist() else None
+
+
 def samples(path: Path) -> Iterator[tuple[str, Any]]:
     """Each sample with its member's name. Of two members with one name, the later is the re-run and counts."""
     with _opened(path) as archive:

@@ -1,15 +1,17 @@
 """Inspect AI logs, as .eval or .json."""
 
 import glob
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from evalsql.readers.harness_run import NoScores, Run, Total
+from evalsql.readers.harness_run import NoScores, Run
 from evalsql.readers.harnesses import fields, settings
-from evalsql.readers.harnesses.fields import Case
-from evalsql.readers.harnesses.inspect_ai import inspect_archive, inspect_scores
+from evalsql.readers.harnesses.inspect_ai import inspect_archive, inspect_figures, inspect_metrics, inspect_scores
+from evalsql.readers.harnesses.inspect_ai.inspect_judges import Judges
+from evalsql.readers.harnesses.inspect_ai.inspect_scores import Sample, Scores
 from evalsql.readers.harnesses.log_files import at, load, numbered
 
 _RUN_KNOBS = ("limit", "epochs", "epochs_reducer", "message_limit", "token_limit", "time_limit")
@@ -20,24 +22,59 @@ def read(path: Path) -> list[Run]:
     spec, status = log["eval"], log.get("status", "started")
     if status != "success" and (retry := _retry(path, log)):
         raise NoScores(f"{path} is an unfinished attempt. Its retry, {retry.name}, takes its place.")
-    scores = inspect_scores.Scores()
+    scores, judges = Scores(), Judges(spec)
     cases = {}
     for place, sample in samples:
         with at(path, place):
             case = _case(sample, spec, scores)
+            judges.watch(sample)
             # Ids 1 and "1" stay two samples here, for ingest to refuse.
             cases[sample["id"], case.fields["repeat"]] = case
     if not cases:
         raise NoScores(f"{path} holds no samples. Run `inspect eval` again without --no-log-samples.")
-    run_id = inspect_scores.run_id(spec["created"], spec.get("task_id"))
-    run, metrics = scores.run(settings.arm_name(spec["model"]), run_id, list(cases.values()))
+    run = _run(path, log, list(cases.values()), scores, judges)
+    _configure(run, log)
+    run.successor = _rescored(path, spec) or _merged(path, status, len(cases))
+    if status != "success":
+        run.notes.append(f"{path} has the status '{status}', so cases may be missing.")
+    return [run]
+
+
+def _run(path: Path, log: dict[str, Any], samples: list[Sample], scores: Scores, judges: Judges) -> Run:
+    spec, results = log["eval"], log.get("results") or {}
+    definitions = inspect_figures.definitions(log, scores.scorer_of)
+    # A log that was cut short cannot be held to its figures.
+    is_whole = len(samples) >= results.get("completed_samples", 0)
+    regraded = [inspect_metrics.regrade(samples, *each) for each in definitions.items() if is_whole]
+    metrics = scores.metrics(samples)
     if not metrics:
         raise NoScores(f"No sample in {path} has a numeric score. Score the log with `inspect score`, or rerun it.")
-    _configure(run, log)
-    run.contracts = {metric: _contract(spec, metric) for metric in metrics}
-    run.totals = [total for total in _totals(log) if total.metric in metrics]
-    run.notes += _cautions(path, log, status)
-    return [run]
+    definitions = inspect_figures.definitions(log, scores.scorer_of)
+    defined = {}
+    for metric in metrics:
+        inspect_metrics.label(samples, metric, definitions[metric])
+        for name, definition in {
+            metric: definitions[metric],
+            **inspect_metrics.perplexities(samples, metric, definitions[metric]),
+        }.items():
+            defined[name], scores.scorer_of[name] = definition, scores.scorer_of[metric]
+    run_id = inspect_scores.run_id(spec["created"], spec.get("task_id"))
+    run = scores.run(settings.arm_name(spec["model"]), run_id, samples, list(defined))
+    run.notes += filter(None, regraded)
+    for metric, definition in defined.items():
+        scorer, headline = scores.scorer_of[metric], definition.headline
+        kind = inspect_figures.unqualified(judges.scorers.get(scorer, {}).get("name", scorer))
+        declared = scores.declared(samples, metric, kind, bool(headline and headline.kind == "accuracy"))
+        run.contracts[metric] = judges.contract(scorer) | declared | definition.contract()
+        if not inspect_figures.reduce(definition.reducer):
+            reductions = log.get("reductions") if log.get("samples") else inspect_archive.reductions(path)
+            inspect_metrics.add_reduced(run, samples, metric, scorer, definition.reducer, reductions)
+    is_unreduced = (spec.get("config") or {}).get("epochs_reducer") == []
+    for metric, definition in definitions.items():
+        for total in inspect_metrics.totals(samples, metric, definition, set(run.contracts)):
+            if (total := replace(total, over_rows=is_unreduced)) not in run.totals:
+                run.totals.append(total)
+    return run
 
 
 def _open(path: Path) -> tuple[Any, Iterable[tuple[str, Any]]]:
@@ -59,7 +96,23 @@ def _retry(path: Path, log: dict[str, Any]) -> Path | None:
     return None
 
 
-def _case(sample: dict[str, Any], spec: dict[str, Any], scores: inspect_scores.Scores) -> Case:
+def _rescored(path: Path, spec: dict[str, Any]) -> Path | None:
+    """`inspect score` writes a copy beside the log."""
+    copy = path.with_stem(f"{path.stem}-scored")
+    return copy if copy.is_file() and _open(copy)[0]["eval"].get("task_id") == spec.get("task_id") else None
+
+
+def _merged(path: Path, status: str, samples: int) -> Path | None:
+    """The log that this shard, as it now stands, was merged into. Shards lie in NAME.shards/SHARD/."""
+    shards = path.absolute().parent.parent
+    for merged in (shards.with_suffix(suffix) for suffix in (".eval", ".json") if shards.suffix == ".shards"):
+        ledger = (_open(merged)[0]["eval"].get("shards") or {}).get("ledger", []) if merged.is_file() else []
+        if any((entry["log"], entry["status"], entry["samples"]) == (path.name, status, samples) for entry in ledger):
+            return merged
+    return None
+
+
+def _case(sample: dict[str, Any], spec: dict[str, Any], scores: Scores) -> Sample:
     attachments, output = sample.get("attachments") or {}, sample.get("output") or {}
     marks = sample.get("scores") or {}
     choice = (output.get("choices") or [{}])[0]
@@ -85,7 +138,9 @@ def _case(sample: dict[str, Any], spec: dict[str, Any], scores: inspect_scores.S
         **inspect_scores.usage(sample.get("model_usage") or {}, spec["model"]),
         "meta": settings.labels(about, are_content=True) | settings.labels(sample.get("metadata")),
     }
-    return Case(shared, scores.of({scorer: mark["value"] for scorer, mark in marks.items()}))
+    case = scores.sample(shared, marks)
+    case.id, case.metadata = str(sample["id"]), sample.get("metadata") or {}
+    return case
 
 
 def _input(messages: Any, attachments: dict[str, str]) -> str:
@@ -122,38 +177,3 @@ def _configure(run: Run, log: dict[str, Any]) -> None:
         "inspect_version": (spec.get("packages") or {}).get("inspect_ai"),
     }
     settings.configure(run, str(spec["task"]), inspect_scores.model_settings(spec), [of_task])
-
-
-def _contract(spec: dict[str, Any], metric: str) -> dict[str, str]:
-    scorer: dict[str, Any] = next(
-        (scorer for scorer in spec.get("scorers") or [] if f"{metric}.".startswith(f"{scorer['name']}.")), {}
-    )
-    grader = (spec.get("model_roles") or {}).get("grader")
-    return settings.contract(
-        spec["task"],
-        version=settings.version(spec.get("task_version")),
-        # Spelled out when empty too, so that a scorer which gains an option differs.
-        scoring=settings.portable(scorer.get("options")) or ("default" if scorer else None),
-        grader=grader.get("model") if isinstance(grader, dict) else grader,
-    )
-
-
-def _reducers(log: dict[str, Any]) -> list[str]:
-    config = log["eval"].get("config") or {}
-    return (config.get("epochs_reducer") if (config.get("epochs") or 1) > 1 else None) or ["mean"]
-
-
-def _totals(log: dict[str, Any]) -> Iterator[Total]:
-    for score in (log.get("results") or {}).get("scores") or []:
-        name, scorer, metrics = score["name"], score.get("scorer", score["name"]), score.get("metrics") or {}
-        mean = fields.number((metrics.get("accuracy") or metrics.get("mean") or {}).get("value"))
-        if mean is not None and (score.get("reducer") or _reducers(log)[0]) == "mean":
-            metric = name if name == scorer else f"{scorer}.{name}"
-            yield Total(metric, mean, str(log["eval"]["task"]))
-
-
-def _cautions(path: Path, log: dict[str, Any], status: str) -> Iterator[str]:
-    if status != "success":
-        yield f"{path} has the status '{status}', so cases may be missing."
-    if "mean" not in (reducers := _reducers(log)):
-        yield f"Inspect reduced the epochs of {path} by '{reducers[0]}'. Here that is up to --reduce."

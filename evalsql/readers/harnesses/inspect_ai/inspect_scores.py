@@ -1,56 +1,115 @@
 """What Inspect's logs and its sample tables share: how scores, token counts and runs are spelled."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 
 from evalsql.errors import listing
-from evalsql.readers.harness_run import Run
+from evalsql.readers.harness_run import Row, Run
 from evalsql.readers.harnesses import fields
 from evalsql.readers.harnesses.fields import Case
+from evalsql.readers.harnesses.inspect_ai.inspect_judges import is_built_in
 
 # N is no answer, which is wrong and not missing.
 _GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
 _WORDS = {"yes": 1.0, "no": 0.0}
 _INPUT_TOKENS = ("input_tokens", "input_tokens_cache_read", "input_tokens_cache_write")
+_FAILURES = {"grader_failed": "The grader failed.", "scoring_failed": "The scorer could not run."}
+# Older versions score this as incorrect.
+_NO_GRADE = "Grade not found in model output"
+
+
+@dataclass
+class Sample(Case):
+    id: str = ""
+    metadata: dict[str, Any] = field(default_factory=dict)
+    # By metric: the value as logged, and the fields that only that metric's row has.
+    values: dict[str, Any] = field(default_factory=dict)
+    own: dict[str, dict[str, Any]] = field(default_factory=lambda: defaultdict(dict))
+    # By scorer.
+    failures: dict[str, str] = field(default_factory=dict)
+
+
+def number(value: Any) -> float | None:
+    score = fields.spelled_number(value)
+    return _GRADES.get(value, _WORDS.get(value.lower(), score)) if isinstance(value, str) else score
 
 
 class Scores:
-    """Converts one run's scores, and remembers the values that are not numbers."""
+    """Converts one run's scores."""
 
     def __init__(self) -> None:
-        self.unreadable: dict[str, set[str]] = {}
+        # Each metric's scorer, in the order met.
+        self.scorer_of: dict[str, str] = {}
 
-    def of(self, values: dict[str, Any]) -> dict[str, float | None]:
-        """A sample's score by metric, from its value by scorer."""
-        return {metric: self._number(metric, value) for metric, value in _by_metric(values)}
+    def sample(self, shared: dict[str, Any], marks: dict[str, dict[str, Any]]) -> Sample:
+        """`marks` has what each scorer gave: a value, and perhaps a reason, an explanation and metadata."""
+        sample = Sample(shared, {})
+        for scorer, mark in marks.items():
+            about = mark["metadata"] if isinstance(mark.get("metadata"), dict) else {}
+            reason = "grader_failed" if str(mark.get("explanation")).startswith(_NO_GRADE) else mark.get("reason")
+            if failure := _FAILURES.get(str(reason or about.get("unscored_reason"))):
+                sample.failures[scorer] = failure
+                continue
+            for metric, value in _by_metric(scorer, mark["value"]):
+                self.scorer_of[metric] = scorer
+                sample.values[metric], sample.scores[metric] = value, number(value)
+                if "sum_log_probs" in about:
+                    sample.own[metric]["meta"] = {"num_tokens": fields.number(about.get("num_tokens"))}
+        return sample
 
-    def _number(self, metric: str, value: Any) -> float | None:
-        score = fields.spelled_number(value)
-        if isinstance(value, str):
-            score = _GRADES.get(value, _WORDS.get(value.lower(), score))
-        if score is None and isinstance(value, str | list | dict):
-            self.unreadable.setdefault(metric, set()).add(f"{fields.text(value)!s:.40}")
-        return score
+    def metrics(self, samples: list[Sample]) -> list[str]:
+        """A scorer that failed on every sample still has its metric, so that the outage is seen."""
+        metrics = list(fields.scored_metrics(samples))
+        failed = {scorer: scorer for sample in samples for scorer in sample.failures}
+        silent = [scorer for scorer in failed if scorer not in map(self.scorer_of.get, metrics)]
+        self.scorer_of |= failed
+        return metrics + silent
 
-    def run(self, arm: str, run_id: str | None, cases: list[Case]) -> tuple[Run, list[str]]:
-        """The run and its metrics. A sample that errored has no scores, so each metric gets an unscored row."""
-        metrics = list(fields.scored_metrics(cases))
-        rows = (fields.row(case.fields, metric, case.scores.get(metric)) for case in cases for metric in metrics)
-        notes = fields.skipped_note(cases[0].fields["task"], self.unreadable.keys() - set(metrics)) + [
+    def rows(self, samples: list[Sample], metrics: list[str]) -> Iterator[Row]:
+        """A sample that errored has no scores, so each metric gets an unscored row."""
+        for sample in samples:
+            for metric in metrics:
+                own = sample.own.get(metric, {})
+                row = fields.row(sample.fields | own, metric, sample.scores.get(metric))
+                if "meta" in own:
+                    row["meta"] = sample.fields["meta"] | own["meta"]
+                row["error"] = row["error"] or sample.failures.get(self.scorer_of[metric])
+                yield row
+
+    def run(self, arm: str, run_id: str | None, samples: list[Sample], metrics: list[str]) -> Run:
+        unreadable = defaultdict(set)
+        for sample in samples:
+            for metric, value in sample.values.items():
+                if sample.scores[metric] is None and isinstance(value, str | list | dict):
+                    unreadable[metric].add(f"{fields.text(value)!s:.40}")
+        task = samples[0].fields["task"]
+        notes = fields.skipped_note(task, unreadable.keys() - set(metrics)) + [
             f"'{metric}' is unscored where it reads {listing(sorted(values))}, which Inspect counts as 0 by default."
-            for metric, values in self.unreadable.items()
+            for metric, values in unreadable.items()
             if metric in metrics
         ]
-        return Run(arm, rows, run_id, notes=notes), metrics
+        return Run(arm, self.rows(samples, metrics), run_id, notes=notes, suite=task)
+
+    def declared(self, samples: list[Sample], metric: str, kind: str, is_accuracy: bool) -> dict[str, str]:
+        """The direction, where the scorer `kind` measures correctness, and whether errored samples were scored."""
+        is_graded = any(sample.values.get(metric) in ("C", "I") for sample in samples)
+        contract: dict[str, str] = {}
+        if is_built_in(kind) or is_accuracy or is_graded:
+            # Inspect's correct can mean that the attack worked.
+            contract |= {} if fields.sounds_bad(metric) else {"direction": "higher"}
+        if any(sample.fields["error"] and sample.scores.get(metric) is not None for sample in samples):
+            contract["errors"] = "scored"
+        return contract
 
 
-def _by_metric(values: dict[str, Any]) -> Iterator[tuple[str, Any]]:
-    for scorer, value in values.items():
-        if isinstance(value, dict):
-            yield from ((f"{scorer}.{key}", item) for key, item in value.items())
-        else:
-            yield scorer, value
+def _by_metric(scorer: str, value: Any) -> Iterator[tuple[str, Any]]:
+    if isinstance(value, dict):
+        yield from ((f"{scorer}.{key}", item) for key, item in value.items())
+    else:
+        yield scorer, value
 
 
 def usage(by_model: dict[str, Any], model: object) -> dict[str, Any]:

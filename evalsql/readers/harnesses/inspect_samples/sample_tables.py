@@ -5,15 +5,20 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from evalsql.readers.harness_run import NoScores, Run
+from evalsql.readers.harness_run import NoScores, Run, Total
 from evalsql.readers.harnesses import fields, settings
-from evalsql.readers.harnesses.fields import Case, unpacked
+from evalsql.readers.harnesses.fields import unpacked
 from evalsql.readers.harnesses.head import Head
-from evalsql.readers.harnesses.inspect_ai import inspect_scores
+from evalsql.readers.harnesses.inspect_ai import inspect_figures, inspect_judges, inspect_scores
+from evalsql.readers.harnesses.inspect_ai.inspect_scores import Sample, Scores
 from evalsql.readers.harnesses.inspect_samples import wrote
 from evalsql.readers.harnesses.log_files import at, parquet_records
 
 _LOG_NAME = re.compile(r"\d{4}-\d\d-\d\dT[\d+-]+_(?P<task>[^/\\]+)_[A-Za-z0-9]+\.(?:eval|json)$")
+# What `SampleScores` adds for each scorer.
+_DETAILS = ("answer", "explanation", "reason", "metadata")
+_PERPLEXITY = re.compile(r"(target_)?perplexity\d*")
+_FIGURES = ("accuracy", "mean", "stderr", "std", "var", "bootstrap_stderr", *inspect_figures.PERPLEXITIES)
 
 
 def read(path: Path) -> list[Run]:
@@ -47,16 +52,18 @@ def _run(path: Path, samples: list[tuple[str, dict[str, Any]]], described: dict[
     log = described | samples[0][1]
     named = _LOG_NAME.search(log.get("log") or "")
     task = fields.text(log.get("task_name")) or (named["task"] if named else None)
-    scores = inspect_scores.Scores()
+    scores, scorers = Scores(), _scorers([sample for _, sample in samples], described)
     cases = []
     for place, sample in samples:
         with at(path, place):
-            cases.append(_case(sample, task, log.get("model"), scores))
+            cases.append(_case(sample, task, log.get("model"), scores, scorers))
     run_id = inspect_scores.run_id(log["created"], log.get("task_id")) if log.get("created") else str(log["eval_id"])
-    run, metrics = scores.run(settings.arm_name(log.get("model") or log["eval_id"]), run_id, cases)
+    metrics = scores.metrics(cases)
+    run = scores.run(settings.arm_name(log.get("model") or log["eval_id"]), run_id, cases, metrics)
     of_model = [unpacked(part) for part in inspect_scores.model_settings(log)]
     settings.configure(run, task, of_model, [{"args": _prefixed(log, "task_arg_") or log.get("task_args")}])
-    run.contracts = dict.fromkeys(metrics, settings.contract(task, version=settings.version(log.get("task_version"))))
+    for metric in metrics:
+        _define(run, log | {"task": task}, cases, metric, scores)
     if not log.get("model"):
         run.notes.append(
             f"{path} names no model, so each arm is an eval_id. For names, save `evals_df` as evals.parquet."
@@ -66,7 +73,60 @@ def _run(path: Path, samples: list[tuple[str, dict[str, Any]]], described: dict[
     return run
 
 
-def _case(sample: dict[str, Any], task: str | None, model: str | None, scores: inspect_scores.Scores) -> Case:
+def _scorers(samples: list[dict[str, Any]], described: dict[str, Any]) -> list[str]:
+    """Not every score_ column is a scorer's: there are a score's details, and the log's totals on each row."""
+    names = list(_prefixed(samples[0], "score_"))
+    details = {f"{name}_{detail}" for name in names for detail in _DETAILS}
+    # With the eval's columns, the totals come before the sample's own id.
+    columns = list(samples[0])
+    leading = columns[: columns.index("id")] if "task_name" in columns[: columns.index("id")] else []
+
+    def is_total(name: str) -> bool:
+        values = {fields.canonical(sample[f"score_{name}"]) for sample in samples}
+        has_totals = "score_headline_value" in columns or "completed_samples" in columns
+        is_so_placed = has_totals and (f"score_{name}" in leading or name.endswith(tuple(f"_{n}" for n in _FIGURES)))
+        return len(values) == 1 and "_" in name and (f"score_{name}" in described or is_so_placed)
+
+    return [name for name in names if name not in details and not is_total(name)]
+
+
+def _define(run: Run, log: dict[str, Any], cases: list[Sample], metric: str, scores: Scores) -> None:
+    """A table has the log's reducer and totals, but not its scorers' options, groups or clusters."""
+    scorer, task = scores.scorer_of[metric], log["task"]
+    key = metric.removeprefix(f"{scorer}.")
+    reducers = unpacked(log.get("epochs_reducer"))
+    reducers = reducers.split(",") if isinstance(reducers, str) and reducers else reducers
+    reducer = inspect_figures.first_reducer({"epochs": log.get("epochs"), "epochs_reducer": reducers})
+    stems = [f"{stem}{end}" for stem in (f"{scorer}_{key}", key) for end in (f"_{reducer}", "")]
+    stated = {
+        kind: value
+        for kind in ("perplexity_per_token", "perplexity_per_seq", "accuracy", "mean")
+        for stem in stems
+        if (value := fields.number(log.get(f"score_{stem}_{kind}"))) is not None
+    }
+    if _PERPLEXITY.fullmatch(scorer) or "perplexity_per_token" in stated:
+        is_counted = any("meta" in case.own.get(metric, {}) for case in cases)
+        kind = "perplexity_per_token" if is_counted else "perplexity_per_seq"
+    else:
+        kind = next(iter(stated), "mean")
+    definition = inspect_figures.Definition([inspect_figures.Figure(kind, {})], reducer)
+    spec = {"task": task, "task_version": log.get("task_version"), "model_roles": unpacked(log.get("model_roles"))}
+    # A judge that is neither a role nor the model itself shows only in the usage.
+    others = sorted({name for case in cases for name in case.metadata["models"]} - {log.get("model")})
+    judges = inspect_judges.Judges(
+        spec | {"model": others or log.get("model")} if log.get("model") else spec | {"model": None}
+    )
+    contract = judges.contract(scorer) | scores.declared(cases, metric, scorer, kind == "accuracy")
+    run.contracts[metric] = contract | definition.contract()
+    if not log.get("epochs"):
+        del run.contracts[metric]["reduce"]
+    name = metric if inspect_figures.reduce(reducer) else f"{metric},{reducer}"
+    for each, value in stated.items():
+        is_own = each == kind or {each, kind} <= set(inspect_figures.MEANS)
+        run.totals.append(Total(name if is_own else f"{name},{each}", value, task))
+
+
+def _case(sample: dict[str, Any], task: str | None, model: str | None, scores: Scores, scorers: list[str]) -> Sample:
     asked, used = sample.get("input"), unpacked(sample.get("model_usage")) or {}
     shared = {
         **fields.identity(task, sample["id"]),
@@ -79,7 +139,14 @@ def _case(sample: dict[str, Any], task: str | None, model: str | None, scores: i
         **inspect_scores.usage(used, model or (next(iter(used)) if len(used) == 1 else None)),
         "meta": settings.labels({"limit": sample.get("limit")}, _prefixed(sample, "metadata_")),
     }
-    return Case(shared, scores.of({name: unpacked(value) for name, value in _prefixed(sample, "score_").items()}))
+    marks = {
+        scorer: {detail: unpacked(sample.get(f"score_{scorer}_{detail}")) for detail in _DETAILS}
+        | {"value": unpacked(sample[f"score_{scorer}"])}
+        for scorer in scorers
+    }
+    case = scores.sample(shared, marks)
+    case.metadata = {"models": list(used)}
+    return case
 
 
 def _prefixed(sample: dict[str, Any], prefix: str) -> dict[str, Any]:

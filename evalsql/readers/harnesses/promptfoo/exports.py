@@ -9,10 +9,11 @@ from typing import Any
 
 from evalsql.credentials import masked
 from evalsql.readers.files.unpacking import opened
-from evalsql.readers.harness_run import NoScores, Run, Total
+from evalsql.readers.harness_run import NoScores, Row, Run, Total
 from evalsql.readers.harnesses import fields, settings, shapes
 from evalsql.readers.harnesses.fields import Case
-from evalsql.readers.harnesses.log_files import at, numbered, records
+from evalsql.readers.harnesses.log_files import at, fault, numbered, records
+from evalsql.readers.harnesses.promptfoo import assertions, redactions
 from evalsql.text import counted
 
 LABEL_LENGTH = 60
@@ -29,33 +30,88 @@ class _Result:
     prompt: str
     # Tests with equal variables and different assertions are different cases, not repeats.
     variant: str
-    # What each named score weighed in promptfoo's total.
-    weights: dict[str, Any]
+    test: dict[str, Any]
+    assertions: list[dict[str, Any]]
+    # By metric: what the score weighed in promptfoo's total, and the score that it gave where the grader failed.
+    weights: dict[str, float]
+    ungraded: dict[str, float]
+    outage: str | None
+    redacted: list[str]
 
 
 def read(path: Path) -> list[Run]:
     export, summary, placed = _open(path)
+    prompts = dict(enumerate(summary.get("prompts") or []))
     arms: dict[int, list[_Result]] = defaultdict(list)
     for place, result in placed:
         with at(path, place):
-            arms[int(result["promptIdx"])].append(_result(result))
+            index = int(result["promptIdx"])
+            arms[index].append(_result(result, prompts.get(index, {}).get("raw")))
     if not arms:
         raise NoScores(f"{path} holds no results. {_EXPORT}")
     _identify(arms)
-    names, prompts = _arm_names(arms), dict(enumerate(summary.get("prompts") or []))
+    names = _arm_names(arms)
+    # The same for every arm, though an error leaves a row without its weights.
+    weights = {pair for results in arms.values() for result in results for pair in result.weights.items()}
+    uneven = {metric for metric, count in Counter(metric for metric, _ in weights).items() if count > 1}
     runs = []
     for index, results in sorted(arms.items()):
-        cases = [result.case for result in results]
-        metrics = {name for case in cases for name in case.scores}
-        run = Run(names[index], fields.rows(cases, metrics), fields.text(summary.get("timestamp")))
+        _refuse_lookalikes(path, export, results)
+        metrics = {name for result in results for name in result.case.scores}
+        run = Run(names[index], _rows(results), fields.text(summary.get("timestamp")))
         run.config = _config(export, results[0], prompts.get(index, {}))
-        run.contracts = {metric: settings.contract(None) for metric in metrics}
-        run.contracts["pass"] |= {"direction": "higher", "unit": "fraction"}
-        run.totals = list(_totals(prompts.get(index, {}).get("metrics"), results))
-        if unchecked := sum(case.fields["expected"] is None for case in cases):
+        run.contracts = {metric: _contract(metric, results, metric in uneven) for metric in metrics}
+        run.totals = list(_totals(prompts.get(index, {}).get("metrics"), results, uneven))
+        if unchecked := sum(not result.assertions for result in results):
             run.notes.append(f"'{run.arm}' has {counted(unchecked, 'result')} with no assertions, which always pass.")
         runs.append(run)
     return runs
+
+
+def _rows(results: list[_Result]) -> Iterator[Row]:
+    for result in results:
+        for metric, score in result.case.scores.items():
+            row = fields.row(result.case.fields, metric, score)
+            if metric in result.ungraded:
+                row |= {"score": None, "error": result.outage}
+            if metric in result.weights:
+                row["meta"] = row["meta"] | {"assertion_weight": result.weights[metric]}
+            yield row
+
+
+def _contract(metric: str, results: list[_Result], is_weighted: bool) -> dict[str, str]:
+    in_order = sorted(results, key=lambda result: result.position)
+    tests = {result.case.fields["case_id"]: result for result in in_order if metric in result.case.scores}
+    name = None if metric == "score" else metric
+    contract = assertions.contract(
+        {case: assertions.controls(each.test, each.assertions, name) for case, each in tests.items()}
+    )
+    own = metric.removeprefix("named.") if metric in ("named.pass", "named.score") else metric
+    feeding = [each for result in tests.values() for each in result.assertions if own in each["feeds"]]
+    if metric in ("pass", "score") or (feeding and all(assertions.is_a_grade(each, own) for each in feeding)):
+        contract["direction"] = "higher"
+    if metric == "pass":
+        contract["unit"] = "fraction"
+    if is_weighted:
+        contract["formula"] = "sum(score * assertion_weight) / sum(assertion_weight)"
+    return contract
+
+
+def _refuse_lookalikes(path: Path, export: dict[str, Any], results: list[_Result]) -> None:
+    """Results with redacted variables are repeats only if nothing says otherwise."""
+    options = (export.get("runtimeOptions"), (export.get("config") or {}).get("evaluateOptions"))
+    stated = [int(each["repeat"]) for each in options if each and each.get("repeat")]
+    sent = defaultdict(set)
+    for result in (result for result in results if result.redacted):
+        shared = result.case.fields
+        sent[shared["case_id"]].add(shared["meta"].get("prompt_digest"))
+        if len(sent[shared["case_id"]]) > 1 or (export and shared["repeat"] >= max(stated, default=1)):
+            raise fault(
+                path,
+                "",
+                f"promptfoo redacted the variable '{result.redacted[0]}', so different tests look alike. "
+                "Give each test a description, or a short id among its variables, and run it again.",
+            )
 
 
 def _open(path: Path) -> tuple[dict[str, Any], dict[str, Any], Iterator[tuple[str, Any]]]:
@@ -73,13 +129,16 @@ def _open(path: Path) -> tuple[dict[str, Any], dict[str, Any], Iterator[tuple[st
     return first, summary, numbered(summary["results"], "result")
 
 
-def _result(result: dict[str, Any]) -> _Result:
+def _result(result: dict[str, Any], template: str | None) -> _Result:
     test, response = result.get("testCase") or {}, result.get("response") or {}
     grading = result.get("gradingResult") or {}
     given = test.get("vars", result["vars"]) or {}
     # promptfoo adds these while it runs.
     variables = {name: value for name, value in given.items() if name[:2] != "__" and name != "_conversation"}
-    assertions = list(_assertions(test.get("assert") or []))
+    whole = redactions.recovered(
+        variables, template or result["prompt"].get("label") or "", str(result["prompt"]["raw"])
+    )
+    listed = list(assertions.flattened(test.get("assert") or [], variables))
     reason = result.get("failureReason")
     errored = reason == REAL_ERROR or (reason is None and bool(result.get("error")) and not grading)
     # A cached response took no time and no tokens, which says nothing about the provider.
@@ -96,8 +155,8 @@ def _result(result: dict[str, Any]) -> _Result:
     shared = {
         "slice": fields.text(meta.get("slice", meta.get("category"))),
         "input": fields.canonical(shown),
-        "input_digest": fields.digest(fields.canonical(variables)),
-        "expected": "\n".join(_spell(assertion) for assertion in assertions) or None,
+        "input_digest": fields.digest(fields.canonical(whole)),
+        "expected": "\n".join(_spell(assertion) for assertion in listed) or None,
         "output": fields.text(response.get("output")),
         "error": fields.text(result.get("error") or "error") if errored else None,
         "tokens_in": fields.count(tokens.get("prompt")),
@@ -107,20 +166,21 @@ def _result(result: dict[str, Any]) -> _Result:
         "meta": meta,
     }
     provider = result["provider"]
+    scores, weights = _scores(result, listed, variables, errored)
+    outage, affected = _outage(grading, listed, variables)
     return _Result(
-        Case(shared, _scores(result, assertions, errored)),
+        Case(shared, scores),
         int(result["testIdx"]),
         {"id": provider["id"], "label": provider.get("label") or provider["id"]},
         result["prompt"].get("label") or "",
         fields.canonical([test.get("description"), shared["expected"]]),
-        grading.get("namedScoreWeights") or {},
+        test,
+        listed,
+        weights,
+        {metric: scores[metric] or 0 for metric in affected if metric in scores and not errored},
+        outage,
+        redactions.hidden(whole),
     )
-
-
-def _assertions(listed: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
-    for assertion in listed:
-        yield assertion
-        yield from _assertions(assertion.get("assert") or [])
 
 
 def _spell(assertion: dict[str, Any]) -> str:
@@ -132,12 +192,41 @@ def _spell(assertion: dict[str, Any]) -> str:
     return f"{assertion['type']}: {value}" if value else str(assertion["type"])
 
 
-def _scores(result: dict[str, Any], assertions: list[dict[str, Any]], errored: bool) -> dict[str, float | None]:
+def _scores(
+    result: dict[str, Any], listed: list[dict[str, Any]], variables: dict[str, Any], errored: bool
+) -> tuple[dict[str, float | None], dict[str, float]]:
+    """Each metric's score, and each named score's weight."""
     if errored:
-        names = [str(assertion["metric"]) for assertion in assertions if assertion.get("metric")]
-        return dict.fromkeys(["pass", "score", *(_named(name) for name in names if "{{" not in name)])
-    named = {_named(name): fields.number(value) for name, value in (result.get("namedScores") or {}).items()}
-    return {"pass": fields.number(result["success"]), "score": fields.number(result["score"]), **named}
+        return dict.fromkeys(["pass", "score", *(_named(name) for each in listed for name in each["feeds"])]), {}
+    grading = result.get("gradingResult") or {}
+    stated, parts = grading.get("namedScoreWeights") or {}, grading.get("componentResults") or []
+    counts = Counter(assertions.metric_of(part.get("assertion"), variables) for part in parts if part)
+    scores = {"pass": fields.number(result["success"]), "score": fields.number(result["score"])}
+    weights = {}
+    for name, value in (result.get("namedScores") or {}).items():
+        score, weight = fields.number(value), float(stated.get(name, counts[name] or 1))
+        # Before it recorded weights, promptfoo gave the sum over a test's assertions.
+        scores[_named(name)] = score if score is None or name in stated else score / weight
+        weights[_named(name)] = weight
+    return scores, weights
+
+
+def _outage(
+    grading: dict[str, Any], listed: list[dict[str, Any]], variables: dict[str, Any]
+) -> tuple[str | None, set[str]]:
+    """What a grader that failed said, and the metrics that needed it. promptfoo counts this as a failed assertion."""
+    parts = [part for part in grading.get("componentResults") or [grading] if part]
+    failed = [part for part in parts if (part.get("metadata") or {}).get("graderError")]
+    affected = set()
+    for assertion in (part.get("assertion") or {} for part in failed):
+        alike = [
+            each for each in listed if all(each.get(key) == assertion.get(key) for key in ("type", "value", "metric"))
+        ]
+        names = {name for each in alike for name in each["feeds"]} | {assertions.metric_of(assertion, variables)}
+        affected |= {_named(name) for name in names if name} | (
+            set() if assertion.get("weight") == 0 else {"pass", "score"}
+        )
+    return (f"The grader failed: {failed[0].get('reason')}" if failed else None), affected
 
 
 def _named(metric: str) -> str:
@@ -189,16 +278,24 @@ def _config(export: dict[str, Any], result: _Result, prompt: dict[str, Any]) -> 
     return settings.config(matches[0] if len(matches) == 1 else None, about)
 
 
-def _totals(sums: dict[str, Any] | None, results: list[_Result]) -> Iterator[Total]:
-    """promptfoo's sums over rows. It counts an error as 0, so errors leave the divisor."""
+def _totals(sums: dict[str, Any] | None, results: list[_Result], uneven: set[str]) -> Iterator[Total]:
+    """promptfoo's sums over rows, less the rows that are unscored here, which it counts as failures."""
     if not sums:
         return
     errors = sum(result.case.fields["error"] is not None for result in results)
-    scored = sums["testPassCount"] + sums["testFailCount"] + sums.get("testErrorCount", 0) - errors
-    if scored > 0:
-        yield Total("pass", sums["testPassCount"] / scored, over_rows=True)
-        yield Total("score", sums["score"] / scored, over_rows=True)
-    for name, weight in (sums.get("namedScoreWeights") or {}).items():
-        # A weighted mean is the plain one only when every row weighs the same.
-        if weight and len({result.weights[name] for result in results if name in result.weights}) == 1:
-            yield Total(_named(name), sums["namedScores"][name] / weight, over_rows=True)
+    rows = sums["testPassCount"] + sums["testFailCount"] + sums.get("testErrorCount", 0) - errors
+    weights = (sums.get("namedScoresCount") or {}) | (sums.get("namedScoreWeights") or {})
+    stated = {"pass": (sums["testPassCount"], rows), "score": (sums["score"], rows)}
+    stated |= {_named(name): (total, weights.get(name)) for name, total in (sums.get("namedScores") or {}).items()}
+    metrics = {metric for result in results for metric in result.case.scores}
+    for metric, (total, weight) in stated.items():
+        if fields.number(total) is None:
+            continue
+        if metric not in metrics and weight is None:
+            # A derived metric is a figure, not a sum.
+            yield Total(metric, total)
+            continue
+        lost = [(each.ungraded[metric], each.weights.get(metric, 1)) for each in results if metric in each.ungraded]
+        if (left := (weight or 0) - sum(share for _, share in lost)) > 1e-9:
+            mean = (total - sum(score * share for score, share in lost)) / left
+            yield Total(metric, mean, over_rows=metric not in uneven)

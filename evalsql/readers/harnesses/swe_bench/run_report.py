@@ -27,6 +27,9 @@ def read(path: Path) -> list[Run]:
         run.totals.append(Total(METRIC, resolved / scored))
     # Instances with no prediction were never tried: they are absent, not wrong.
     if (total := report.get("total_instances", len(rows))) != scored:
+        if total:
+            # The leaderboard's figure.
+            run.totals.append(Total(f"{METRIC},of_all", resolved / total))
         run.notes.append(
             f"'{run.arm}' resolved {resolved:,} of the {scored:,} instances that were scored, which is the rate used"
             f" here. Of {total:,} in all, {len(rows) - scored:,} errored and {total - len(rows):,} had no prediction."

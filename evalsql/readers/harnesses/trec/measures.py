@@ -1,5 +1,6 @@
 """Per-query output of `trec_eval -q` and `ir_measures -q`."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,43 +11,72 @@ from evalsql.readers.harness_run import NoScores, Run, Total
 from evalsql.readers.harnesses import fields, settings
 from evalsql.readers.harnesses.fields import Case
 from evalsql.readers.harnesses.log_files import at, damaged, lines, plain_name, records
+from evalsql.readers.harnesses.trec import KNOWN, LOWER, NEITHER, is_measure_first
 
-# Rows and totals are both rounded to four decimals.
-ROUNDING = 1.001e-4
+# trec_eval's floor under a score in a geometric mean.
+FLOOR = 0.00001
+GEOMETRIC_MEAN = f"exp(sum(ln(greatest(score, {FLOOR:.5f}))) / count(score))"
 # Counts, whose `all` row is a sum.
-_COUNTS = ("num_", "Num")
+_COUNTS = ("num_", "Num", "prefs_num_")
 
 
 def read(path: Path) -> list[Run]:
     queries: dict[str, dict[str, Any]] = defaultdict(dict)
+    decimals = set()
     for place, query, measure, value in _lines(path):
         if measure in queries[query]:
             raise damaged(path, place, f"'{measure}' appears twice for query '{query}'; keep one run to a file")
         if measure not in ("runid", "relstring"):
+            if not measure.startswith(_COUNTS):
+                decimals.add(len(value.strip().partition(".")[2]) if isinstance(value, str) else 4)
             with at(path, place):
                 value = fields.number(float(value))
         queries[query][measure] = value
     summary = queries.pop("all", {})
     if not queries:
         raise NoScores(f"{path} has only totals. Run trec_eval or ir_measures again with -q.")
+    # Rows and totals are both rounded.
+    rounding = 1.001 * 10 ** -min(*decimals, 4) if len(decimals) == 1 else 1.001e-4
+    geometric = [name for name in ("gm_map", "gm_bpref") if name in summary]
+    for values in queries.values():
+        # Their per-query values are not printed, but are those of the plain measures.
+        values |= {name: values[name[3:]] for name in geometric if name[3:] in values}
     cases = [_case(query, values) for query, values in queries.items()]
     metrics = fields.scored_metrics(cases)
     run = Run(plain_name(path), fields.rows(cases, metrics), config=settings.config({"runid": summary.get("runid")}))
     counted = fields.count(summary.get("num_q")) or len(cases)
     for metric in metrics:
         is_count = metric.startswith(_COUNTS)
-        run.contracts[metric] = settings.contract(None, metric != "num_nonrel_judged_ret")
+        run.contracts[metric] = settings.contract(None, _higher_is_better(metric))
+        tolerance = rounding
         if is_count:
             run.contracts[metric]["unit"] = "count"
+        elif metric in geometric:
+            run.contracts[metric]["formula"] = GEOMETRIC_MEAN
+            tolerance += (summary[metric] or 0) * _blur([case.scores.get(metric) or 0 for case in cases], rounding / 2)
         if counted == len(cases) and summary.get(metric) is not None:
-            run.totals.append(Total(metric, summary[metric] / (counted if is_count else 1), tolerance=ROUNDING))
+            run.totals.append(Total(metric, summary[metric] / (counted if is_count else 1), tolerance=tolerance))
+    for name in sorted(summary.keys() - metrics.keys() - {"runid", "num_q"}):
+        if (figure := fields.number(summary[name])) is not None:
+            run.totals.append(Total(name, figure))
     if counted != len(cases):
         run.notes.append(
             f"{path} has rows for {len(cases):,} of its {counted:,} queries, so its own totals differ from the means"
             " here: trec_eval -c counts an unanswered query as 0. `--missing zero` does the same."
         )
-    run.notes += fields.skipped_note(None, summary.keys() - metrics.keys() - {"runid", "num_q"})
     return [run]
+
+
+def _higher_is_better(measure: str) -> bool | None:
+    if NEITHER.fullmatch(measure):
+        return None
+    return False if LOWER.fullmatch(measure) else True if KNOWN.fullmatch(measure) else None
+
+
+def _blur(scores: list[float], error: float) -> float:
+    """By what share rounding can move a geometric mean. It is most where scores are near zero."""
+    spans = [math.log(max(score + error, FLOOR) / max(score - error, FLOOR)) for score in scores]
+    return math.expm1(sum(spans) / len(spans))
 
 
 def _case(query: str, values: dict[str, Any]) -> Case:
@@ -74,7 +104,6 @@ def _lines(path: Path) -> Iterator[tuple[str, str, str, Any]]:
         with at(path, place):
             first, second, value = line.decode().split("\t")
         if measure_first is None:
-            # trec_eval puts the measure first, and pads it; ir_measures puts the query first.
-            measure_first = first.endswith(" ") or second == "all"
+            measure_first = is_measure_first(first, second)
         query, measure = (second, first) if measure_first else (first, second)
         yield place, query.strip(), measure.strip(), value
