@@ -10,7 +10,7 @@ from duckdb import DuckDBPyConnection
 
 from evalsql import store
 from evalsql.errors import EvalsqlError, listing
-from evalsql.ingest import contracts, descriptions, file_arms, run_arms, series, totals
+from evalsql.ingest import contracts, descriptions, file_arms, homes, run_arms, series, totals
 from evalsql.ingest.memory import sparing_memory
 from evalsql.ingest.outcome import ArmCounts, Ingested
 from evalsql.ingest.progress import status_line
@@ -50,6 +50,8 @@ def store_results(database: Path, given: Sequence[Any], options: ReadOptions, *,
 
         def write(row_group: int) -> Ingested:
             with store.writing(database, connection, row_group=row_group):
+                if options.dataset is None:
+                    homes.join_other_arms(summaries, connection)
                 if options.arm is None:
                     stored = file_arms.stored_places(connection, database, summaries, digests)
                     file_arms.tell_files_apart(summaries, stored, replace=replace)

@@ -138,7 +138,8 @@ def refuse_first(table: StagedTable, checks: Iterable[Check]) -> None:
 
 def _summary(table: ResultTable, counts: Counts, index: int, arm: str, dataset: str, metric: str, task: str) -> Summary:
     file, run = table.origins[index].file, table.origins[index].run
-    names = Names(arm or (run.arm if run else file.stem), table.dataset_of(index, dataset), metric)
+    stated = dataset or (run.datasets.get(metric, "") if run else "")
+    names = Names(arm or (run.arm if run else file.stem), table.dataset_of(index, stated), metric)
     return Summary(table, index, Names(arm, dataset, metric), names, task, counts)
 
 

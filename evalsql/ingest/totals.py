@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from hashlib import sha256
 from math import isfinite
+from statistics import fmean
 
 from evalsql.errors import listing
 from evalsql.ingest.recount import OF_ARMS, OF_FILES, Method, Part, Recount, method_of, recount
@@ -48,6 +49,10 @@ class Figure:
     def by_value(self) -> tuple[object, ...]:
         return self.name, self.reported, self.reported_cases, self.problem
 
+    @property
+    def weights(self) -> list[float]:
+        return list(json.loads(self.method).get("weights", ()))
+
     def judge(self, found: Recount, absent: Sequence[str] = ()) -> None:
         subject = self.metric + (f" on {name}" if (name := self.task_group or self.task) else "")
         self.recount = self.agrees = self.problem = None
@@ -58,10 +63,11 @@ class Figure:
             is_close = found.value is not None and abs(found.value - self.reported) <= slack
             self.agrees = is_close and self.reported_cases in (None, found.cases, found.scored_cases)
         if self.agrees is False:
+            extent = counted(len(self.tasks), "task") if self.weights else counted(found.cases, "case")
             over = "" if self.reported_cases is None else f" over {counted(self.reported_cases, 'case')}"
             self.problem = (
                 f"The recount of {subject} gives {'no score' if found.value is None else format(found.value, '.6g')} "
-                f"over {counted(found.cases, 'case')}, but the harness reported {self.reported:.6g}{over}."
+                f"over {extent}, but the harness reported {self.reported:.6g}{over}."
             )
 
 
@@ -81,7 +87,8 @@ def record_totals(incoming: Incoming, origins: Sequence[RowOrigin], *, replace: 
     new = [figure for figure, _ in placed]
     figures = _merged(stored, new)
     groups = [figure for figure in figures if not figure.source]
-    _judge_groups(incoming, groups)
+    _judge_groups(incoming, [each for each in groups if not each.weights])
+    _judge_means_of_tasks([each for each in groups if each.weights], figures)
     connection.execute("delete from _totals where arm in ?", arms)
     write_rows(connection, "insert into _totals {}", [asdict(figure) for figure in figures], like="_totals")
     fresh = set(map(id, [*new, *groups]))
@@ -111,6 +118,7 @@ def _placed(incoming: Incoming, origins: Sequence[RowOrigin]) -> Iterator[tuple[
     by_origin: dict[RowOrigin, list[Summary]] = defaultdict(list)
     for summary in incoming.summaries:
         by_origin[summary.origin].append(summary)
+    seen: set[tuple[str, Total]] = set()
     for origin in origins:
         if not (run := origin.run) or not run.totals:
             continue
@@ -124,8 +132,14 @@ def _placed(incoming: Incoming, origins: Sequence[RowOrigin]) -> Iterator[tuple[
         if beside:
             arm = [each for each in incoming.summaries if each.names.arm == beside[0].names.arm]
             has_own_slices = "slice" not in beside[0].table.mapped
-            totals = (total for total in run.totals if isfinite(total.mean) and (has_own_slices or not total.slice))
-            yield from (_figure(incoming, total, origin, own, beside + arm) for total in totals)
+            for total in run.totals:
+                # Each of a group's files, of which there can be thousands, gives the group's figure.
+                if total.weights:
+                    if (given := (beside[0].names.arm, total)) in seen:
+                        continue
+                    seen.add(given)
+                if isfinite(total.mean) and (has_own_slices or not total.slice):
+                    yield _figure(incoming, total, origin, own, beside + arm)
 
 
 def _figure(
@@ -145,7 +159,7 @@ def _figure(
         task_group=total.group or total.slice or (", ".join(total.tasks) or None),
         tasks=tasks,
         source=None if spans_files else sha256(origin.file.location.encode(errors="replace")).hexdigest(),
-        method=json.dumps(method._asdict()),
+        method=json.dumps(method._asdict() | ({"weights": total.weights} if total.weights else {})),
         tolerance=total.tolerance,
         reported=total.mean,
         reported_cases=total.cases,
@@ -153,6 +167,18 @@ def _figure(
     )
     scope = f"{incoming.tables.index(first.table)}/{first.origin_index}"
     return figure, {Part(scope, each.series_key, each.task, total.slice) for each in covered}
+
+
+def _judge_means_of_tasks(groups: Sequence[Figure], figures: Sequence[Figure]) -> None:
+    """Such a group's tasks may each have a formula of their own, so it is recounted from their recounts."""
+    of_task = {(each.arm, each.metric, each.task): each for each in figures if each.source and not each.task_group}
+    for group in groups:
+        members = {task: of_task.get((group.arm, group.metric, task)) for task in group.tasks}
+        read = [each for each in members.values() if each]
+        values = [each.recount for each in read if each.recount is not None]
+        group.has_rows = all(each.has_rows for each in read)
+        mean = fmean(values, group.weights) if len(values) == len(members) else None
+        group.judge(Recount(mean), absent=[task for task, each in members.items() if task and not each])
 
 
 def _judge_groups(incoming: Incoming, groups: Sequence[Figure]) -> None:

@@ -140,6 +140,18 @@ def chrf(**options: Any) -> CorpusMetric:
     return CorpusMetric({"formula": formula, "direction": "higher", "unit": "percent", "counting": counting}, count)
 
 
+def ter(**options: Any) -> CorpusMetric:
+    """sacrebleu's translation edit rate, as a percentage. `options` are those of its class TER."""
+    corpus = _sacrebleu("ter").TER(**options)
+
+    def count(references: str | Sequence[str], output: str) -> Counted:
+        edits, words = numbers = _statistics(corpus, references, output)
+        return corpus._compute_score_from_stats(numbers).score, {"_edits": edits, "_words": words}
+
+    formula = "100 * if(sum(_words) > 0, sum(_edits) / sum(_words), sign(sum(_edits)))"
+    return CorpusMetric({"formula": formula, "direction": "lower", "unit": "percent"}, count)
+
+
 def _list(references: str | Sequence[str]) -> Sequence[str]:
     return [references] if isinstance(references, str) else references
 

@@ -41,8 +41,18 @@ class Total:
     group: str | None = None
     # 'macro' or 'mean', where this figure weighs its tasks otherwise than the contract's `aggregate` does.
     aggregate: str | None = None
+    # Where the figure is a mean of these tasks' own figures, however each is defined: the weight of each task.
+    weights: tuple[float, ...] = ()
     # For a figure over one slice of a task.
     slice: str | None = None
+
+
+@dataclass(frozen=True)
+class Home:
+    """Another dataset for a group of tasks, which it joins if other arms hold it there with no other task."""
+
+    dataset: str
+    tasks: tuple[str, ...]
 
 
 @dataclass
@@ -57,6 +67,9 @@ class Run:
     # Runs of one model that share a task and differ in run id are different arms.
     run_id: str | None = None
     dataset: str | None = None
+    # By metric, where one has a dataset apart from the run's.
+    datasets: dict[str, str] = field(default_factory=dict)
+    other_homes: dict[str, Home] = field(default_factory=dict)
     # The model's settings, with its full path or id. Nothing that varies by task or is incidental to a run.
     config: dict[str, Any] = field(default_factory=dict)
     # Task to that task's own settings.

@@ -13,7 +13,7 @@ from duckdb import DuckDBPyConnection
 
 from evalsql import store
 from evalsql.errors import EvalsqlError, listing
-from evalsql.ingest import contracts, descriptions, file_arms, run_arms, series, totals
+from evalsql.ingest import contracts, descriptions, file_arms, homes, run_arms, series, totals
 from evalsql.ingest.progress import status_line
 from evalsql.ingest.summaries import Summary, summarise
 from evalsql.query.engine import Engine
@@ -100,6 +100,8 @@ def mount(
             taken = {arm for (arm,) in staging.fetch("select arm from _series")} if sides else set()
             side_arms = _name_sides(sides, side_summaries, taken | {each.names.arm for each in summaries})
             summaries += chain(*side_summaries)
+            if options.dataset is None:
+                homes.join_other_arms(summaries, connection)
             incoming = series.Incoming(staging, summaries)
             _show(incoming, contract, has_store and with_stored)
             tables = incoming.tables

@@ -9,6 +9,7 @@ from pathlib import Path
 from statistics import fmean
 
 import pytest
+from harnesses.support import query
 
 import evalsql
 
@@ -20,7 +21,7 @@ REFUSED = {
     r"_dPiJifoW": "inspect score",
     r"promptfoo.*\.csv|node-package|simple-test": "promptfoo eval -o results.json",
     r"out\.test$": "again with -q",
-    r"toy_mt|toy_ppl": "no per-case number",
+    r"every-eval-ever/.*toy_(mt|ppl)": "no per-case number",
 }
 # The mean over cases that each of the manifest's figures stands for. The rest are corpus-level.
 MEANS = {
@@ -84,13 +85,25 @@ def test_a_file_gives_its_recount(entry, corpus, caplog):
     everything = "select *, meta ->> 'split' as split, latency_ms / 1000 as seconds from results"
     rows = evalsql.connect(source=corpus / entry["file"]).sql(everything).to_pylist()
     truths = [truth for truth in entry["truth"] if truth["how"] in MEANS]
-    assert truths
+    assert truths or entry["format"] == "lm-eval"
     for truth in truths:
         values = recount(truth, entry, rows_of(truth, entry, rows))
         mean = MEANS[truth["how"]](truth["recount"], truth["n"])
         assert (len(values), fmean(values)) == pytest.approx((truth["n"], mean), abs=1e-9), truth
     differs = any(truth["agrees"] is False for truth in truths)
     assert bool(re.search("own totals differ|but the harness reported", caplog.text)) == differs, caplog.text
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [entry for entry in MANIFEST if re.search("samples_toy_(bool|ll|mt|ppl)", entry["file"])],
+    ids=lambda entry: entry["file"][-70:],
+)
+def test_a_corpus_metric_gives_the_harnesss_figure(entry, corpus, cli):
+    path = corpus / entry["file"]
+    for truth in entry["truth"]:
+        (row,) = query(cli, "delta", path, path, "--metric", truth["metric"].removesuffix(",none"))
+        assert row["baseline_score"] == pytest.approx(truth["reported"])
 
 
 @entries(refused=True)

@@ -1,7 +1,11 @@
+import math
 from pathlib import Path
+from statistics import fmean
 
 import pytest
-from harnesses.support import TIME, column, read, save, scores
+from harnesses.support import TIME, column, query, read, save, scores
+from sacrebleu import corpus_bleu
+from sklearn.metrics import f1_score, matthews_corrcoef
 
 from evalsql.errors import EvalsqlError
 
@@ -62,7 +66,7 @@ def test_nested_fields_direction_and_corpus_metrics():
     run = read(
         details(rows, "suite_quiz_0", results={"suite|quiz|0": {}}, config_tasks={"suite|quiz": {"metric": [group]}})
     )
-    (row,) = run.rows
+    (row,) = (row for row in run.rows if row["metric"] == "wer")
     assert [row[name] for name in ("case_id", "input", "expected", "tokens_in")] == [
         "quiz/4",
         "Why?",
@@ -70,4 +74,85 @@ def test_nested_fields_direction_and_corpus_metrics():
         None,
     ]
     assert run.contracts["wer"]["direction"] == "lower"
-    assert "'bleu'" in run.notes[0]
+    assert run.datasets == {"bleu": "quiz"}
+
+
+def two_runs(cli, metric, *arguments):
+    (row,) = query(cli, "delta", "old", "new", "--metric", metric, *arguments)
+    return pytest.approx([row["baseline_score"], row["candidate_score"]])
+
+
+def test_the_headline_is_the_plain_mean_of_tasks(cli, caplog):
+    for root, marks in (("old", ([1, 0, 0, 0], [1, 1])), ("new", ([1, 1, 1, 1], [0, 0]))):
+        own = dict(zip(("quiz:big|0", "quiz:small|0"), marks, strict=True))
+        totals = {label: {"em": fmean(values)} for label, values in own.items()}
+        totals |= {key: {"em": fmean(map(fmean, marks))} for key in ("quiz:_average|0", "all")}
+        for label, values in own.items():
+            path = details([nested(str(n), f"{n}?", em=em) for n, em in enumerate(values)], label, root, results=totals)
+    assert [total.group for total in read(path).totals] == [None, "quiz:_average", "all"]
+    assert two_runs(cli, "em") == [0.625, 0.5]
+    assert "harness reported" not in caplog.text
+
+
+def test_a_task_with_two_methods_has_each_case_once_under_each_metric():
+    ranked = [nested(str(n), f"{n}?", acc=acc, em=None) for n, acc in enumerate([1, None])]
+    for row in ranked:
+        row["model_response"] |= {"text": [], "logprobs": [-1.0, -2.0]}
+    written = [nested(str(n), f"{n}?", acc=None, em=em) for n, em in enumerate([None, 0])]
+    run = read(details(ranked + written))
+    assert scores(run) == {"acc": [1, None], "em": [None, 0]}
+    assert column(run, "case_id") == ["quiz/0", "quiz/1"] * 2
+
+
+GOLDS, SAID = [0, 1, 2, 0, 1, 2, 0, 0], [0, 2, 2, 1, 1, 0, 0, 0]
+LABELS = [{"golds": gold, "preds": said} for gold, said in zip(GOLDS, SAID, strict=True)]
+LOSSES = [{"logprobs": -6.0, "weights": 2}, {"logprobs": -2.0, "weights": 6}]
+REFERENCES, OUTPUTS = ["the red fox ran far home", "a wet hill"], ["the red fox ran home", "a dry hill"]
+TEXTS = [{"golds": [gold], "preds": [said]} for gold, said in zip(REFERENCES, OUTPUTS, strict=True)]
+AGAINST_REST = fmean(f1_score([g == n for g in GOLDS], [s == n for s in SAID], average="micro") for n in range(3))
+
+
+@pytest.mark.parametrize(
+    ("metric", "function", "values", "figure"),
+    [
+        ("mcc", "MatthewsCorrCoef()", LABELS, matthews_corrcoef(GOLDS, SAID)),
+        ("f1", "CorpusLevelF1Score(average=macro, num_classes=2)", LABELS, f1_score(GOLDS, SAID, average="macro")),
+        ("f1", "compute", LABELS, f1_score(GOLDS, SAID, average="micro")),
+        ("loglikelihood_f1", "CorpusLevelF1Score(average=None)", LABELS, max(f1_score(GOLDS, SAID, average=None))),
+        ("mf1", "CorpusLevelF1Score(average=micro, num_classes=3)", LABELS, AGAINST_REST),
+        ("ppl", "CorpusLevelPerplexityMetric(metric_type=perplexity)", LOSSES, math.exp(4)),
+        ("word_perplexity", "compute", LOSSES, math.e),
+        ("bits_per_byte", "compute", LOSSES, 1 / math.log(2)),
+        (
+            "bleu",
+            "CorpusLevelTranslationMetric(metric_type=bleu, lang=)",
+            TEXTS,
+            corpus_bleu(OUTPUTS, [REFERENCES]).score,
+        ),
+        ("inst_level_strict_acc", "agg_inst_level_acc", [[True, True, False], [True]], 0.75),
+    ],
+)
+def test_a_corpus_metric_gives_the_harnesss_figure(cli, caplog, metric, function, values, figure):
+    rows = [nested(str(n), f"{n}?", **{metric: value}) for n, value in enumerate(values)]
+    config = {"quiz|0": {"metrics": [{"metric_name": metric, "corpus_level_fn": function}]}}
+    for root in ("old", "new"):
+        details(rows, "quiz|0", root, results={"quiz|0": {metric: float(figure)}}, config_tasks=config)
+    assert two_runs(cli, metric) == [figure, figure]
+    assert "harness reported" not in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("scorer", "status"),
+    [
+        ("Judge(model=big, strip=False, batch_size=8, client=<Client object at 0x7f01>)", 2),
+        ("Judge(model=small, strip=True, batch_size=8, client=<Client object at 0x7f01>)", 2),
+        ("Judge(strip=True, model=big, batch_size=64, extra=None, client=<Client object at 0x55>)", 0),
+        ("compute", 0),
+    ],
+)
+def test_the_scorers_settings_are_contract(cli, scorer, status):
+    usual = "Judge(model=big, strip=True, batch_size=8, client=<Client object at 0x7f01>)"
+    for root, logged in (("old", usual), ("new", scorer)):
+        config = {"quiz|0": {"metrics": [{"metric_name": "em", "sample_level_fn": logged}]}}
+        details([nested(str(n), f"{n}?", em=n) for n in range(2)], "quiz|0", root, config_tasks=config)
+    cli("run", "delta", "old", "new", status=status)

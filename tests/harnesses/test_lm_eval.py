@@ -7,10 +7,10 @@ from harnesses.support import TIME, column, lm_run, lm_sample, read, save, score
 from evalsql.errors import EvalsqlError
 
 
-def test_corpus_level_metrics_and_remarks_are_skipped_by_name():
-    run = read(lm_run("a", [lm_sample(0, acc=1, bleu=["a cat", "the cat"], remark="12")]))
+def test_remarks_and_unknown_ingredients_are_skipped_by_name():
+    run = read(lm_run("a", [lm_sample(0, acc=1, rouge=["a cat", "the cat"], remark="12")]))
     assert scores(run) == {"acc": [1]}
-    assert "'bleu', 'remark' in quiz" in run.notes[0]
+    assert "'remark', 'rouge' in quiz" in run.notes[0]
 
 
 def test_numpy_values_logged_as_text_are_scores():
@@ -29,11 +29,11 @@ def test_stray_text_before_the_first_score_is_unscored_too():
     assert not any("Skipped" in note for note in run.notes)
 
 
-def test_perplexity_is_a_log_likelihood_and_higher_is_better():
+def test_perplexity_is_also_a_log_likelihood_of_which_more_is_better():
     entry = {"metric": "perplexity", "aggregation": "perplexity", "higher_is_better": False}
     samples = [lm_sample(0, perplexity=-1.0), lm_sample(1, perplexity=-3.0)]
     run = read(lm_run("a", samples, totals={"perplexity,none": math.exp(2)}, settings={"metric_list": [entry]}))
-    assert scores(run) == {"log_likelihood": [-1, -3]}
+    assert scores(run) == {"log_likelihood": [-1, -3], "perplexity": [1, 3]}
     assert run.contracts["log_likelihood"]["direction"] == "higher"
     assert run.totals[0].mean == pytest.approx(-2)
 

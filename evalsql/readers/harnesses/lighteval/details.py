@@ -3,12 +3,15 @@
 import ast
 import re
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from evalsql.readers.harness_run import NoScores, Run, Total
+from evalsql.errors import EvalsqlError
+from evalsql.readers.harness_run import NoScores, Row, Run
 from evalsql.readers.harnesses import fields, settings
-from evalsql.readers.harnesses.fields import Case
+from evalsql.readers.harnesses.corpus import Rebuilt
+from evalsql.readers.harnesses.lighteval.results_file import Task
 from evalsql.readers.harnesses.log_files import at, existing, load_shared, parquet_records, plain_name, time_in_name
 
 _DETAILS_NAME = re.compile(r"details_(?P<task>.+)_(?P<time>\d{4}-\d\d-\d\dT[\d.-]+)")
@@ -24,6 +27,14 @@ _LITERAL_COLUMNS = (
     "input_tokens",
     "cont_tokens",
 )
+
+
+class Case(NamedTuple):
+    fields: dict[str, Any]
+    # Under each metric, a number or the ingredients of a corpus's figure.
+    values: dict[str, Any]
+    # How many options were ranked. 0 if the model wrote its answer.
+    options: int
 
 
 def read(path: Path) -> list[Run]:
@@ -68,47 +79,76 @@ def _model_and_results(path: Path, time: str | None) -> tuple[str, Path | None]:
 def _run(cases: list[Case], arm: str, time: str | None, label: str | None, results: dict[str, Any]) -> Run:
     general, totals = results.get("config_general", {}), results.get("results", {})
     # Copies made on Windows lose the | and : of the task in their names.
-    label = next((key for key in totals if label and _letters(key) == _letters(label)), label) or ""
-    task = _task(label)
-    if sum(_task(key) == task for key in totals) > 1:
-        task = label
-    configs = results.get("config_tasks", {})
-    config = configs.get(label) or configs.get(label.rpartition("|")[0]) or {}
-    _identify(cases, task or None, len(config.get("evaluation_splits") or []) > 1, general.get("num_fewshot_seeds"))
-    metrics = fields.scored_metrics(cases)
-    run = Run(settings.arm_name(general.get("model_name") or arm), fields.rows(cases, metrics), time)
-    run.notes += fields.skipped_note(task, {name for case in cases for name in case.scores} - metrics.keys())
+    if label not in totals:
+        label = next((key for key in totals if label and _letters(key) == _letters(label)), label)
+    task = Task(label or "", results)
+    metrics: dict[str, tuple[list[Case], Rebuilt | None]] = {}
+    run = Run(settings.arm_name(general.get("model_name") or arm), _rows(metrics), time)
     of_model = {key: general.get(key) for key in _MODEL_KNOBS} | {"model_name": general.get("model_name") or arm}
-    of_task = {key: (general | config).get(key) for key in _TASK_KNOBS}
-    of_task["num_fewshot"] = int(shots) if (shots := label.rpartition("|")[2]).isdecimal() else None
-    settings.configure(run, task, [general.get("model_config"), of_model], [of_task])
-    for metric in metrics:
-        version, revision = settings.version(config.get("version")), config.get("hf_revision")
-        higher = _declared(config, metric, "higher_is_better")
-        run.contracts[metric] = settings.contract(task, higher, version=version, dataset_revision=revision)
-        if _declared(config, metric, "corpus_level_fn") not in ("mean", None):
-            run.notes.append(f"lighteval's total of '{metric}' in {task} may not be the mean that is shown here.")
-        elif (mean := fields.number(totals.get(label, {}).get(metric))) is not None:
-            run.totals.append(Total(metric, mean, task))
+    of_task = {key: (general | task.config).get(key) for key in _TASK_KNOBS}
+    of_task["num_fewshot"] = int(shots) if (shots := task.label.rpartition("|")[2]).isdecimal() else None
+    settings.configure(run, task.name, [general.get("model_config"), of_model], [of_task])
+    for names, own in _by_method(cases):
+        _identify(own, task.name, len(task.config.get("evaluation_splits") or []) > 1, general.get("num_fewshot_seeds"))
+        for metric in names:
+            holders = [case for case in own if metric in case.values]
+            if any(fields.number(case.values[metric]) is not None for case in holders):
+                metrics[metric] = holders, None
+            elif rebuilt := _rebuilt(run, task, metric, holders):
+                metrics[metric] = holders, rebuilt
+    run.notes += fields.skipped_note(task.name, {name for case in cases for name in case.values} - metrics.keys())
+    for metric in metrics | dict.fromkeys(task.figures()):
+        contract = run.contracts[metric] = task.contract(metric)
+        run.totals += task.headlines(metric)
+        if metric in metrics:
+            _place(run, task, metric, contract, metrics[metric][1])
     return run
+
+
+def _rebuilt(run: Run, task: Task, metric: str, cases: list[Case]) -> Rebuilt | None:
+    try:
+        return task.rebuilt(metric, [case.values[metric] for case in cases], max(case.options for case in cases))
+    except EvalsqlError as missing:
+        run.notes.append(str(missing))
+        return None
+
+
+def _place(run: Run, task: Task, metric: str, contract: dict[str, str], rebuilt: Rebuilt | None) -> None:
+    """A dataset has one definition of a metric, so a task with a formula or a direction of its own is a dataset."""
+    if rebuilt:
+        contract |= rebuilt.contract
+    if task.name and (rebuilt or task.is_contrary(metric)):
+        run.datasets[metric] = task.name
+    elif len(task.peers(metric)) > 1:
+        contract["aggregate"] = "macro"
+
+
+def _rows(metrics: dict[str, tuple[list[Case], Rebuilt | None]]) -> Iterator[Row]:
+    for metric, (cases, rebuilt) in metrics.items():
+        for index, case in enumerate(cases):
+            number = fields.number(case.values[metric])
+            yield rebuilt.row(index, case.fields, metric) if rebuilt else fields.row(case.fields, metric, number)
+
+
+def _by_method(cases: list[Case]) -> list[tuple[list[str], list[Case]]]:
+    """A task that both ranks options and generates has a row for each way, with nulls under the other's metrics."""
+    filled = [frozenset(name for name, value in case.values.items() if value is not None) for case in cases]
+    methods: list[frozenset[str]] = []
+    for names in filter(None, dict.fromkeys(filled)):
+        methods = [each for each in methods if not each & names] + [
+            names.union(*(each for each in methods if each & names))
+        ]
+    method_of = {name: method for method in methods for name in method}
+    # A row with no score at all goes with those that were answered in the same way.
+    alike = {bool(case.options): method_of[min(names)] for case, names in zip(cases, filled, strict=True) if names}
+    members: dict[frozenset[str], list[Case]] = {method: [] for method in methods}
+    for case, names in zip(cases, filled, strict=True) if methods else ():
+        members[method_of[min(names)] if names else alike.get(bool(case.options), methods[0])].append(case)
+    return [(sorted(method), own) for method, own in members.items()]
 
 
 def _letters(label: str) -> str:
     return re.sub(r"[\W_]", "", label)
-
-
-def _task(label: str) -> str:
-    """The name in `suite|name|fewshot` or `name|fewshot`: runs that differ in few-shot count must still pair."""
-    return re.sub(r"\|\d+$", "", label).rpartition("|")[2]
-
-
-def _declared(config: dict[str, Any], metric: str, key: str) -> Any:
-    """One setting of a metric. A group of metrics lists its names, and has an object for each setting."""
-    for entry in config.get("metrics") or config.get("metric") or []:
-        names, value = entry["metric_name"], entry.get(key)
-        if metric == names or (isinstance(names, list) and metric in names):
-            return value.get(metric) if isinstance(value, dict) else value
-    return None
 
 
 def _identify(cases: list[Case], task: str | None, several_splits: bool, seeds: int | None) -> None:
@@ -121,9 +161,9 @@ def _identify(cases: list[Case], task: str | None, several_splits: bool, seeds: 
         occurrence = occurrences[name]
         occurrences[name] += 1
         if (seeds or 1) > 1:
-            case.fields |= fields.identity(task, name) | {"repeat": occurrence}
+            case.fields.update(fields.identity(task, name), repeat=occurrence)
         else:
-            case.fields |= fields.identity(task, f"{name}#{occurrence + 1}" if occurrence else name)
+            case.fields.update(fields.identity(task, f"{name}#{occurrence + 1}" if occurrence else name))
 
 
 def _nested(detail: dict[str, Any]) -> Case:
@@ -142,7 +182,7 @@ def _nested(detail: dict[str, Any]) -> Case:
         "tokens_out": _tokens(response.get("output_tokens")) if texts else None,
         "meta": settings.labels(about, are_content=True) | settings.labels(doc.get("specific")),
     }
-    return Case(shared, {name: fields.number(value) for name, value in detail["metric"].items()})
+    return Case(shared, dict(detail["metric"].items()), len(choices) if likelihoods else 0)
 
 
 def _flat(detail: dict[str, Any]) -> Case:
@@ -158,7 +198,7 @@ def _flat(detail: dict[str, Any]) -> Case:
         "tokens_out": _tokens(detail.get("cont_tokens")) if texts else None,
         "meta": settings.labels({"prompt_digest": fields.digest(str(detail["full_prompt"]))}, detail.get("specifics")),
     }
-    return Case(shared, {name: fields.number(value) for name, value in detail["metrics"].items()})
+    return Case(shared, dict(detail["metrics"].items()), len(pairs))
 
 
 def _shared(query: str, instruction: Any, options: list[Any], texts: Any, likelihoods: list[float]) -> dict[str, Any]:

@@ -3,12 +3,14 @@
 import re
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from evalsql.credentials import masked
 from evalsql.readers.harnesses import settings
 from evalsql.readers.harnesses.fields import count, number
+from evalsql.readers.harnesses.lm_eval import groups
 from evalsql.readers.harnesses.log_files import at, existing, load_shared, plain_name
 
 _SAMPLES_NAME = re.compile(r"samples_(?P<task>.+?)(?:_(?P<time>\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d(?:\.\d+)?))?")
@@ -30,12 +32,16 @@ class Task:
     version: str | None = None
     group: str | None = None
     cases: int | None = None
-    # Each filter's steps, in the order of the rows. None without a results file.
-    filters: dict[str, Any] | None = None
-    # Each metric's entry in the task's metric_list.
-    metrics: dict[str, dict[str, Any]] = field(default_factory=dict)
-    # Keyed by `metric,filter`.
-    totals: dict[str, float | None] = field(default_factory=dict)
+    # The filters' names, in the order of the rows. None without a results file.
+    filters: list[str] | None = None
+    config: dict[str, Any] = field(default_factory=dict)
+    # Each metric's higher_is_better.
+    directions: dict[str, Any] = field(default_factory=dict)
+    # The metrics of which more is better in some task of the run.
+    higher_somewhere: frozenset[str] = frozenset()
+    # The task's own figures and those of its groups, by `metric,filter`.
+    totals: dict[str, float] = field(default_factory=dict)
+    figures: dict[str, list[groups.Figure]] = field(default_factory=dict)
     target_delimiter: str = " "
 
 
@@ -51,7 +57,7 @@ def describe(samples: Path) -> Task:
             endings = [task for task in results["results"] if f"_{stem}".endswith(f"_{task}")]
             name = name or max(endings, key=len, default=None)
             if name and name in results["results"]:
-                return _task(results, name, time)
+                return _task(results, name, time, *_across_tasks(_Shared(results)))
     folder = samples.absolute().parent.name.replace("__", "/")
     return Task(arm=masked(folder if time else stem), name=name if time else None, run_id=time)
 
@@ -64,7 +70,26 @@ def _results_file(folder: Path, time: str | None) -> Path | None:
     return existing(folder / f"results_{time}.json") or min(renamed, default=None)
 
 
-def _task(results: dict[str, Any], name: str, time: str | None) -> Task:
+@dataclass(frozen=True)
+class _Shared:
+    """A results file as the key of a cache. It serves every task of its run, and there can be thousands."""
+
+    results: dict[str, Any]
+
+    def __hash__(self) -> int:
+        return id(self.results)
+
+
+@lru_cache(maxsize=2)
+def _across_tasks(shared: _Shared) -> tuple[groups.Figures, frozenset[str]]:
+    declared = (shared.results.get("higher_is_better") or {}).values()
+    higher = frozenset(metric for task in declared for metric, is_higher in (task or {}).items() if is_higher)
+    return groups.figures(shared.results), higher
+
+
+def _task(
+    results: dict[str, Any], name: str, time: str | None, figures: groups.Figures, higher: frozenset[str]
+) -> Task:
     def of_task(key: str) -> Any:
         return (results.get(key) or {}).get(name) or {}
 
@@ -74,8 +99,7 @@ def _task(results: dict[str, Any], name: str, time: str | None) -> Task:
     spelled = ",".join(f"{key}={value}" for key, value in settings.config(settings.portable(model)).items())
     model_name = results.get("model_name")
     date = number(results.get("date"))
-    directions = {metric: {"higher_is_better": higher} for metric, higher in of_task("higher_is_better").items()}
-    entries = {str(entry.get("metric")): entry for entry in task.get("metric_list") or []}
+    totals = groups.totals_of(of_task("results"))
     return Task(
         arm=settings.arm_name(model_name or spelled or run.get("model") or "model"),
         name=name,
@@ -95,9 +119,12 @@ def _task(results: dict[str, Any], name: str, time: str | None) -> Task:
         version=settings.version((results.get("versions") or {}).get(name)),
         group=next((group for group, tasks in (results.get("group_subtasks") or {}).items() if name in tasks), None),
         cases=count(of_task("n-samples").get("effective")),
-        filters={str(entry["name"]): entry.get("filter") for entry in task.get("filter_list") or []} or {"none": None},
-        metrics={metric: directions.get(metric, {}) | entries.get(metric, {}) for metric in directions | entries},
-        totals={key: number(value) for key, value in of_task("results").items()},
+        filters=list(dict.fromkeys(str(entry["name"]) for entry in task.get("filter_list") or [])) or ["none"],
+        config=task,
+        directions=of_task("higher_is_better"),
+        higher_somewhere=higher,
+        totals=totals,
+        figures={key: figures.get((name, key), []) for key in totals},
         target_delimiter=str(task.get("target_delimiter", " ")),
     )
 

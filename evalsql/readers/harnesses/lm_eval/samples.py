@@ -1,7 +1,6 @@
 """lm-evaluation-harness samples files, from 0.4.0. They run to gigabytes, so rows are streamed."""
 
 import json
-import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
@@ -10,9 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from evalsql.credentials import masked_path
-from evalsql.readers.harness_run import NoScores, Row, Run, Total
+from evalsql.readers.harness_run import NoScores, Row, Run
 from evalsql.readers.harnesses import fields, settings
+from evalsql.readers.harnesses.corpus import Rebuilt
 from evalsql.readers.harnesses.lm_eval import is_totals
+from evalsql.readers.harnesses.lm_eval.metrics import Metric
 from evalsql.readers.harnesses.lm_eval.results_file import describe
 from evalsql.readers.harnesses.log_files import at, fault, plain_name, records, time_in_name
 
@@ -54,10 +55,11 @@ class _Samples:
         self.run = Run(self.task.arm, self._rows(), self.task.run_id)
         settings.configure(self.run, self.task.name, self.task.of_model, self.task.of_task)
         self.occurrences: Counter[str] = Counter()
-        # The stored name of each (metric, filter).
-        self.names: dict[tuple[str, str], str] = {}
-        # The doc ids of each (metric, filter) that has held no number yet.
-        self.skipped: dict[tuple[str, str], list[Any]] = {}
+        self.metrics: dict[tuple[str, str], Metric] = {}
+        # Each sample's doc id, and how many samples each filter has.
+        self.doc_ids: list[Any] = []
+        self.samples: Counter[str] = Counter()
+        self.most_options = 0
         if self.task.filters is None:
             shown = masked_path(path)
             self.run.notes.append(f"No results file goes with {shown}, so its settings and totals are unknown.")
@@ -66,32 +68,71 @@ class _Samples:
         for place, sample in records(self.path):
             with at(self.path, place):
                 yield from self._sample_rows(sample, place)
-        self.run.notes += fields.skipped_note(self.task.name, {metric for metric, _ in self.skipped})
+        if rebuilt := self._declare():
+            yield from self._rebuilt_rows(rebuilt)
 
     def _sample_rows(self, sample: dict[str, Any], place: str) -> Iterator[Row]:
-        shared, chosen = self._shared_fields(sample), self._chosen_options(sample)
+        shared, chosen = self._shared_fields(sample), self._chosen_options(sample, sample)
         filter_name = str(sample.get("filter") or self._filter_by_order(shared["case_id"], place))
-        for metric in sample.get("metrics") or [key for key in sample if key not in _NOT_METRICS]:
-            value = sample[metric]
-            # NumPy's numbers and booleans are logged as text, but so are a task's own remarks.
-            if isinstance(value, str) and (value in ("True", "False") or self._is_metric(metric, filter_name)):
-                value = fields.spelled_number(value)
-            name = self.names.get((metric, filter_name))
-            if not name and (isinstance(value, _CONTENT) or metric == "bypass"):
-                self.skipped.setdefault((metric, filter_name), []).append(sample["doc_id"])
+        position = len(self.doc_ids)
+        self.doc_ids.append(sample["doc_id"])
+        self.samples[filter_name] += 1
+        self.most_options = max(self.most_options, _options(sample))
+        for key in sample.get("metrics") or [key for key in sample if key not in _NOT_METRICS]:
+            value, metric = sample[key], self.metrics.get((key, filter_name))
+            if metric is None:
+                metric = self.metrics[key, filter_name] = Metric(self.task, key, filter_name)
+            if isinstance(value, str):
+                value = metric.spelled(value)
+            if not metric.has_numbers:
+                if isinstance(value, _CONTENT) or key == "bypass" or (value is None and metric.expects_lists):
+                    metric.held[position] = value if metric.expects_lists else None
+                    continue
+                metric.has_numbers = True
+                # It is a plain metric after all, so the cases before this one were unscored.
+                for earlier in metric.held:
+                    yield fields.row(fields.identity(self.task.name, self.doc_ids[earlier]), metric.numbers_name, None)
+                metric.rows = len(metric.held)
+                metric.held = dict.fromkeys(metric.held if metric.is_perplexity else ())
+            if not metric.applies(position, score := fields.number(value)):
                 continue
-            if not name:
-                name = self._declare(metric, filter_name)
-                # It is a metric after all, so the cases before this one were unscored.
-                for doc_id in self.skipped.pop((metric, filter_name), ()):
-                    yield fields.row(fields.identity(self.task.name, doc_id), name, None)
-            row = fields.row(shared, name, fields.number(value))
-            if metric in chosen:
-                row["output"] = chosen[metric]
+            row = fields.row(shared, metric.numbers_name, score)
+            if key in chosen:
+                row["output"] = chosen[key]
             yield row
 
-    def _is_metric(self, key: str, filter_name: str) -> bool:
-        return (key, filter_name) in self.names or f"{key},{filter_name}" in self.task.totals
+    def _declare(self) -> list[tuple[Metric, Rebuilt]]:
+        """Record contracts and totals. Gives the metrics whose rows had to wait for the whole file."""
+        for key in self.task.totals:
+            name, _, filter_name = key.rpartition(",")
+            if (name, filter_name) not in self.metrics:
+                self.metrics[name, filter_name] = Metric(self.task, name, filter_name)
+        rebuilt, skipped = [], []
+        for metric in self.metrics.values():
+            # lm-eval counts a task's cases, and a metric may be of only some.
+            is_of_all = max(metric.rows, len(metric.held)) == self.samples[metric.filter]
+            cases = self.task.cases if is_of_all else None
+            metric.note_inapplicable(self.run)
+            if metric.rows:
+                metric.declare_numbers(self.run, cases)
+            if metric.held and (formula := metric.rebuild(self.run, cases, self.most_options)):
+                rebuilt.append((metric, formula))
+            elif not metric.rows:
+                metric.declare_figure(self.run)
+                skipped += [metric.metric] if metric.held else []
+        self.run.notes += fields.skipped_note(self.task.name, skipped)
+        return rebuilt
+
+    def _rebuilt_rows(self, rebuilt: list[tuple[Metric, Rebuilt]]) -> Iterator[Row]:
+        """Reads the file again, which spares holding its texts."""
+        indexes = [{position: index for index, position in enumerate(metric.held)} for metric, _ in rebuilt]
+        for position, (place, sample) in enumerate(records(self.path)):
+            with at(self.path, place):
+                shared = self._shared_fields(sample)
+                shared["output"] = self._chosen_options(sample, ["acc"]).get("acc", shared["output"])
+                for (metric, formula), index in zip(rebuilt, indexes, strict=True):
+                    if position in index:
+                        yield formula.row(index[position], shared, metric.name)
 
     def _shared_fields(self, sample: dict[str, Any]) -> dict[str, Any]:
         doc, target = sample["doc"], sample.get("target")
@@ -115,7 +156,7 @@ class _Samples:
 
     def _filter_by_order(self, case_id: str, place: str) -> str:
         """Before 0.4.7 a case's k-th row belongs to the task's k-th filter."""
-        filters = list(self.task.filters or ["none"])
+        filters = self.task.filters or ["none"]
         self.occurrences[case_id] += 1
         if self.occurrences[case_id] <= len(filters):
             return filters[self.occurrences[case_id] - 1]
@@ -126,46 +167,28 @@ class _Samples:
         )
         raise fault(self.path, place, f"case '{case_id}' appears {problem}")
 
-    def _chosen_options(self, sample: dict[str, Any]) -> dict[str, str]:
+    def _chosen_options(self, sample: dict[str, Any], metrics: Iterable[str]) -> dict[str, str]:
         """The option that each metric picked, which is not logged, spelled as the target is: by index or by text."""
-        responses = sample["filtered_resps"]
-        if len(responses) < 2 or not isinstance(responses[0], list) or len(responses[0]) != 2:
+        if not (asked := _options(sample)):
             return {}
-        # For mutual information the options are asked a second time, without the question.
-        asked = len(responses) // 2 if "acc_mutual_info" in sample else len(responses)
-        likelihoods = [float(response[0]) for response in responses[:asked]]
+        likelihoods = [float(response[0]) for response in sample["filtered_resps"][:asked]]
         options = [_argument(request, 1).removeprefix(self.task.target_delimiter) for request in _requests(sample)]
         by_text = not str(sample.get("target")).isdigit() and len(set(options)) > 1
         chosen = {}
-        for metric in _OPTION_SIZES.keys() & sample.keys():
+        for metric in _OPTION_SIZES.keys() & metrics:
             scaled = list(map(truediv, likelihoods, (size or 1 for size in map(_OPTION_SIZES[metric], options))))
             best = scaled.index(max(scaled))
             chosen[metric] = options[best] if by_text else str(best)
         return chosen
 
-    def _declare(self, metric: str, filter_name: str) -> str:
-        """Record a metric's contract and total, when its first score is met, and give the name it is stored under."""
-        task, stored = self.task, metric
-        options = dict(task.metrics.get(metric, {}))
-        options.pop("metric", None)
-        higher = options.pop("higher_is_better", None)
-        aggregation = options.pop("aggregation", "perplexity" if metric == "perplexity" else "mean")
-        total = task.totals.get(f"{metric},{filter_name}")
-        if aggregation == "perplexity":
-            stored = "log_likelihood" if metric == "perplexity" else f"{metric}_log_likelihood"
-            higher, total = True, -math.log(total) if total else None
-            self.run.notes.append(f"'{metric}' is stored as '{stored}', higher is better: its total is exp(-mean).")
-        elif aggregation not in ("mean", "nanmean"):
-            total = None
-            self.run.notes.append(f"lm-eval's total of '{metric}' in {task.name} is not the mean that is shown here.")
-        name = self.names[metric, filter_name] = stored if filter_name == "none" else f"{stored},{filter_name}"
-        steps = (task.filters or {}).get(filter_name)
-        self.run.contracts[name] = settings.contract(
-            task.name, higher, version=task.version, filter=steps, scoring=options
-        )
-        if total is not None:
-            self.run.totals.append(Total(name, total, task.name, task.cases))
-        return name
+
+def _options(sample: dict[str, Any]) -> int:
+    """How many options a multiple-choice case has. 0 for any other."""
+    responses = sample["filtered_resps"]
+    if len(responses) < 2 or not isinstance(responses[0], list) or len(responses[0]) != 2:
+        return 0
+    # For mutual information the options are asked a second time, without the question.
+    return len(responses) // 2 if "acc_mutual_info" in sample else len(responses)
 
 
 def _question(doc: dict[str, Any], target: object) -> str:
