@@ -153,7 +153,7 @@ class Compiler:
         return self._by_text[query, sql]
 
     def _made(self, relation: Relation) -> Relation:
-        if self._runner and relation.query.materialize:
+        if self._runner and relation.query.materialize and relation.sql.strip():
             self._runner.materialize(relation)
         return relation
 

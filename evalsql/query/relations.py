@@ -45,17 +45,12 @@ class Relation:
         """The functions that the pipeline calls, then all of it as one statement that stops on a refusal."""
         pipeline = self.pipeline()
         functions = dict.fromkeys(function for relation in pipeline for function in relation.functions)
-        steps = [
-            f"{relation.name} as {'' if relation.query.materialize else 'not '}materialized ("
-            f"  -- {' '.join(relation.query.help.split())}".removesuffix("  -- ")
-            + f"\n{_tidy(relation.sql)})"
-            for relation in pipeline
-        ]
+        steps = "\n".join(_shown(each, "" if each is pipeline[-1] else ",") for each in pipeline)
         guards = dict.fromkeys(f"select refusal from {guard.name}" for each in pipeline for guard in each.guards)
         refusals = "\nunion all ".join([" union all ".join(guards), *more_guards] if guards else more_guards)
         refused = f" where (select coalesce(error(min(refusal)), true) from (\n{refusals}))" if refusals else ""
         definitions = "".join(f"{_tidy(function.statement).rstrip().removesuffix(';')};\n" for function in functions)
-        return f"{definitions}{_with(steps)}select * from {self.name}{refused};"
+        return f"{definitions}with {steps}\nselect * from {self.name}{refused};"
 
 
 def _in_order(relations: Iterable[Relation], *, whole: bool) -> list[Relation]:
@@ -70,6 +65,14 @@ def _in_order(relations: Iterable[Relation], *, whole: bool) -> list[Relation]:
     for relation in relations:
         visit(relation)
     return list(ordered)
+
+
+def _shown(relation: Relation, ending: str) -> str:
+    """A CTE with its help beside its first line."""
+    opening = f"{relation.name} as {'' if relation.query.materialize else 'not '}materialized ("
+    comment = f"  -- {' '.join(relation.query.help.split())}".removesuffix("  -- ")
+    sql = _tidy(relation.sql)
+    return f"{opening}{comment}\n{sql}){ending}" if "\n" in sql else f"{opening}{sql}){ending}{comment}"
 
 
 def _with(steps: list[str]) -> str:

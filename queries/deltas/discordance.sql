@@ -35,15 +35,10 @@ with chosen as (
 
 tested as (
     select *,
+        case when test = 'sign' then sign_test(least(rose, draws), least(fell, draws))
+            {{ 'else t_test(delta, se, draws) ' if needs_t else '' }}end as p_value,
         case
-            when test = 'sign' then sign_test(least(rose, draws), least(fell, draws))
-            {% if needs_t %}
-            else t_test(delta, se, draws)
-            {% endif %}
-        end as p_value,
-        case
-            when is_binary and clusters is null and {{ method }} <> 't'
-                then newcombe(cases, baseline_sum, candidate_sum, rose, fell, z)
+            when is_binary and clusters is null and {{ method }} <> 't' then newcombe(cases, baseline_sum, candidate_sum, rose, fell, z)
             {% if needs_t %}
             when clusters = 1 then null
             -- Where little or nothing varies, the interval is at least as wide as if no case had differed.
@@ -60,8 +55,7 @@ tested as (
 )
 {% endif %}
 
-select
-    slice, cases, improved, worsened, improved - worsened as net,
+select slice, cases, improved, worsened, improved - worsened as net,
     delta, ci.low as ci_low, ci.high as ci_high, p_value, p_adjusted, baseline_score, candidate_score,
     if(test = 'sign' and is_binary and clusters is null, 'mcnemar', test) as test,
     {% if resolved.aggregate == 'quantile' %}

@@ -13,8 +13,7 @@ create macro scale_of(metric, unit, lowest, highest) as case when unit = 'percen
 create macro span_of(scale, highest) as case when scale = 'fraction' then 1e0 when scale = 'percent' and highest <= 100 then 1e2 end;
 
 -- An interval, cut to what is possible. A null end cuts nothing.
-create macro clipped(ci, low, high) as
-    [if(_ci.low is null, null, {low: greatest(_ci.low, low), high: least(_ci.high, high)}) for _ci in [ci]][1];
+create macro clipped(ci, low, high) as [if(_ci.low is null, null, {low: greatest(_ci.low, low), high: least(_ci.high, high)}) for _ci in [ci]][1];
 
 -- Whether some score lies outside a range, by more than rounding.
 create macro is_outside(lowest, highest, low, high) as

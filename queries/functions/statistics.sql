@@ -31,8 +31,7 @@ from (
         bool_and(bool_and(is_binary)) over whole as is_binary,
         min(min(least(baseline_min, candidate_min))) over whole as lowest,
         max(max(greatest(baseline_max, candidate_max))) over whole as highest
-    from query_table(tallies) where paired group by 1, 2, 3, 4, 5, 6 window whole as (partition by comparison)
-);
+    from query_table(tallies) where paired group by 1, 2, 3, 4, 5, 6 window whole as (partition by comparison));
 
 -- Like `pooled`, with each cluster as one draw and the cluster-robust (CR1) standard error, wherever `applies`.
 create macro clustered(tallies, label := null, applies := true) as table
@@ -114,12 +113,8 @@ create macro is_sparse(cases, differing) as differing < 10 and cases - differing
 
 -- The rows of a table with `p_value`, and `p_adjusted` by Holm's method, which bounds the chance of any false finding in a family.
 create macro holm(tests, family := null) as table
-select * exclude (_bound),
-    if(p_value is null, null, least(1, max(_bound) over (partition by family order by p_value))) as p_adjusted
-from (
-    select *, p_value * count(p_value) over (partition by family order by p_value desc) as _bound
-    from query_table(tests)
-);
+select * exclude (_bound), if(p_value is null, null, least(1, max(_bound) over (partition by family order by p_value))) as p_adjusted
+from (select *, p_value * count(p_value) over (partition by family order by p_value desc) as _bound from query_table(tests));
 
 -- Like `holm`, by Benjamini and Hochberg's method, which bounds the expected share of false findings instead.
 create macro benjamini_hochberg(tests, family := null) as table

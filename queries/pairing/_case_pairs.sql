@@ -19,12 +19,11 @@ select *, candidate_score - baseline_score as delta
 select *, if(abs(candidate_score - baseline_score) <= tie, 0e0, candidate_score - baseline_score) as delta
 {% endif %}
 from (
-    select {{ either('comparison') }}, case_key,
-        {{ either('case_id') }}, {{ either('slice') }},
+    select {{ either('comparison') }}, case_key, {{ either('case_id') }},
+        {{ either('slice') }}, {{ score('baseline') }}, {{ score('candidate') }},
         {% for label in labels %}
         coalesce(candidate.{{ label }}, baseline.{{ label }}) as {{ label }},
         {% endfor %}
-        {{ score('baseline') }}, {{ score('candidate') }},
         {% if resolved.aggregate == 'auroc' %}
         coalesce(candidate.expected, baseline.expected) as expected,
         {% endif %}
@@ -64,9 +63,7 @@ from (
             when baseline.unscored > 0 then if(candidate.unscored > 0, 'unscored in both', 'unscored in baseline')
             when candidate.unscored > 0 then 'unscored in candidate'
         end as problem
-    from {{ ref('_candidate_scores') }} as candidate
-    {{ 'join' if resolved.same_cases else 'full join' }} {{ ref('_baseline_scores') }} as baseline
-        using ({{ '' if resolved.one_pairing else 'pairing, ' }}case_key)
+    from {{ ref('_candidate_scores') }} as candidate {{ 'join' if resolved.same_cases else 'full join' }} {{ ref('_baseline_scores') }} as baseline using ({{ '' if resolved.one_pairing else 'pairing, ' }}case_key)
     {% if slice %}
     where candidate.slice = {{ slice }}{% if not resolved.same_cases %} or baseline.slice = {{ slice }}{% endif %}
     {% endif %}

@@ -14,8 +14,7 @@ from (
         -- fsum gives the same total in any order of rows.
         fsum(delta) as delta_sum, fsum(delta * delta) as delta_squares, min(delta) as delta_min, max(delta) as delta_max,
         {% for side in ['baseline', 'candidate'] %}
-        count({{ side }}_score) as {{ side }}_cases, fsum({{ side }}_score) as {{ side }}_sum,
-        min({{ side }}_score) as {{ side }}_min, max({{ side }}_score) as {{ side }}_max,
+        count({{ side }}_score) as {{ side }}_cases, fsum({{ side }}_score) as {{ side }}_sum, min({{ side }}_score) as {{ side }}_min, max({{ side }}_score) as {{ side }}_max,
         {% endfor %}
         {% if reduce in ('max', 'min', 'at_least_{K}') %}
         min(least(baseline_repeats, candidate_repeats)) as fewest_repeats,
@@ -30,6 +29,5 @@ from (
         bool_and(coalesce(baseline_score, 0) in (0, 1) and coalesce(candidate_score, 0) in (0, 1)) as is_binary, comparison
         {% endif %}
     from {{ ref('_case_pairs') }} group by all
-) as sums
-join {{ ref('_comparisons') }} as comparisons using (comparison)
+) as sums join {{ ref('_comparisons') }} as comparisons using (comparison)
 order by comparison, slice, label, {{ 'cluster, ' if cluster else '' }}problem nulls first, paired

@@ -2,13 +2,12 @@
 help = "The candidate's side of the join."
 */
 select {{ 'baseline_key' if resolved.holds_baselines_once else 'comparison' }} as pairing, comparison, largest, scores.*
-from {{ ref('_case_scores') }} as scores
 {% if resolved.keys %}
 -- Every row matches. `left` tells the planner so, and it then holds the narrower baseline in memory.
-left join {{ ref('_comparisons') }} as comparisons on series_key = candidate_key
+from {{ ref('_case_scores') }} as scores left join {{ ref('_comparisons') }} as comparisons on series_key = candidate_key
 where series_key in {{ resolved.candidate_keys }}
 {% else %}
-join {{ ref('_comparisons') }} as comparisons on series_key = candidate_key
+from {{ ref('_case_scores') }} as scores join {{ ref('_comparisons') }} as comparisons on series_key = candidate_key
 {% endif %}
 {% if resolved.holds_baselines_once and not resolved.same_cases %}
 

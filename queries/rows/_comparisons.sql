@@ -13,13 +13,11 @@ select (row_number() over (order by dataset, metric, baseline, candidate))::inte
     coalesce({{ told(1) ~ ', ' if definitions.directions else '' }}declared_direction, direction_by_name(metric, {{ definitions.higher }},
         {{ definitions.lower }}, {{ definitions.unclear }})) as direction,
     case direction when 'higher' then 1 when 'lower' then -1 end as gain_sign, max(largest) as largest,
-    coalesce({{ told(2) ~ ', ' if definitions.directions else '' }}case when declared_direction is not null then 'stored' when direction is not null then 'name' end) as direction_from,
+    coalesce({{ told(2) ~ ', ' if definitions.directions else '' }}if(declared_direction is null, if(direction is null, null, 'name'), 'stored')) as direction_from,
     bool_and(has_inputs) as has_inputs, bool_and(has_expected) as has_expected, bool_and(has_outputs) as has_outputs,
     bool_or(repeated) as repeated, bool_or(is_usage) as is_usage, bool_and(is_binary) as rows_are_binary,
     bool_and(field is not null) as has_contracts, exists (from _slice_labels) as has_labels,
     count(fingerprint) = count(*) and min(fingerprint) = max(fingerprint) as same_cases
 from (select baseline, candidate, dataset, metric, must_be_sound, unnest([baseline, candidate]) as arm from {{ ref('_requested') }})
-left join {{ ref('_metrics', dataset=none) }} using (arm, dataset, metric)
-left join contracts using (arm, dataset, metric)
-where arm is not null and candidate is not null
-group by baseline, candidate, dataset, metric, must_be_sound
+left join {{ ref('_metrics', dataset=none) }} using (arm, dataset, metric) left join contracts using (arm, dataset, metric)
+where arm is not null and candidate is not null group by baseline, candidate, dataset, metric, must_be_sound

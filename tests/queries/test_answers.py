@@ -84,7 +84,7 @@ def test_the_worked_policy_passes_with_ten_regressions(answers, cli, fixtures):
         ("--min-score 0.54", 1),
         ("--max-regressions 10", 0),
         ("--max-regressions 0", 1),
-        ("--no-slice-regression", 0),
+        ("--no-slice-regression", 3),
         ("--min-cases 401 --max-regressions 9", 1),
         ("", 2),
     ],

@@ -204,7 +204,11 @@ def test_one_graded_case_has_no_interval_and_passes_no_gate():
 
 
 def test_overview_with_a_null_arm_still_shows_the_sound_pairs():
-    stored({"a": [0.1, 0.5, 0.9], "b": [0.2, 0.7, 0.8], "rerun": [0.1, 0.4, 0.9]}, metric="sound")
+    stored(
+        {"a": [0.1, 0.5, 0.9], "b": [0.2, 0.7, 0.8], "rerun": [0.1, 0.4, 0.9]},
+        metric="sound",
+        contract={"direction": "higher"},
+    )
     stored({"a": [0.1, None, 0.9], "b": [0.2, 0.7, 0.8], "rerun": [0.1, 0.4, 0.9]}, metric="errored")
     database = stored({"a": [0.1, 0.3, 0.9], "b": [0.2, 0.7, 0.8]}, metric="not rerun")
     errored, not_rerun, sound = rows(database, "overview", null_arm="rerun")

@@ -42,7 +42,9 @@ def test_one_slice_against_a_significant_overall_result_is_a_trade():
     database = stored(
         binary(0, 10, 60, 430), slice=["hard"] * 10 + [f"s{position % 70}" for position in range(490)][:490]
     )
-    assert row(database, "reading", confidence=0.8)["reason"] == "The candidate is better overall but worse on hard."
+    assert row(database, "reading", confidence=0.8)["reason"] == (
+        "The candidate is better overall but worse on hard. Delta +10.00 points, 80% interval +7.96 to +12.13."
+    )
 
 
 def test_localized_names_the_slice():
@@ -101,7 +103,9 @@ def test_a_faulty_rerun_is_refused(null_arm, message):
 @pytest.mark.parametrize(("low", "high", "verdict"), [(0, 1, "churn"), (0.25, 0.75, "noise")])
 def test_graded_movers_must_clear_the_floor_at_a_stricter_level(low, high, verdict):
     arms = with_rerun(binary(200, 12, 12, 276))
-    database = stored({arm: [high if score else low for score in scores] for arm, scores in arms.items()})
+    database = stored(
+        {arm: [high if score else low for score in scores] for arm, scores in arms.items()}, slice=["x", "y"] * 250
+    )
     found = row(database, "reading", null_arm="rerun")
     assert 0.01 < stats.binomtest(24, 35, alternative="greater").pvalue < 0.05
     assert pick(found, "discordant floor verdict") == (24, 11, verdict)

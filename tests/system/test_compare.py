@@ -20,9 +20,9 @@ def test_the_demo_shows_what_a_flat_total_hides(cli, monkeypatch, tmp_path):
     in_order(
         cli("demo").stdout,
         "TRADE: The candidate is better on billing/plain-question but worse on refunds/out-of-window, warranty/",
+        "Delta +0.40 points, 95% interval",
         "80 cases moved; 11 move",
         "41 improved, 39 worsened (net +2)",
-        "Delta +0.40 points",
         "(Newcombe), p 0.911 (exact McNemar)",
         "neither a gain nor equivalence",
         "tracking/status",

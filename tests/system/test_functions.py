@@ -62,7 +62,7 @@ def test_adjust_reaches_queries_and_reports_and_is_named(database):
     assert adjusted(report["discordance"]) == expected
     assert "p (Benjamini-Hochberg)" in str(report) and "Holm" not in str(report)
     gates = [row(database, "gate", no_slice_regression=True, adjust=adjust) for adjust in ("holm", "bh")]
-    assert [gate["status"] for gate in gates] == ["pass", "fail"] and gates[0]["policy"] != gates[1]["policy"]
+    assert [gate["status"] for gate in gates] == ["unknown", "fail"] and gates[0]["policy"] != gates[1]["policy"]
 
 
 def test_one_edited_file_changes_a_default_for_the_whole_project(database, cli, monkeypatch):

@@ -16,7 +16,7 @@ LEFT_OUT = "has f1 on default, so that is not compared."
 
 @pytest.fixture
 def database():
-    stored({"a": [1, 0] * 20}, metric="f1")
+    stored({"b": [1, 0] * 20}, metric="f1")
     return stored({"a": [1, 0] * 20, "b": [1, 1] * 20, "c": [0, 1] * 20}, metric="accuracy")
 
 
@@ -35,7 +35,7 @@ def test_a_terminal_shows_a_note_once(database, process, command):
 
 def test_a_report_holds_its_notes_as_data(database):
     report = database.compare("a", "b")
-    assert report.notes == [f"Only 'a' {LEFT_OUT}"]
+    assert report.notes == [f"Only 'b' {LEFT_OUT}"]
     assert json.loads(report.render("json"))["notes"] == yaml.safe_load(report.render("yaml"))["notes"] == report.notes
     assert json.loads(report.render("jsonl").splitlines()[-1]) == {"query": "notes", "note": report.notes[0]}
 
@@ -45,7 +45,7 @@ def test_rows_keep_their_shape_and_arrow_has_the_notes(database, cli):
     assert LEFT_OUT not in cli("run", "delta", "a", "b", "--format", "csv").stdout
     cli("run", "delta", "a", "b", "-o", "out.parquet")
     for table in (database.run("delta", baseline="a", candidate="b"), parquet.read_table("out.parquet")):
-        assert json.loads(table.schema.metadata[b"notes"]) == [f"Only 'a' {LEFT_OUT}"]
+        assert json.loads(table.schema.metadata[b"notes"]) == [f"Only 'b' {LEFT_OUT}"]
     assert not database.run("delta", baseline="b", candidate="c").schema.metadata
 
 
