@@ -34,7 +34,7 @@ def latencies(before, after):
 
 def test_a_faster_mean_with_a_slower_tail_is_a_trade():
     before = np.random.default_rng(0).normal(800, 50, 1000)
-    report = latencies(before, np.where(np.arange(1000) % 12, before - 200, 2400)).compare(
+    report = latencies(before, np.where(np.arange(1000) % 12, before - 200, before * 3)).compare(
         "a", "b", metric="latency_ms"
     )
     assert report["reading"][0]["verdict"] == "trade" and report["delta"][0]["finding"] == "better"
