@@ -16,7 +16,7 @@ from evalsql.query.engine import Engine, confine
 from evalsql.query.parameters import resolve
 from evalsql.readers.read_options import ReadOptions
 from evalsql.session import open_session
-from evalsql.store import in_memory
+from evalsql.store import empty
 from evalsql.text import collecting_notes
 
 
@@ -44,7 +44,7 @@ def audit(
             "A metric document holds its own contract. Leave out --dataset, --from and the options that read results."
         )
     values["fields"] = json.dumps(contract_fields(*documents, metric=values["metric"]))
-    with in_memory() as connection, collecting_notes() as notes:
+    with empty() as connection, collecting_notes() as notes:
         engine = Engine(connection)
         confine(connection)
         relation = RunningCompiler(catalog, engine).relation(contract_step(catalog, documents=True), values)

@@ -88,7 +88,7 @@ def contract_fields(baseline: Document, candidate: Document, metric: str | None)
         others = {
             f"metrics.{name}": value for name, value in document.metrics.items() if name not in (*primary, fallback)
         }
-        fields = {"name": document.name, **document.contract}
+        fields = {"name": document.name, "direction": "higher", **document.contract}
         fields |= {field: value if isinstance(value, Number) else "present" for field, value in others.items()}
         rows += [(side, field, value, None) for field, value in fields.items()]
         rows.append((side, "value", *document.value(document.contract.get("metric", fallback))))

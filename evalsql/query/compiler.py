@@ -201,6 +201,7 @@ class Compiler:
         derived, directions = self.definitions.derived, self.definitions.directions()
         return SimpleNamespace(
             derived=[(text(name), ", ".join(map(str, keys))) for name, keys in derived.items()],
+            controls=[literal("", name) for name in self.definitions.controls()],
             directions=[(text(name), *told) for name, told in directions.items()],
             **{kind: literal(kind, pattern) for kind, pattern in name_patterns().items()},
         )

@@ -87,6 +87,11 @@ class Definitions:
         directed = {name: each for name, each in told.items() if "direction" in each.values}
         return {name: (each.values["direction"], each.origins["direction"]) for name, each in directed.items()}
 
+    def controls(self) -> list[str]:
+        """The control columns that are told for any metric."""
+        told = (self.told(name) for name in (*self._project.metrics, *self._flags.get("controls", ()), None))
+        return sorted({name for each in told for name in each.values.get("controls", "").split(",") if name})
+
     def of(self, comparisons: Sequence[Row]) -> list[Definition]:
         """The definition of each comparison's metric."""
         stored = self._stored({row[side] for row in comparisons for side in ("baseline", "candidate")} - {None})

@@ -16,7 +16,7 @@ DECISIVE = (
     *("has_labels", "has_inputs", "has_expected", "has_outputs"),
 )
 # The columns that become a fact of the same name, true if they are for any comparison.
-IF_ANY = ("repeated", "is_usage", "has_labels", "has_inputs", "has_expected", "has_contracts")
+IF_ANY = ("repeated", "is_usage", "has_labels", "has_inputs", "has_expected", "has_contracts", "declares_something")
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,7 @@ class Resolved(Meaning):
     has_expected: bool = True
     has_outputs: bool = True
     has_contracts: bool = True
+    declares_something: bool = True
     has_scores_over_one: bool = True
     # False for a list of arms that are each read alone.
     is_paired: bool = True

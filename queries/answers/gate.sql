@@ -125,6 +125,7 @@ policy as (
             ({{ null_arm }} is not null)::varchar{{ '' if adjust == 'holm' else ', ' ~ adjust }}
         ] || list_filter([
             nullif({{ max_unscored }}, 0.05)::varchar,
+            'ignoring ' || list_sort({{ ignore_contract }})::varchar,
             {% for field in ['aggregate', 'formula', 'direction', 'range', 'unscored', 'errors'] if field in resolved.overridden %}
             '{{ field }} ' || {{ resolved.text(field) }},
             {% endfor %}

@@ -3,8 +3,11 @@ help = """
 Each side's contract, one row per field: here, what two arms declare and what their cases give. A `doubt` says why
 a field cannot be relied on."""
 materialize = true
+
+[params]
+cluster = { required = false, of_metric = true, help = "The meta key whose cases count as one draw, whatever the arms declare." }
 */
-{% set scores = ref('_case_scores', using={'_requested': '_audited'}, reduce='mean', missing='drop', by=none, cluster=none) %}
+{% set scores = ref('_repeats', using={'_requested': '_audited'}) %}
 {% set relabelled = 'filter (where before.expected <> after.expected)' %}
 with unlike as materialized (
     select side, series_key from {{ ref('_audited') }} qualify count(distinct coalesce(fingerprint, series_key::varchar)) over () > 1
@@ -13,8 +16,8 @@ with unlike as materialized (
 -- How many case ids the sides share, and how many of those have another expected answer.
 overlap as materialized (
     select
-        count(*) as shared,
-        count(*) {{ relabelled }} as relabelled,
+        count(distinct before.case_key) as shared,
+        count(distinct before.case_key) {{ relabelled }} as relabelled,
         -- Both start with the id, so both come from the same case.
         min(before.case_id || ': ' || before.expected) {{ relabelled }} as baseline_example,
         min(after.case_id || ': ' || after.expected) {{ relabelled }} as candidate_example
@@ -26,12 +29,12 @@ overlap as materialized (
 
 sides as (
     select
-        audited.*, population, populations.cases, unscored_repeats, score, overlap.*,
+        audited.*, population, populations.cases, unscored_repeats, score, direction, overlap.*,
         -- The digests then differ only because one arm's questions were not stored.
         not audited.has_inputs and bool_or(audited.has_inputs) over () and shared = max(populations.cases) over () as lacks_inputs
     from {{ ref('_audited') }} as audited
     join {{ ref('_populations', using={'_requested': '_audited'}) }} as populations on populations.series_key = audited.series_key
-    join {{ ref('summary', using={'_each_arm': '_audited'}, reduce='mean', slice=none, confidence=0.95) }} as summary
+    join {{ ref('summary', using={'_each_arm': '_audited_arms', '_requested': '_audited_arms'}, arm=none, slice=none, by=none, same_unit=true, confidence=0.95) }} as summary
         on (summary.arm, summary.dataset, summary.metric) = (audited.arm, audited.dataset, audited.metric)
     cross join overlap
 ),
@@ -56,21 +59,25 @@ derived as (
 ),
 
 declared as (
-    select side, field, value, null as doubt
+    select sides.side, field, value, doubt, is_overridden
     from sides
-    join contracts using (arm, dataset, metric)
-    anti join derived using (side, field)
+    join (select distinct * exclude (comparison, side) from {{ ref('_stated_fields', using={'_requested': '_audited_pair'}) }}) using (series_key)
+    where not is_derived_field(field)
+),
+
+-- A side that declares no direction has that of the metric's name, which is evidence only if the other side agrees.
+undirected as (
+    select side, 'direction' as field, coalesce(direction, 'unknown') as value
+    from sides
+    qualify count(distinct coalesce(direction, 'unknown')) over () = 1
+        and side not in (select side from declared where field = 'direction')
+),
+
+others as (
+    select side, 'metrics.' || other.metric as field, 'present' as value
+    from sides
+    join _series as other using (arm, dataset)
+    where other.metric not in (select metric from sides)
 )
 
-select * from derived
-union all
-select * from declared
-union all
-select side, 'direction', 'lower', null
-from sides
-where is_expense(metric) and side not in (select side from declared where field = 'direction')
-union all
-select side, 'metrics.' || other.metric, 'present', null
-from sides
-join _series as other using (arm, dataset)
-where other.metric not in (select metric from sides)
+select 1 as comparison, * from (from derived union all by name from declared union all by name from undirected union all by name from others)

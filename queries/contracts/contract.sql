@@ -9,31 +9,25 @@ with required (field) as (
 ),
 
 sides as (
-    select
-        field,
-        if(field = 'direction', 'higher', null) as implied,
-        coalesce(min(value) filter (where side = 'baseline'), implied) as baseline,
-        coalesce(min(value) filter (where side = 'candidate'), implied) as candidate,
-        string_agg(distinct doubt, '; ' order by doubt) as doubt
-    from {{ ref('_contract_fields') }}
-    full join required using (field)
-    group by field
+    select * from {{ ref('_boundaries', using={'_stated_fields': '_contract_fields'}) }} full join required using (field)
 ),
 
 -- Those that are not `binding` are only listed.
-boundaries (boundary, baseline, candidate, doubt, binding) as (
-    select field, baseline, candidate, doubt, not starts_with(field, 'metrics.')
+boundaries (boundary, baseline, candidate, differs, doubt, waiver, binding) as (
+    select field, baseline, candidate, differs, doubt, waiver, not starts_with(field, 'metrics.')
     from sides
     where field <> 'name' and not (starts_with(field, 'metrics.') and baseline is not null and candidate is not null)
     {% if params_diff %}
 
     union all
-    select if(controls = [], 'params.', 'control.') || name, old, new, null, controls <> []
+    select
+        if(controls = [], 'params.', 'control.') || name as field, old, new, contract_differs(field, old, new), null, null,
+        controls <> []
     from {{ ref('_dvc_parameters') }}
     where old is distinct from new or (controls <> [] and old is not null)
 
     union all
-    select 'control.' || absent, 'not in the diff', 'not in the diff', null, true
+    select 'control.' || absent, null, null, false, 'not in the diff; write it with `dvc params diff --all --json`', null, true
     from {{ ref('_dvc_parameters') }}
     where absent is not null
     {% endif %}
@@ -42,14 +36,11 @@ boundaries (boundary, baseline, candidate, doubt, binding) as (
 judged as (
     select
         *,
-        boundary <> 'value' and contract_differs(boundary, baseline, candidate) as differs,
+        baseline is null or candidate is null or doubt is not null as is_open,
+        case when not binding or waiver is not null then 'pass' when differs then 'fail' when is_open then 'unknown' else 'pass' end as status,
         case
-            when not binding then 'pass'
-            when differs then 'fail'
-            when baseline is null or candidate is null or doubt is not null then 'unknown'
-            else 'pass'
-        end as status,
-        case
+            when waiver = 'ignored' and (differs or is_open) then 'ignored, as asked'
+            when waiver = 'overridden' then 'overridden by a flag or the project file'
             when doubt is not null then doubt
             when not binding then case when baseline is null then 'added' when candidate is null then 'removed' else 'changed' end
                 || ', and not part of the contract'

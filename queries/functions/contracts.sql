@@ -8,6 +8,24 @@ create macro contract_differs(field, one, other) as case
     else one <> other
 end;
 
+-- A value in a control column, with 0.5 and 0.50 spelled alike.
+create macro one_spelling(value) as
+    if(regexp_full_match(value, '-?\d+\.\d+'), regexp_replace(value, '\.?0+$', ''), nullif(value, ''));
+
+-- Whether `audit` works a boundary out from the results, where others are declared.
+create macro is_derived_field(field) as
+    split_part(field, '.', 1) in ('name', 'population', 'rows', 'expected', 'metric', 'metrics', 'value');
+
+-- Whether a contract field says how a metric is computed, so that the flag of that name can override it.
+create macro is_defining_field(field) as
+    field in ('direction', 'range', 'unscored', 'errors', 'aggregate', 'formula', 'controls', 'reduce', 'cluster');
+
+-- Whether --ignore-contract means this field. For control.TASK.grader, it may give that, grader, control.grader or TASK.
+create macro names_field(named, field) as not is_derived_field(field) and (
+    named = field
+    or (starts_with(field, 'control.') and contains(field[8:] || '.', '.' || regexp_replace(named, '^control\.', '') || '.'))
+);
+
 -- Whether a metric is tokens, latency or cost, of which less is better.
 create macro is_expense(metric) as metric in ('tokens_in', 'tokens_out', 'latency_ms', 'cost');
 

@@ -25,3 +25,6 @@ create macro how_to_direct(metric) as 'Add direction = "higher" or "lower" under
 -- The first few items of a list, and how many more there are.
 create macro listed(items, most := 5, separator := ', ') as
     array_to_string(items[:most], separator) || if(len(items) > most, format(' and {:,} more', len(items) - most), '');
+
+-- A text that may be too long for a sentence.
+create macro shortened(text) as if(length(text) > 200, left(text, 200) || '...', text);

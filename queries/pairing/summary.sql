@@ -87,7 +87,7 @@ scored as (
     from intervals
     join {{ ref('_comparisons', using={'_requested': '_each_arm'}) }} as comparisons on candidate_key = series_key
     {% if resolved.aggregate != 'mean' %}
-    left join {{ ref('_estimates', using={'_requested': '_each_arm'}, missing='drop', cluster=none, match='id', same_unit=false) }} as estimates
+    left join {{ ref('_estimates', using={'_requested': '_each_arm'}, missing='drop', cluster=none, match='id', same_unit=false, ignore_contract=none) }} as estimates
         on estimates.comparison = comparisons.comparison and estimates.slice is not distinct from label
     {% endif %}
 ),

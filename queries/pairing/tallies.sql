@@ -5,6 +5,7 @@ refusals = ["_problems"]
 
 [params]
 same_unit = { type = "bool", help = "The scores share a unit, even if some look like fractions and others like percentages." }
+ignore_contract = { type = "list", required = false, help = "Contract fields that may differ, such as grader for two graders. The output gives both values." }
 */
 select sums.*, case gain_sign when 1 then rose when -1 then fell end as improved,
     case gain_sign when 1 then fell when -1 then rose end as worsened, dataset, metric, gain_sign, unit

@@ -1,5 +1,5 @@
 /*
-help = "Refuses a file that is no DVC diff, and a mistyped control, which would otherwise pass as unchanged."
+help = "Refuses a file that is no DVC diff, and a mistyped control."
 */
 {% if params_diff %}
 with suspects as (

@@ -1,6 +1,7 @@
 /*
 help = "Every reason to refuse a comparison, with its remedy. A `waived` one is only reported."
 shown_as = "_problem_cases"
+guards = ["_contract_caveats"]
 */
 with kinds as (
     select comparison, problem as kind, sum(cases) as cases, regexp_matches(problem, '^(missing|unscored)') as is_absence
@@ -91,15 +92,21 @@ problems as (
     group by comparison
     {% endif %}
 
-    {% if resolved.has_contracts %}
+    {% if resolved.declares_something or resolved.controls or ignore_contract %}
     union all
     select
-        comparison, null, 'the contract differs: ' || field || ' is ' || quoted(before.value) || ' against ' || quoted(after.value),
-        'They do not measure the same thing; `evalsql audit` shows each boundary', false
-    from {{ ref('_comparisons') }}
-    join (select * rename (arm as baseline) from contracts) as before using (baseline, dataset, metric)
-    join (select * rename (arm as candidate) from contracts) as after using (candidate, dataset, metric, field)
-    where contract_differs(field, before.value, after.value)
+        comparison, null,
+        coalesce(doubt, 'the contract differs: ' || field || ' is ' || quoted(shortened(baseline)) || ' against ' || quoted(shortened(candidate))),
+        case
+            when doubt is not null then 'That is a control of the metric. Correct its name, or ingest results that have it'
+            when is_defining_field(field) then 'Say which holds for both arms with --' || field
+            else 'They do not measure the same thing; `evalsql audit` shows each boundary' || if(
+                starts_with(field, 'control.'), '. If that is deliberate, add --ignore-contract ' || split_part(field, '.', -1), ''
+            )
+        end,
+        false
+    from {{ ref('_boundaries') }}
+    where waiver is null and (differs or doubt is not null)
     {% endif %}
 
     {% if resolved.aggregate != 'mean' or resolved.range or resolved.may_hold_placeholders %}

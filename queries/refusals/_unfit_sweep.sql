@@ -1,5 +1,5 @@
 /*
-help = "Refuses a sweep with no one metric to rank on, arms that lack it, and contracts that differ where pairing would not see it."
+help = "Refuses a sweep with no one metric to rank on, and arms that lack it."
 */
 with choices as (
     select
@@ -19,19 +19,6 @@ absent as (
     semi join _series using (arm, dataset)
     {% endif %}
     group by metric, dataset
-),
-
-stated as (
-    select arm, field, value from contracts semi join {{ ref('_entrants') }} using (arm, dataset, metric)
-),
-
-declared as (
-    select * from stated
-    union all
-    -- An arm that declares no direction takes the reference's, and that one's default.
-    select arm, 'direction', if(is_expense(metric), 'lower', 'higher')
-    from {{ ref('_entrants') }}
-    where not is_reference and not exists (from stated where field = 'direction' and stated.arm in (candidate, baseline))
 )
 
 select
@@ -62,14 +49,3 @@ select
     if(is_refused, 'The sweep has ' || subject || '. Ingest their results, or leave them out with --missing drop.', null) as refusal,
     'Leaving out ' || subject || '.' as note
 from absent
-
-union all by name
-
-select
-    format(
-        'Cannot rank {} with {}: the contract differs: {} is {} against {}. They do not measure the same thing; `evalsql audit` shows each boundary.',
-        quoted(max((value, arm))[2]), quoted(min((value, arm))[2]), field, quoted(max(value)), quoted(min(value))
-    ) as refusal
-from declared
-group by field
-having contract_differs(field, min(value), max(value))

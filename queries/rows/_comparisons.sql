@@ -16,7 +16,7 @@ select (row_number() over (order by dataset, metric, baseline, candidate))::inte
     coalesce({{ told(2) ~ ', ' if definitions.directions else '' }}if(declared_direction is null, if(direction is null, null, 'name'), 'stored')) as direction_from,
     bool_and(has_inputs) as has_inputs, bool_and(has_expected) as has_expected, bool_and(has_outputs) as has_outputs,
     bool_or(repeated) as repeated, bool_or(is_usage) as is_usage, bool_and(is_binary) as rows_are_binary,
-    bool_and(field is not null) as has_contracts, exists (from _slice_labels) as has_labels,
+    bool_and(field is not null) as has_contracts, count(field) > 0 as declares_something, exists (from _slice_labels) as has_labels,
     count(fingerprint) = count(*) and min(fingerprint) = max(fingerprint) as same_cases
 from (select baseline, candidate, dataset, metric, must_be_sound, unnest([baseline, candidate]) as arm from {{ ref('_requested') }})
 left join {{ ref('_metrics', dataset=none) }} using (arm, dataset, metric) left join contracts using (arm, dataset, metric)

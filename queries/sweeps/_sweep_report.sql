@@ -22,7 +22,8 @@ json_object(
             'arms', {{ arms }}, 'null_arm', {{ null_arm }}, 'reruns', {{ reruns }}, 'confirm', {{ confirm }},
             'reduce', {{ reduce }}, 'missing', {{ missing }}, 'match', {{ match }}, 'same_unit', nullif({{ same_unit }}, false),
             'threshold', {{ threshold }}, 'step', {{ step }}, 'method', {{ method }}, 'cluster', {{ cluster }},
-            'power', {{ power }}, 'rule', {{ rule }}, 'effect', {{ effect }}, 'adjust', {{ adjust }}
+            'power', {{ power }}, 'rule', {{ rule }}, 'effect', {{ effect }}, 'adjust', {{ adjust }},
+            'ignore_contract', {{ ignore_contract }}
         )
 {%- endset %}
 with measured as materialized (

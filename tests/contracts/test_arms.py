@@ -29,7 +29,7 @@ def audited(scores=(1, 1, 1, 0), contract=(), parameters=(), **columns):
         ({"expected": ["yes", "no", "yes", "yes"]}, "reject", ["expected"]),
         ({"metric": "accuracy"}, "reject", ["metric"]),
         ({"contract": {"unit": "percent"}}, "reject", ["unit"]),
-        ({"contract": {"direction": "lower"}}, "reject", ["direction"]),
+        ({"contract": {"direction": "lower"}}, "abstain", ["direction"]),
         ({"contract": {"control.cutoff": "0.5"}}, "abstain", ["control.cutoff"]),
         ({"input": None}, "abstain", ["population"]),
     ],

@@ -183,7 +183,7 @@ def diff(fixtures):
         ("decision", ("reject", ["control.decision.threshold"])),
         ("retrieval.json:top_k,train.layers", ("reject", ["control.top_k", "control.train.layers"])),
         ("train.old", ("abstain", ["control.train.old"])),
-        ("judge.model", ("accept", [])),
+        ("judge.model", ("abstain", ["control.judge.model"])),
         (None, ("accept", [])),
     ],
 )
@@ -192,7 +192,7 @@ def test_a_changed_dvc_parameter_counts_when_it_is_a_control(old, diff, control,
 
 
 def test_dvc_lists_nothing_when_nothing_changed_and_everything_with_all(old):
-    assert audit(old, old, params_diff={}, control="seed") == ("accept", [])
+    assert audit(old, old, params_diff={}, control="seed") == ("abstain", ["control.seed"])
     everything = {"params.yaml": {"seed": {"old": 1, "new": 1, "diff": 0}}}
     assert audit(old, old, params_diff=everything, control="seed") == ("accept", [])
     with pytest.raises(evalsql.EvalsqlError, match="no parameter 'judge'"):
