@@ -35,11 +35,23 @@ def name_as_told(summaries: Sequence[Summary], options: ReadOptions) -> None:
                 f"--{option} names one {option}, but {summaries[0].table.name} holds {len(stated):,}: "
                 f"{listing(sorted(stated))}. Leave --{option} out to keep those names."
             )
-        # What a harness keeps apart, such as a second split, stays apart under the new name.
-        has_parts = option == "dataset" and len({summary.names.dataset for summary in summaries}) > 1
+        parts = _parts(summaries) if option == "dataset" else {}
         for summary in summaries:
-            part = summary.origin.run.dataset if has_parts and summary.origin.run else None
-            summary.rename(**{option: f"{name}/{part}" if part else name})
+            summary.rename(**{option: f"{name}/{part}" if (part := parts.get(summary)) else name})
+
+
+def _parts(summaries: Sequence[Summary]) -> dict[Summary, str | None]:
+    """What a harness keeps apart, such as a second split or a group, stays apart under a new dataset's name."""
+    runs = {summary: run for summary in summaries if (run := summary.origin.run)}
+    of_runs = {runs[each].dataset or "default" if each in runs else each.names.dataset for each in summaries}
+    of_metric = defaultdict(set)
+    for summary in summaries:
+        of_metric[summary.names.metric].add(summary.names.dataset)
+    return {
+        summary: (run.datasets.get(summary.names.metric) if len(of_metric[summary.names.metric]) > 1 else None)
+        or (run.dataset if len(of_runs) > 1 else None)
+        for summary, run in runs.items()
+    }
 
 
 class TaskRun(NamedTuple):

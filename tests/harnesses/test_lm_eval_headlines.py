@@ -201,6 +201,13 @@ def test_a_group_pairs_with_an_arm_that_holds_it_in_the_default_dataset(cli):
     assert (figures(row), row["dataset"]) == ([0.7, 0.4], "default")
 
 
+def test_a_group_stays_apart_from_other_tasks_under_a_new_dataset_name(cli):
+    grouped("old", OLD | {"lone": (5, 5)}, {"suite": (BOTH, 0.7)})
+    cli("ingest", "old", "--dataset", "dev")
+    found = {row["dataset"]: row["score"] for row in query(cli, "summary")}
+    assert found == pytest.approx({"dev": 1, "dev/suite": 0.7})
+
+
 def test_a_groups_mean_of_corpus_figures_is_recounted(cli):
     pairs = {"big": [[1, 1], [1, 0], [0, 0]], "small": [[1, 1], [0, 0]]}
     results = {task: {"f1,none": by_column(f1_score)(own), "sample_len": len(own)} for task, own in pairs.items()}
