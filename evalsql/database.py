@@ -107,6 +107,12 @@ class Database:
         options = options if into else find_project().reading(options)
         return ingest(self.path, _several(source), options, replace=replace, into=into, campaign=campaign)
 
+    def init(self) -> Path:
+        """Write a commented evalsql.toml in the working folder, from these results. It never overwrites one."""
+        from evalsql.init import write_project
+
+        return write_project(self.location, self.catalog())
+
     def remove(self, arm: str) -> int:
         """Remove an arm, and return how many rows it had."""
         from evalsql.ingest import remove

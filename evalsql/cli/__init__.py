@@ -26,6 +26,7 @@ COMMANDS = {
     "demo": "demo",
     "compare": "reporting",
     "ingest": "ingest",
+    "init": "init",
     "run": "queries",
     "list": "queries",
     "show": "queries",

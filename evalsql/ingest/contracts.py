@@ -11,15 +11,15 @@ from evalsql.ingest.series import Incoming
 from evalsql.ingest.sql_files import statement
 from evalsql.ingest.summaries import Summary, shown
 from evalsql.metrics import fields
+from evalsql.query.definitions import OTHER_WAY
 from evalsql.readers.read_options import ReadOptions
 from evalsql.readers.staging.loading import write_rows
 from evalsql.text import note
 
 CONTRACT_FIELDS = ("schema_version", "definition", "unit", "aggregation", *fields.FIELDS, "control.NAME")
 DERIVED_FIELDS = ("population", "rows", "metric", "value")
-OTHER_WAY = {"aggregate": "formula", "formula": "aggregate"}
 # Unless the user declared them, these come from the rows, and go when the rows do.
-OF_ROWS = ("formula", "classes", "positive", "counting", "direction")
+OF_ROWS = ("formula", "classes", "positive", "counting", "direction", "range")
 # Metric to field to value. Under None, what holds for every metric.
 Declared = Mapping[str | None, Mapping[str, str]]
 

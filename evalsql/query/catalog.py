@@ -166,6 +166,8 @@ class Catalog:
         """These parameters as a user meets them: with those that define metrics, and the project's defaults."""
         options = with_metric_options(parameters)
         with blamed_on(self.project.path):
+            if self.project.gate:
+                self.project.refuse_unknown_rules(next(iter(self._all_parameters())))
             for name, value in relative_to(self.project.path, self.project.defaults, parameters).items():
                 # A default that defines metrics gives way to [metrics], so `Definitions` applies it.
                 if name in parameters and not parameters[name].of_metric:

@@ -1,6 +1,6 @@
 """evalsql.toml: what a project sets once instead of on every command."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,7 @@ KEYS = {
     "replace": list,
     **dict.fromkeys(("read", "defaults", "metrics", "gate"), dict),
 }
+POLICY_KEYS = ("no_regression", "max_unscored", "max_score", "min_case_score", "ignore")
 TEXT, NAMES, TABLE = "text in quotes", "a list of names", 'a table, such as { NAME = "..." }'
 READ_KEYS = {
     **dict.fromkeys(("arm", "dataset", "reader", "positive"), TEXT),
@@ -44,12 +45,25 @@ class Project:
     def reading(self, flags: ReadOptions) -> ReadOptions:
         return flags.settled(ProjectReading(self.path, self.read, self.metrics))
 
+    def refuse_unknown_rules(self, parameters: Iterable[str]) -> None:
+        """`parameters` are those of the query `gate`."""
+        known = {*parameters, *POLICY_KEYS, *FIELDS} - {"baseline", "candidate"}
+        for name, own in self.gate.items():
+            for key in own if isinstance(own, dict) else [name]:
+                if key not in known:
+                    raise unknown(f"rule of [gate{f'.{name}' * isinstance(own, dict)}] called", key, known)
 
-def find_project() -> Project:
-    """The nearest project file at or above the working folder. Without one, nothing is set."""
+
+def nearest_file() -> Path | None:
+    """The project file at or above the working folder."""
     # Relative paths, since they show in messages and pages.
     paths = (Path(*[".."] * depth, NAME) for depth in range(len(Path.cwd().parts)))
-    path = next(filter(Path.is_file, paths), None)
+    return next(filter(Path.is_file, paths), None)
+
+
+def find_project() -> Project:
+    """Without a project file, nothing is set."""
+    path = nearest_file()
     if path is None:
         return Project()
     with blamed_on(path):

@@ -87,7 +87,7 @@ def bleu(**options: Any) -> CorpusMetric:
 
     def count(references: str | Sequence[str], output: str) -> Counted:
         numbers = _statistics(corpus, references, output)
-        return sentence._compute_score_from_stats(numbers).score, dict(zip(keys, numbers[1:], strict=True))
+        return min(100.0, sentence._compute_score_from_stats(numbers).score), dict(zip(keys, numbers[1:], strict=True))
 
     smoothing = corpus.SMOOTH_DEFAULTS[corpus.smooth_method] if corpus.smooth_value is None else corpus.smooth_value
     totals = [
@@ -125,7 +125,7 @@ def chrf(**options: Any) -> CorpusMetric:
 
     def count(references: str | Sequence[str], output: str) -> Counted:
         numbers = _statistics(corpus, references, output)
-        return corpus._compute_score_from_stats(numbers).score, dict(zip(keys, numbers, strict=True))
+        return min(100.0, corpus._compute_score_from_stats(numbers).score), dict(zip(keys, numbers, strict=True))
 
     def added(term: str) -> str:
         return "(" + " + ".join(term.format(order) for order in orders) + ")"

@@ -1,5 +1,6 @@
 /*
 help = "A formula over sums, with the jackknife's standard error: how much the delta changes as each case is left out."
+guards = ["_other_positive"]
 materialize = true
 */
 {% if resolved.formula %}

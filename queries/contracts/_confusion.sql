@@ -27,7 +27,7 @@ with predictions as materialized (
 )
 
 select
-    predictions.*, dataset, metric,
+    predictions.*, dataset, metric, rows_are_binary,
     {% if positive %}
     nullif(label, '') = lower(trim({{ positive }}))
         or coalesce(try_cast(label as double) = try_cast({{ positive }} as double), false) as actual

@@ -1,9 +1,15 @@
 /*
 help = "Refuses scores that are not probabilities, and labels that are absent or cannot be read as two classes."
+
+[params]
+predictions = { type = "bool", help = "The scores are the predicted class, 1 or 0. Otherwise such scores are taken for right or wrong, and refused." }
 */
 with metrics as (
     select
-        format('{} ({} on {})', quoted({{ arm }}), metric, dataset) as subject,
+        format('{} ({} on {})', quoted({{ arm }}), metric, dataset) as subject, metric,
+        -- Read as predictions, right and wrong would swap the true negatives and the false positives.
+        bool_and(rows_are_binary) and not {{ predictions }}
+            and lower(metric) not in ('prediction', 'predicted', 'pred') as is_correctness,
         sum(unscored) as unscored,
         min(first_unscored) as first_unscored,
         min(first_outside) as first_outside,
@@ -20,6 +26,13 @@ judged as (
         *,
         {{ positive }} is not null and {{ slice }} is null and not has_positives and first_unlabelled is null as lacks_positive,
         case
+            {% if resolved.formula %}
+            when true then 'it is a formula over counts, not a probability. `evalsql run summary` gives its value.'
+            {% endif %}
+            when is_correctness then 'every score is 1 or 0, which says whether a case was right, not what was predicted. '
+                || 'For F1 from the labels in expected and output, read the files with `--compute f1 --compute precision --compute recall'
+                || coalesce(' --positive ' || quoted({{ positive }}), '') || '`, and use `evalsql compare` or `evalsql run summary`.'
+                || if(metric = 'exact_match', '', ' Only if 1 means that the positive class was predicted, pass --predictions.')
             when first_outside is not null then 'the score of case ' || first_outside
                 || ' is not a probability from 0 to 1. Name the metric that is one with --metric.'
             when first_unlabelled is not null then 'case ' || first_unlabelled
@@ -35,7 +48,7 @@ judged as (
 
 select
     'Cannot classify ' || subject || ': ' || problem as refusal,
-    if(lacks_positive and first_outside is null, {{ positive }}, null) as mistyped,
+    if(lacks_positive and first_outside is null and not is_correctness, {{ positive }}, null) as mistyped,
     labels as known,
     if(unscored > 0, subject || ' has ' || counted(unscored, 'case') || ' unscored; what has no score '
         || if({{ missing }} = 'zero', 'counts as 0.', 'is left out.'), null) as note

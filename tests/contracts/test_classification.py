@@ -1,7 +1,10 @@
+from pathlib import Path
+
 import numpy
 import pytest
 from builders import pick, stored
 
+import evalsql
 from evalsql import EvalsqlError
 
 
@@ -45,3 +48,19 @@ def test_unscored_cases_are_reported(caplog, missing, counts):
 def test_what_cannot_be_classified_is_refused(scores, labels, parameters, message):
     with pytest.raises(EvalsqlError, match=message):
         classified(scores, labels, **parameters)
+
+
+def test_right_or_wrong_is_not_a_prediction(cli):
+    Path("a.csv").write_text("id,target,prediction\n1,spam,spam\n2,ham,spam\n3,ham,ham\n")
+    words = "run classification --arm a --from a.csv --positive spam"
+    assert "--compute f1" in cli(*words.split(), "--exact-match", status=2).stderr
+    assert "run summary" in cli(*words.split(), "--compute", "f1", status=2).stderr
+    with pytest.raises(EvalsqlError, match="--predictions"):
+        classified([1, 0, 1], ["1", "1", "0"])
+    assert pick(classified([1, 0, 1], ["1", "1", "0"], predictions=True), "tp fp fn tn") == (1, 1, 1, 0)
+
+
+def test_a_row_with_an_error_is_unscored():
+    Path("a.csv").write_text("id,expected,score,error\n1,1,0.9,\n2,1,0,timeout\n")
+    rows = evalsql.connect(source="a.csv").run("classification", arm="a", missing="drop").to_pylist()
+    assert pick(rows[0], "tp fn dropped") == (1, 0, 1)

@@ -192,3 +192,21 @@ def test_a_query_may_have_parameters_of_these_names(cli, write):
     cli("ingest", "a.csv", "--exact-match")
     assert "f1spamexact_match" in cli(*run, "--compute", "f1").stdout
     assert "no file is being read" in cli("run", "summary", "--compute", "f1", status=2).stderr
+
+
+@pytest.mark.parametrize(("make", "oracle"), [(labelled, of_labels), (translated, of_texts)])
+def test_delta_compares_the_libraries_values(make, oracle):
+    old, new = oracle(*make(1)), oracle(*make(2))
+    database = evalsql.connect()
+    database.ingest([save("a.csv", *make(1)), save("b.jsonl", *make(2))], compute=list(old), positive="refund")
+    for metric in old:
+        (row,) = database.run("delta", baseline="a", candidate="b", metric=metric).to_pylist()
+        assert (row["baseline_score"], row["candidate_score"]) == pytest.approx((old[metric], new[metric]))
+        assert row["ci_low"] < new[metric] - old[metric] < row["ci_high"]
+
+
+def test_a_stored_metric_is_not_passed_off_as_that_of_another_class(cli, write):
+    cli("ingest", write("a.csv", SPAM), write("b.csv", SPAM), "--compute", "f1", "--positive", "spam")
+    cli("compare", "a", "b", "--positive", "Spam")
+    for command in (("compare", "a", "b"), ("run", "summary")):
+        assert "counted for the class 'spam'" in cli(*command, "--positive", "ham", status=2).stderr

@@ -108,3 +108,17 @@ def test_mistakes_are_errors(write, text, message):
     write("evalsql.toml", text)
     with pytest.raises(EvalsqlError, match=message):
         evalsql.connect()
+
+
+def test_a_mistyped_rule_is_an_error(cli, write):
+    write("evalsql.toml", "[gate.harm]\nmin_lowr = 0")
+    assert "Did you mean 'min_lower'" in cli("run", "summary", status=2).stderr
+
+
+def test_a_formula_of_one_line_compares_a_table_of_counts(write):
+    write("evalsql.toml", '[metrics.word_errors]\nformula = "sum(errors) / sum(words)"')
+    for name, errors in (("a.csv", (2, 1, 4, 0, 3)), ("b.csv", (1, 1, 2, 1, 1))):
+        rows = (f"{n},{each},{words}\n" for n, (each, words) in enumerate(zip(errors, (10, 8, 12, 5, 15), strict=True)))
+        write(name, "id,errors,words\n" + "".join(rows))
+    (row,) = evalsql.connect().run("delta", baseline="a.csv", candidate="b.csv", metric="word_errors").to_pylist()
+    assert (row["delta"], row["ci_low"], row["ci_high"]) == pytest.approx((-0.08, -0.203689, 0.043689), abs=1e-6)

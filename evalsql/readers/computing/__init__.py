@@ -9,9 +9,10 @@ from evalsql.readers.computing import labels, texts
 from evalsql.readers.read_options import ReadOptions
 from evalsql.readers.staging.loading import Staging
 from evalsql.sqltext import literal
-from evalsql.text import note
+from evalsql.text import aside
 
 OF_TEXTS = {"wer": counts.wer, "bleu": counts.bleu, "chrf": counts.chrf}
+RANGES = {"mcc": "-1,1", "wer": "0,inf", "bleu": "0,100", "chrf": "0,100"}
 
 
 def add_metrics(staging: Staging, tables: Sequence[ResultTable], options: ReadOptions) -> None:
@@ -23,7 +24,12 @@ def add_metrics(staging: Staging, tables: Sequence[ResultTable], options: ReadOp
         labels.add_metrics(tables, of_labels, options.positive)
     for table in tables:
         table.computed += [texts.counted(staging, table, name, metric) for name, metric in of_texts.items()]
-        table.computed = [_beside_users_columns(table, each) for each in table.computed]
+        table.computed = [_with_range(_beside_users_columns(table, each)) for each in table.computed]
+
+
+def _with_range(computed: Computed) -> Computed:
+    ends = {"range": RANGES.get(computed.metric, "0,1")}
+    return computed._replace(contracts={name: {**own, **ends} for name, own in computed.contracts.items()})
 
 
 def _refuse_unfit(table: ResultTable, names: Sequence[str]) -> None:
@@ -59,5 +65,5 @@ def _beside_users_columns(table: ResultTable, computed: Computed) -> Computed:
         while name in keys:
             name += "_"
         moved[name] = f"json_extract({table.meta}, {literal(key)})"
-        note(f"{table.name}: {computed.metric} keeps a count in '{key}', so there your '{key}' is '{name}'.")
+        aside(f"{table.name}: {computed.metric} keeps a count in '{key}', so there your '{key}' is '{name}'.")
     return computed._replace(counts={**computed.counts, **moved})
