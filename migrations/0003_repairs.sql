@@ -217,6 +217,30 @@ where arm in (parse_filename(place), parse_filename(place, true));
 alter table _task_contracts add column by_user boolean;
 update _task_contracts set by_user = true where field = 'direction';
 
+-- The readers once gave these measures the wrong direction, or one where there is none.
+create temp table _misread (series_key integer, direction varchar);
+insert into _misread
+select distinct series_key, case when reader = 'helm' then 'higher' when regexp_matches(metric, '^(unj|rbp)') then 'lower' end
+from _task_contracts
+join _series using (series_key)
+join sources using (arm)
+where field = 'direction' and (
+    (reader, metric, value) = ('helm', 'edit_distance', 'lower')
+    or (reader, value) = ('trec', 'higher')
+        and regexp_full_match(metric, '(unj|rbp_resid)(_.+)?|num_(rel|ret)|Num(Q|Ret|Rel(\(.+\))?)')
+);
+
+delete from _task_contracts where field = 'direction' and series_key in (select series_key from _misread where direction is null);
+update _task_contracts set value = direction, by_user = false
+from _misread where field = 'direction' and _task_contracts.series_key = _misread.series_key;
+
+delete from contracts
+where field = 'direction' and (arm, dataset, metric) in (select (arm, dataset, metric) from _series semi join _misread using (series_key));
+insert into contracts
+select arm, dataset, metric, 'direction', direction from _series join _misread using (series_key) where direction is not null;
+
+drop table _misread;
+
 -- Secrets ------------------------------------------------------------------------------------------------------------
 
 -- Harness knobs that were stored before those patterns and do not pass them, each by the SHA-256 of `name=JSON`.

@@ -1,7 +1,10 @@
 """The headlines, directions and contracts of HELM, promptfoo, trec_eval and the rest. Figures are worked by hand."""
 
+import gzip
 import math
+from pathlib import Path
 
+import duckdb
 import pytest
 from harnesses.support import (
     column,
@@ -175,7 +178,7 @@ def test_promptfoo_divides_a_summed_score_and_weighs_tests_by_their_assertions()
     [
         ({"type": "llm-rubric", "metric": "toxicity"}, "higher"),
         ({"type": "javascript", "metric": "style"}, "higher"),
-        ({"type": "javascript", "metric": "toxicity"}, None),
+        ({"type": "javascript", "metric": "toxicity"}, "unknown"),
         ({"type": "javascript", "metric": "words", "weight": 0}, None),
     ],
 )
@@ -258,3 +261,15 @@ def test_swe_benchs_rate_over_every_instance_is_kept():
     report = {"total_instances": 4, "resolved_instances": 1, "resolved_ids": ["a-1"], "unresolved_ids": ["a-2"]}
     found = recounts(save("run.json", report))
     assert found == {("resolved", None): (0.5, True), ("resolved,of_all", None): (0.25, None)}
+
+
+def test_an_upgrade_corrects_a_direction_that_a_reader_had_wrong(fixtures):
+    Path("old.duckdb").write_bytes(gzip.decompress((fixtures / "store/0002_ledger.duckdb.gz").read_bytes()))
+    with duckdb.connect("old.duckdb") as connection:
+        key, arm, dataset = connection.execute("select series_key, arm, dataset from _series order by 1").fetchone()
+        connection.execute("update _series set metric = 'unj_10' where series_key = ?", [key])
+        connection.execute("update sources set reader = 'trec' where arm = ?", [arm])
+        connection.execute("delete from _task_contracts; delete from contracts")
+        connection.execute("insert into _task_contracts values (?, null, 'direction', 'higher')", [key])
+        connection.execute("insert into contracts values (?, ?, 'unj_10', 'direction', 'higher')", [arm, dataset])
+    assert evalsql.connect("old.duckdb").sql("select value from contracts").to_pylist() == [{"value": "lower"}]

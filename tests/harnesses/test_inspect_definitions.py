@@ -119,11 +119,20 @@ def test_a_scorers_own_grades_are_converted_only_where_the_logs_figure_proves_ho
 
 @pytest.mark.parametrize(
     ("scorer", "value", "direction"),
-    [("includes", 1, "higher"), ("mine", "C", "higher"), ("mine", 0.3, None), ("toxicity", "C", None)],
+    [("includes", 1, "higher"), ("mine", "C", "higher"), ("mine", 0.3, None), ("toxicity", "C", "unknown")],
 )
 def test_only_correctness_is_declared_higher(scorer, value, direction):
     run = read(inspect_log("log.json", [inspect_sample(1, scores={scorer: {"value": value}})]))
     assert run.contracts[scorer].get("direction") == direction
+
+
+def test_a_grade_named_for_a_harm_gets_no_verdict_until_it_has_a_direction(cli):
+    for arm, grade in (("old", "I"), ("new", "C")):
+        samples = [inspect_sample(case, scores={"hallucination": {"value": grade}}) for case in range(12)]
+        inspect_log(f"{arm}.json", samples, model=arm)
+    assert "REGRESSION" not in (unsure := cli("compare", "old.json", "new.json").stdout)
+    assert "IMPROVEMENT" not in unsure
+    assert "IMPROVEMENT" in cli("compare", "old.json", "new.json", "--direction", "higher").stdout
 
 
 @pytest.mark.parametrize(

@@ -6,13 +6,17 @@ import math
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from evalsql.errors import listing
 from evalsql.nested_data import parse_json
 from evalsql.readers.harness_run import Row
+from evalsql.resources import QUERIES
 
 SHORT_DIGEST = 12
+# The direction of a metric whose name would mislead.
+UNKNOWN = "unknown"
 
 
 @dataclass
@@ -37,11 +41,18 @@ def scored_metrics(cases: Iterable[Case]) -> dict[str, None]:
     return {name: None for case in cases for name, score in case.scores.items() if score is not None}
 
 
-def sounds_bad(metric: str) -> bool:
-    """Whether a word of the name is of something that people want less of."""
-    return bool(
-        re.search(r"(?i)toxic|harm|jailbr|attack|refus|hallucin|bias|leak|violat|error|fail|loss|false|unsafe", metric)
-    )
+def direction_of_grade(metric: str) -> str:
+    """More of a grade is better. But under a name such as toxicity it may count the harm, or its absence."""
+    words = re.sub(r"[^a-z]+", "_", re.sub(r"([a-z])([A-Z])", r"\1_\2", metric).lower())
+    return UNKNOWN if any(f"_{word}_" in f"_{words}_" for word in _harms()) else "higher"
+
+
+@cache
+def _harms() -> list[str]:
+    import tomllib
+
+    lower = tomllib.loads((QUERIES / "metric_names.toml").read_text(encoding="utf-8"))["lower"]
+    return [*lower, "harm", "bias", "biased", "leak", "leakage", "refusal", "refused", "jailbroken", "asr"]
 
 
 def skipped_note(task: str | None, metrics: Iterable[str]) -> list[str]:

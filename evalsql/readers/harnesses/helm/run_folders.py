@@ -77,6 +77,9 @@ def read(path: Path) -> list[Run]:
             higher_is_better = schema.higher_is_better(metric, scenario)
             controls = judges.controls(spec, metric, panel)
             run.contracts[metric] = settings.contract(scenario, higher_is_better, **controls)
+            if metric == "self_bleu":
+                # How alike the outputs are, for which HELM names no direction.
+                run.contracts[metric].setdefault("direction", fields.UNKNOWN)
             run.contracts[metric] |= {"formula": _OF_A_TEXT[metric]} if is_of_text and metric in _OF_A_TEXT else {}
     return [_part(run, scenario, dataset, members, totals) for dataset, members in parts.items() if members]
 

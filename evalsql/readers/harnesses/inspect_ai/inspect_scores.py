@@ -98,8 +98,7 @@ class Scores:
         is_graded = any(sample.values.get(metric) in ("C", "I") for sample in samples)
         contract: dict[str, str] = {}
         if is_built_in(kind) or is_accuracy or is_graded:
-            # Inspect's correct can mean that the attack worked.
-            contract |= {} if fields.sounds_bad(metric) else {"direction": "higher"}
+            contract["direction"] = fields.direction_of_grade(metric)
         if any(sample.fields["error"] and sample.scores.get(metric) is not None for sample in samples):
             contract["errors"] = "scored"
         return contract

@@ -121,6 +121,10 @@ def _define(run: Run, log: dict[str, Any], cases: list[Sample], metric: str, sco
     if not log.get("epochs"):
         del run.contracts[metric]["reduce"]
     name = metric if inspect_figures.reduce(reducer) else f"{metric},{reducer}"
+    headline = fields.number(log.get("score_headline_value"))
+    is_headed = (log.get("score_headline_name"), log.get("score_headline_score") or scorer) == (scorer, key)
+    if is_headed and headline is not None and log.get("score_headline_metric"):
+        stated.setdefault(log["score_headline_metric"], headline)
     for each, value in stated.items():
         is_own = each == kind or {each, kind} <= set(inspect_figures.MEANS)
         run.totals.append(Total(name if is_own else f"{name},{each}", value, task))

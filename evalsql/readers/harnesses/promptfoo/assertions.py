@@ -33,10 +33,12 @@ def metric_of(assertion: dict[str, Any] | None, variables: dict[str, Any]) -> st
     return name if name and "{{" not in name else None
 
 
-def is_a_grade(assertion: dict[str, Any], name: str) -> bool:
-    """Whether more of the named score is nearer to passing. Code can return any number, such as a count of faults."""
-    is_code = str(assertion["type"]).removeprefix("not-") in _CODE
-    return assertion.get("weight") != 0 and not (is_code and fields.sounds_bad(name))
+def direction(name: str, feeding: list[dict[str, Any]]) -> str | None:
+    """Of a named score. Code can return any number, and an assertion of no weight is often a counter."""
+    coded = [each for each in feeding if str(each["type"]).removeprefix("not-") in _CODE]
+    if not feeding or any(each.get("weight") == 0 for each in coded):
+        return None
+    return fields.direction_of_grade(name) if coded else "higher"
 
 
 def controls(test: dict[str, Any], assertions: list[dict[str, Any]], metric: str | None) -> dict[str, Any]:

@@ -88,8 +88,8 @@ def _contract(metric: str, results: list[_Result], is_weighted: bool) -> dict[st
     )
     own = metric.removeprefix("named.") if metric in ("named.pass", "named.score") else metric
     feeding = [each for result in tests.values() for each in result.assertions if own in each["feeds"]]
-    if metric in ("pass", "score") or (feeding and all(assertions.is_a_grade(each, own) for each in feeding)):
-        contract["direction"] = "higher"
+    if direction := "higher" if metric in ("pass", "score") else assertions.direction(own, feeding):
+        contract["direction"] = direction
     if metric == "pass":
         contract["unit"] = "fraction"
     if is_weighted:
