@@ -81,5 +81,5 @@ def contract(by_case: dict[str, dict[str, Any]]) -> dict[str, str]:
         spelled = {text: settings.spelled(name, value) for text, value in values[name].items()}
         for case, own in by_case.items():
             if name in own:
-                stored[f"control.{name}.{case}"] = spelled[fields.canonical(own[name])]
+                stored[f"control.{case}.{name}"] = spelled[fields.canonical(own[name])]
     return stored
