@@ -12,7 +12,7 @@ from evalsql.query.catalog import Catalog, Step
 from evalsql.query.definitions import Definition, Definitions, name_patterns
 from evalsql.query.files import blamed_on
 from evalsql.query.functions import called
-from evalsql.query.meaning import NO_CLUSTER, Meaning
+from evalsql.query.meaning import NO_CLUSTER, OVER_REPEATS, Meaning
 from evalsql.query.parameters import Amount, Parameter
 from evalsql.query.relations import Relation
 from evalsql.query.resolving import COMPARISONS, Resolved, staleness_check, stored_definition_check
@@ -186,7 +186,7 @@ class Compiler:
                 context[name] = self._told()
             elif name in parameters and parameters[name].of_metric:
                 value = values[name] or self._meaning(self._list(step, values), values).declared(name)
-                value = value or "mean" if name == "reduce" else None if value == NO_CLUSTER else value
+                value = value or "mean" if name == "reduce" else None if value in (NO_CLUSTER, OVER_REPEATS) else value
                 context[name] = Bound(name, parameters[name].type, value, self._write)
             elif name in parameters and parameters[name].delta and values[name] is not None:
                 context[name] = self._delta(step, values, parameters[name], reads, guards)

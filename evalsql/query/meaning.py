@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from evalsql.metrics.formulas import Formula
 
 NO_CLUSTER = "none"
+# No key of the cases: whole repeats are the draws.
+OVER_REPEATS = "repeat"
 DEFAULTS = {"reduce": "mean", "aggregate": "mean", "errors": "unscored"}
 
 
@@ -64,6 +66,10 @@ class Meaning:
     @property
     def aggregate_name(self) -> str:
         return "formula" if self.declared("formula") else self.declared("aggregate") or "mean"
+
+    @property
+    def over_repeats(self) -> bool:
+        return self.declared("cluster") == OVER_REPEATS
 
     @property
     def formula(self) -> "Formula | None":

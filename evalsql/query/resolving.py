@@ -56,6 +56,16 @@ class Resolved(Meaning):
         is_explained = self.is_usage or any(map(self.declared, ("range", "unscored", "formula")))
         return self.has_data and self.has_scores_over_one and not is_explained
 
+    @property
+    def has_repeats(self) -> bool:
+        """Some case is known to have several scores. Usage is read as repeated whether it is or not."""
+        return self.repeated and not self.is_usage
+
+    @property
+    def averages_repeats(self) -> bool:
+        """The score is the mean over cases of the mean of their repeats, and the cases are the draws."""
+        return self.has_repeats and self.aggregate == self.declared("reduce") == "mean" and not self.over_repeats
+
     @classmethod
     def of(cls, comparisons: Sequence[Mapping[str, Any]], meaning: Meaning) -> Self:
         def some(column: str) -> Any:

@@ -1,5 +1,5 @@
 /*
-help = "An aggregate other than the mean: both scores, and the delta with its interval and p-value, overall or for each label."
+help = "An aggregate other than the mean, or the mean over whole repeats: both scores, and the delta with its interval and p-value, overall or for each label."
 materialize = true
 
 [params]
@@ -20,6 +20,6 @@ select
     candidate_score - baseline_score as delta,
     if(reason is null and se > 0, t_interval(delta, se, (select t_critical(1 - {{ confidence }}, df))), null) as ci,
     if(reason is null and se > 0, t_p_value(delta / se, df), null) as p_value,
-    '{{ {'macro': 'stratified t', 'auroc': 'delong'}.get(resolved.aggregate, 'jackknife') }}' as method
-from {{ ref('_macro') if resolved.aggregate == 'macro' else ref('_auroc') if resolved.aggregate == 'auroc' else ref('_formula') if resolved.formula else ref('_macro') }}
+    '{{ {'mean': 'welch', 'macro': 'stratified t', 'auroc': 'delong'}.get(resolved.aggregate, 'jackknife') }}' as method
+from {{ ref('_macro') if resolved.aggregate == 'macro' else ref('_auroc') if resolved.aggregate == 'auroc' else ref('_formula') if resolved.formula else ref('_over_repeats') }}
 {% endif %}

@@ -119,7 +119,7 @@ policy as (
             when 'min_lower' then {{ min_lower.as_typed }}::varchar when 'max_width' then {{ max_width.as_typed }}::varchar else required::varchar
         end] order by position),
         settings: [
-            {% for setting in [metric, dataset, slice, by, cluster, reduce, missing, match, same_unit, method, confidence, threshold.as_typed, step.as_typed] %}
+            {% for setting in [metric, dataset, slice, by, "'repeat'" if resolved.over_repeats else cluster, reduce, missing, match, same_unit, method, confidence, threshold.as_typed, step.as_typed] %}
             {{ setting }}::varchar,
             {% endfor %}
             ({{ null_arm }} is not null)::varchar{{ '' if adjust == 'holm' else ', ' ~ adjust }}

@@ -5,7 +5,7 @@ materialize = true
 [params]
 confidence = { type = "float", default = 0.95, min = 0.5, max = 0.999999, help = "Of every interval; tests use the matching level." }
 */
-{% if resolved.aggregate == 'mean' and not cluster %}
+{% if resolved.aggregate == 'mean' and not (cluster or resolved.over_repeats) %}
 select dataset, metric, 'when its ' || slices || ' slices weigh the same' as view, macro.candidate_score - macro.baseline_score as change,
     better_or_worse(change, gain_sign) as finding
 from {{ ref('_macro') }} as macro

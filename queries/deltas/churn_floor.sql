@@ -12,8 +12,10 @@ step = { type = "float", delta = true, required = false, min = 1e-9, help = "The
 */
 {% if not null_arm %}
 with floors as materialized (
-    select series_key, count(*) as cases, fsum(chance) as discordant
-    from {{ ref('_repeat_flips', using={'_requested': '_repeated_baseline'}, by=none, cluster=none) }}
+    select series_key, count(distinct case_key) as cases,
+        fsum(if(movement(gap, 1, if(rows_are_binary, null, {{ threshold }}), tie) = 'tied', 0e0, chance)) as discordant
+    from {{ ref('_repeat_gaps', using={'_requested': '_repeated_baseline'}, by=none, cluster=none) }} as gaps
+    join {{ ref('_comparisons', using={'_requested': '_repeated_baseline'}) }} as comparisons on candidate_key = series_key
     group by series_key
 )
 

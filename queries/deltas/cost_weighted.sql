@@ -1,7 +1,7 @@
 /*
 help = "Gains and losses weighted by what an error costs in each slice, and their total with its t interval."
 materialize = true
-guards = ["_unsuitable_method", "_unknown_direction", "_only_means", "_missing_costs"]
+guards = ["_unsuitable_method", "_unknown_direction", "_only_means", "_only_over_cases", "_missing_costs"]
 accepts = "delta"
 
 [params]

@@ -8,8 +8,9 @@ confidence = { type = "float", default = 0.95, min = 0.5, max = 0.999999, help =
 power = { type = "float", default = 0.8, min = 0.5, max = 0.999999, help = "The chance of detecting a delta as large as `mde`." }
 */
 {% set tallies = ref('tallies', by=none) if not (threshold or null_arm) else ref('_thresholded_tallies', by=none) %}
+{% set tests_spread = resolved.has_repeats and not resolved.over_repeats %}
 {% set needs_t = cluster or method in ('t', 'bootstrap') or not resolved.is_binary %}
-{% if resolved.aggregate != 'mean' %}
+{% if resolved.aggregate != 'mean' or resolved.over_repeats %}
 with tested as (
     -- Each of these aggregates has its method in a file of its own, in aggregates/.
     select *, normal_critical((1 - {{ confidence }}) / 2) as z from {{ ref('_aggregated', by=none) }}
@@ -85,7 +86,10 @@ select cases, baseline_score, candidate_score, delta, delta / nullif(abs(baselin
     {% else %}
     clusters, null::double as threshold,
     {% endif %}
-    {% if resolved.aggregate != 'mean' %}
+    {% if tests_spread %}
+    nullif(concat_ws(' ',
+    {% endif %}
+    {% if resolved.aggregate != 'mean' or resolved.over_repeats %}
     reason,
     {% elif needs_t %}
     case
@@ -103,16 +107,23 @@ select cases, baseline_score, candidate_score, delta, delta / nullif(abs(baselin
             then 'Every cluster has the same mean difference, so there is nothing to make an interval from.'
         {% endif %}
         else 'The scores are too large or too small to make an interval from. Rescale them, or take logarithms.'
-    end as reason,
+    end{{ '' if tests_spread else ' as reason' }},
     {% else %}
-    null::varchar as reason,
+    null::varchar{{ '' if tests_spread else ' as reason' }},
+    {% endif %}
+    {% if tests_spread %}
+    if(spread_p_value is null, null, 'Whole repeats differ by more than their cases explain, as models trained from different seeds do. '
+        || 'The interval leaves that spread out{{ '; --cluster repeat tests over the repeats' if resolved.averages_repeats else '' }}.')), '') as reason,
     {% endif %}
     -- A finding needs both the test and the interval.
     if({{ 'true' if resolved.aggregate == 'quantile' else 'significant(p_value, %s)' % confidence }} and (ci.low > 0 or ci.high < 0), better_or_worse(delta, gain_sign), null) as finding,
     better_or_worse(if(test = 'sign', rose - fell, delta), gain_sign) as leaning, differing, is_binary, rose, fell, span, direction_from,
-    '{{ resolved.aggregate_name }}' as aggregate, {{ resolved.text('formula') }} as formula, {{ resolved.text('reduce') }} as reduce, {{ cluster }} as cluster, {{ resolved.origins }} as defined_by
+    '{{ resolved.aggregate_name }}' as aggregate, {{ resolved.text('formula') }} as formula, {{ resolved.text('reduce') }} as reduce, {{ "'repeat'" if resolved.over_repeats else cluster }} as cluster, {{ resolved.origins }} as defined_by, {{ 'spread_p_value is not null' if tests_spread else 'false' }} as repeats_differ
 from tested join (select comparison, baseline, candidate, direction, direction_from from {{ ref('_comparisons') }}) using (comparison)
 {% if missing != 'refuse' %}
 join left_out using (comparison)
+{% endif %}
+{% if tests_spread %}
+left join {{ ref('_repeat_spread') }} using (comparison)
 {% endif %}
 order by comparison

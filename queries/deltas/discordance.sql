@@ -10,7 +10,7 @@ adjust = { type = "choice", choices = ["holm", "bh"], default = "holm", help = "
 */
 {% set tallies = ref('tallies') if not (threshold or null_arm) else ref('_thresholded_tallies') %}
 {% set needs_t = cluster or method == 't' or not resolved.is_binary %}
-{% if resolved.aggregate not in ('mean', 'macro') %}
+{% if resolved.aggregate not in ('mean', 'macro') or resolved.over_repeats %}
 with tested as (
     -- Each of these aggregates has its method in a file of its own, in aggregates/.
     select *, null::double as p_against_rest from {{ ref('_aggregated', by=by or 'slice') }}

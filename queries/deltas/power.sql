@@ -1,22 +1,22 @@
 /*
 help = "How many cases it takes to resolve a delta of --effect, at this pair's spread, and whether more repeats would do."
+guards = ["_unplannable"]
 
 [params]
-effect = { type = "float", min = 1e-12, help = "The smallest delta worth finding, in the metric's unit." }
+effect = { type = "float", delta = true, min = 1e-12, help = "The smallest delta worth finding." }
 repeats = { type = "int", required = false, min = 1, help = "Give the cases needed at this many repeats of each. Default: as many as now." }
 */
 with spreads as (
     select
-        deltas.cases, mde, confidence, {{ effect }} as effect, se * se * deltas.cases as variance,
-        pow(effect / (normal_critical((1 - confidence) / 2) + normal_critical(1 - {{ power }})), 2) as allowed,
-    {% if resolved.repeated and reduce == 'mean' and not cluster %}
-        within, luck, spread_p_value is not null as repeats_differ
+        deltas.cases, mde, confidence, repeats_differ, {{ effect }} as effect, se * se * deltas.cases as variance,
+        pow({{ effect }} / (normal_critical((1 - confidence) / 2) + normal_critical(1 - {{ power }})), 2) as allowed,
+    {% if resolved.averages_repeats and not cluster %}
+        within, luck
     from {{ ref('delta') }} as deltas
     join {{ ref('_comparisons') }} using (dataset, metric)
     left join {{ ref('_repeat_moments') }} using (comparison)
-    left join {{ ref('_repeat_spread') }} using (comparison)
     {% else %}
-        null::double as within, null::double as luck, false as repeats_differ
+        null::double as within, null::double as luck
     from {{ ref('delta') }} as deltas
     {% endif %}
 ),

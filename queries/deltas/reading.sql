@@ -2,6 +2,7 @@
 help = "The verdict: trade, improvement, regression, localized, inert, undetermined, noise or churn, with the reason."
 materialize = true
 */
+{% set has_repeat_floor = resolved.averages_repeats and not null_arm %}
 with slices as (
     select
         dataset, metric,
@@ -41,6 +42,8 @@ evidence as (
         {% if null_arm %}
         floors.discordant as floor,
         binomial_tail(cases - tied, floors.discordant, cases / floors.rerun_cases) as floor_p_value
+        {% elif has_repeat_floor %}
+        floor, floor_p_value
         {% else %}
         null::bigint as floor, null::double as floor_p_value
         {% endif %}
@@ -50,6 +53,8 @@ evidence as (
     left join {{ ref('_changed_outputs') }} using (dataset, metric)
     {% if null_arm %}
     join (select dataset, metric, discordant, cases as rerun_cases from {{ ref('churn_floor') }}) as floors using (dataset, metric)
+    {% elif has_repeat_floor %}
+    left join (select dataset, metric, floor, floor_p_value from {{ ref('_repeat_floor') }}) as floors using (dataset, metric)
     {% endif %}
 ),
 
@@ -72,7 +77,14 @@ judged as (
             when slice_count is null then 'undetermined'
             else 'churn'
         end as verdict,
-        counted(movers, 'case') || ' moved' as moved
+        counted(movers, 'case') || ' moved' as moved,
+        {% if has_repeat_floor %}
+        -- Means over repeats differ on more cases than single runs do, so the count is not set against the floor.
+        ', by no more than their own repeats vary' as within_floor, ', by more than their own repeats vary' as past_floor
+        {% else %}
+        concat(', not significantly more than the ', floor, ' that move when the baseline is rerun') as within_floor,
+        concat(', against ', floor, ' when the baseline is rerun') as past_floor
+        {% endif %}
     from evidence
 )
 
@@ -92,15 +104,18 @@ select
             when outputs_changed = 0 then ', and no output changed'
             else concat(', although ', counted(outputs_changed, 'output'), ' changed')
         end
-        when 'noise' then concat(moved, ', not significantly more than the ', floor, ' that move when the baseline is rerun')
-        when 'churn' then concat(moved, ', against ', floor, ' when the baseline is rerun, with no direction and no pattern by slice')
+        when 'noise' then moved || within_floor
+        when 'churn' then concat(moved, past_floor, ', with no direction and no pattern by slice')
         else case
             when direction is null then concat(metric, ' ', coalesce(better_or_worse(delta, null), 'did not change overall'),
                 ', and it is not known which way is better')
             when test_and_interval_disagree then moved || ', and the test and the interval disagree on whether the score did; more cases would settle it'
             when ci_low is null then moved || ', and there is no interval to judge that by'
+            {% if resolved.over_repeats %}
+            when floor is null then moved || ', and the arms differ by no more than their repeats could by chance; more repeats would tell'
+            {% endif %}
             when floor is null then moved || ' with no clear direction; telling that from noise takes a rerun of the baseline (--null-arm)'
-            else concat(moved, ', against ', floor, ' when the baseline is rerun, with no direction; finding a pattern takes slice labels (--by, or `evalsql ingest --into slices`)')
+            else concat(moved, past_floor, ', with no direction; finding a pattern takes slice labels (--by, or `evalsql ingest --into slices`)')
         end
     end, '. ', estimate, '.', if(direction is null, ' ' || how_to_direct(metric), '')) as reason,
     movers as discordant, floor, floor_p_value

@@ -11,6 +11,6 @@ select
     -- A quantile has an interval and no p-value.
     if(coalesce(significant(p_adjusted, confidence), true), finding, null) as finding, {{ adjust }} as adjust,
     rose, fell, direction_from, aggregate, formula, reduce, cluster, defined_by,
-    if(direction is null, how_to_direct(metric), null) as advice
+    if(direction is null, how_to_direct(metric), null) as advice, repeats_differ
 from {{ 'holm' if adjust == 'holm' else 'benjamini_hochberg' }}({{ ref('_overview_rows') }})
 order by dataset, metric

@@ -109,7 +109,7 @@ problems as (
     where waiver is null and (differs or doubt is not null)
     {% endif %}
 
-    {% if resolved.aggregate != 'mean' or resolved.range or resolved.may_hold_placeholders %}
+    {% if resolved.aggregate != 'mean' or resolved.range or resolved.may_hold_placeholders or resolved.over_repeats %}
     union all
     select comparison, null, problem, remedy, false from {{ ref('_unfit_definition') }}
     {% endif %}

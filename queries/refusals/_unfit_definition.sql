@@ -18,6 +18,16 @@ group by comparison
 union all
 {{ problem("'the interval of %s treats cases as independent, and these are clustered'" % name, 'Use --aggregate mean or, if they are independent, --cluster none') }}
 {% endif %}
+{% if resolved.over_repeats and (resolved.aggregate != 'mean' or reduce != 'mean') %}
+
+union all
+{{ problem("'--cluster repeat compares the means of whole repeats, which are not this metric''s score'", 'Use --cluster none') }}
+{% elif resolved.over_repeats %}
+
+union all
+{{ problem("'--cluster repeat needs at least two repeats in each arm'", 'Add repeats, or test over the cases with --cluster none') }}
+where exists (from {{ ref('_lone_repeats') }} where series_key in (baseline_key, candidate_key))
+{% endif %}
 {% if resolved.formula and reduce != 'mean' %}
 
 union all

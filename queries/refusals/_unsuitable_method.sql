@@ -6,6 +6,8 @@ method = { type = "choice", choices = ["auto", "newcombe", "t", "bootstrap"], de
 */
 {% if resolved.aggregate != 'mean' and method != 'auto' %}
 select '--method is for means, and {{ 'a formula' if resolved.formula else resolved.aggregate_name }} has an interval of its own. Leave it out.' as refusal
+{% elif resolved.over_repeats and method not in ('auto', 't') %}
+select '--cluster repeat has an interval of its own, Welch''s. Leave out --method.' as refusal
 {% elif cluster and method in ('newcombe', 'bootstrap') %}
 select '--method ' || {{ method }} || ' treats cases as independent, so it cannot take --cluster. Use --method t.' as refusal
 from (select count(*) from {{ ref('tallies', by=none) }})

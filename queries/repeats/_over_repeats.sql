@@ -1,44 +1,35 @@
 /*
-help = """
-For --cluster repeat: Welch's standard error and degrees of freedom over each arm's whole repeats, on the paired cases.
-There is a row for each label, and one that `is_overall`. `se` is null if an arm has one repeat or none differ."""
+help = "For --cluster repeat: Welch's standard error and degrees of freedom, with each arm's whole repeats as the draws."
 materialize = true
 */
 -- A repeat's `pull` is what it adds to its arm's total. Where every case has every repeat, that makes Welch's usual formula.
-with pulls as materialized (
-    select comparison, label, is_candidate, repeat,
+with repeats as materialized (
+    select comparison, label, is_candidate,
         fsum(deviation / if(is_candidate, candidate_repeats, baseline_repeats)) as pull,
         max(greatest(abs(baseline_score), abs(candidate_score), abs(deviation))) as largest
     from {{ ref('_paired_repeats') }}
     group by comparison, label, is_candidate, repeat
 ),
 
-repeats as (
-    select comparison, label::varchar as slice, grouping(label) = 1 as is_overall, is_candidate,
-        fsum(pull) as pull, max(largest) as largest
-    from pulls
-    group by grouping sets ((comparison, is_candidate, repeat, label), (comparison, is_candidate, repeat))
-),
-
-sizes as (
-    select comparison, label::varchar as slice, grouping(label) = 1 as is_overall, sum(cases) as cases
-    from {{ ref('tallies', cluster=none) }}
-    where paired
-    group by grouping sets ((comparison, label), (comparison))
-),
-
 arms as (
-    select repeats.comparison, repeats.slice, repeats.is_overall, count(*) as repeats, max(largest) as largest,
-        fsum(pow(pull / cases, 2)) * count(*) / nullif(count(*) - 1, 0) as variance
+    select comparison, label, count(*) as repeats, max(largest) as largest,
+        fsum(pull * pull) * count(*) / nullif(count(*) - 1, 0) as variance
     from repeats
-    join sizes on (sizes.comparison, sizes.slice, sizes.is_overall) is not distinct from (repeats.comparison, repeats.slice, repeats.is_overall)
-    group by repeats.comparison, repeats.slice, repeats.is_overall, is_candidate
+    group by comparison, label, is_candidate
+),
+
+totals as (
+    select comparison, label, sum(repeats)::bigint as clusters, count(variance) = 2 as has_two_each, max(largest) as largest,
+        sqrt(fsum(variance)) as total_se, fsum(variance) ^ 2 / fsum(variance ^ 2 / (repeats - 1)) as df
+    from arms
+    group by comparison, label
 )
 
 select
-    comparison, slice, is_overall, sum(repeats)::bigint as draws, if(count(*) = 2, min(repeats), 0) as fewest_repeats,
-    if(fewest_repeats > 1 and sqrt(fsum(variance)) > tolerance(max(largest)), sqrt(fsum(variance)), null) as se,
-    pow(se, 4) / fsum(variance * variance / (repeats - 1)) as df
-from arms
-group by comparison, slice, is_overall
-order by comparison, is_overall desc, slice
+    pairs.comparison, slice, baseline_score, candidate_score, total_se / cases as se, df, rose + fell as differing, totals.clusters,
+    case
+        when not has_two_each then 'An arm has fewer than two repeats of these cases, so there is no interval.'
+        when total_se / cases <= tolerance(largest) then 'Every repeat of an arm has the same mean, so there is nothing to make an interval from.'
+    end as reason
+from pooled({{ ref('tallies') }}{{ ', label' if by else '' }}) as pairs
+join totals on totals.comparison = pairs.comparison and totals.label is not distinct from slice

@@ -1,18 +1,32 @@
 /*
 help = """
 The floor that repeats give: how many cases would move between two single runs, and the chance of deltas as large as
-these if both arms were the same system. There is no row where repeats cannot tell."""
+these if both arms were the same system. There is no row where repeats cannot tell. Read it only
+if `resolved.averages_repeats`."""
 materialize = true
+
+[params]
+threshold = { type = "float", delta = true, required = false, min = 0, help = "A graded case has moved when its delta reaches this. Changes counts only." }
 */
-with floors as materialized (
-    select comparison, fsum(coalesce(baseline.chance, candidate.chance)) as floor
+with flips as (
+    select comparison, series_key, case_key,
+        fsum(if(movement(gap, 1, if(rows_are_binary, null, {{ threshold }}), tie) = 'tied', 0e0, chance)) as chance
+    from {{ ref('_repeat_gaps', by=none, cluster=none) }} as gaps
+    join (select comparison, rows_are_binary, unnest([baseline_key, candidate_key]) as series_key from {{ ref('_comparisons') }}) as arms
+        using (series_key)
+    group by comparison, series_key, case_key
+),
+
+floors as materialized (
+    select pairs.comparison, fsum(coalesce(baseline.chance, candidate.chance)) as floor
     from {{ ref('_case_pairs', by=none, cluster=none) }} as pairs
     join (select comparison, baseline_key, candidate_key from {{ ref('_comparisons') }}) as comparisons using (comparison)
     {% for arm in ['baseline', 'candidate'] %}
-    left join {{ ref('_repeat_flips', by=none, cluster=none) }} as {{ arm }} on {{ arm }}.series_key = {{ arm }}_key and {{ arm }}.case_key = pairs.case_key
+    left join flips as {{ arm }} on {{ arm }}.comparison = pairs.comparison
+        and {{ arm }}.series_key = {{ arm }}_key and {{ arm }}.case_key = pairs.case_key
     {% endfor %}
     where delta is not null
-    group by comparison
+    group by pairs.comparison
 )
 
 select
@@ -26,5 +40,5 @@ join {{ ref('_comparisons') }} using (comparison)
 -- Repeats that differ as wholes cannot be shuffled case by case.
 anti join {{ ref('_repeat_spread') }} using (comparison)
 -- A few retried cases say nothing about the rest.
-where tested_cases >= 0.9 * cases and floor is not null and isfinite(variance) and {{ reduce }} = 'mean'
+where tested_cases >= 0.9 * cases and floor is not null and isfinite(variance)
 order by comparison

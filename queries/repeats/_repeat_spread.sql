@@ -11,7 +11,7 @@ with deviations as (
     select series_key, repeat, score,
         score - avg(score) over (partition by series_key, case_key) as deviation,
         1 - 1 / count(*) over (partition by series_key, case_key) as freedom
-    from {{ ref('_repeats') }}
+    from {{ ref('_scored_repeats') }}
     where score is not null{{ ' and slice = %s' % slice if slice else '' }}
 ),
 

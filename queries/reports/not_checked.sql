@@ -19,13 +19,16 @@ costs as (
 -- Each check, whether it was left out, why, and what would enable it.
 checks as (
     select unnest([
-        if({{ null_arm }} is null, ['noise floor', 'no rerun of the baseline was named', '--null-arm RERUN'], null),
+        if({{ null_arm }} is null{{ ' and not exists (from %s)' % ref('_repeat_floor', threshold=none) if resolved.averages_repeats and not null_arm else '' }},
+            ['noise floor', 'no rerun of the baseline was named', '--null-arm RERUN'], null),
         if(one_slice and {{ slice }} is null and {{ by }} is null,
             ['slices', 'the cases are all in one slice', 'evalsql ingest LABELS.csv --into slices'], null),
         {% if not (costs or default_cost) %}
         -- Costs that were asked for must work or be refused; stored ones that fall short are only reported.
         case when direction is null then ['cost', 'which way is better is not known', '--direction higher|lower']
-        {% if resolved.aggregate != 'mean' %}
+        {% if resolved.over_repeats %}
+        when true then ['cost', 'costs are weighed over cases, not over repeats', '--cluster none']
+        {% elif resolved.aggregate != 'mean' %}
         when true then ['cost', 'costs can only weigh a mean', '--aggregate mean']
         {% endif %}
         when unpriced is not null then if(has_costs,

@@ -5,7 +5,7 @@ guards = ["_graded_passes", "_unknown_column"]
 [params]
 missing = { type = "choice", choices = ["refuse", "drop", "zero"], default = "refuse", help = "What to do with a case that is absent from one arm, or unscored." }
 by = { required = false, help = "Group by this meta key instead of by slice." }
-cluster = { required = false, of_metric = true, help = "Treat cases with the same value of this meta key, or the same `slice`, as one draw. Default: the metric's own; `none` turns that off." }
+cluster = { required = false, of_metric = true, help = "Treat cases with the same value of this meta key, or the same `slice`, as one draw. `repeat` tests over whole repeats. Default: the metric's own; `none` turns that off." }
 */
 {% set score = 'coalesce(score, 0e0)' if missing == 'zero' else 'score' %}
 {% set counts_passes = reduce in ('pass@{K}', 'pass^{K}', 'at_least_{K}') %}

@@ -76,6 +76,7 @@ def test_churn_floor_comes_from_repeats_without_a_null_arm():
 
     assert floor(baseline="a") == (4, pytest.approx(4 / 3))
     assert floor(baseline="graded", threshold=0.5) == (4, pytest.approx(8 / 3))
+    assert floor(baseline="graded", threshold="75pt") == (4, pytest.approx(4 / 3))
     with pytest.raises(EvalsqlError, match="--null-arm"):
         floor(baseline="once")
 
@@ -103,10 +104,54 @@ def test_the_spread_is_the_f_test_of_repeats():
     assert spread["spread_p_value"] == pytest.approx(stats.f.sf(f, 2, 398), rel=1e-6)
 
 
-def test_over_repeats_is_welchs_t():
+def test_cluster_repeat_is_welchs_t():
     a, b = numpy.array(seeds([0.4, 0.6, 0.8]), float), numpy.array(seeds([0.5, 0.55, 0.7, 0.9], seed=1), float)
     database = stored({"a": a.tolist(), "b": b.tolist()}, slice=["x"] * 50 + ["y"] * 150)
-    for found, part in zip(rows(database, "_over_repeats"), (slice(200), slice(50), slice(50, 200)), strict=True):
+    found = {
+        each["slice"]: each for query in ("delta", "discordance") for each in rows(database, query, cluster="repeat")
+    }
+    for name, part in {None: slice(200), "x": slice(50), "y": slice(50, 200)}.items():
         welch = stats.ttest_ind(b[part].mean(0), a[part].mean(0), equal_var=False)
-        delta = b[part].mean() - a[part].mean()
-        assert pick(found, "draws se df") == pytest.approx((7, delta / welch.statistic, welch.df))
+        assert pick(found[name], "p_value ci_low ci_high") == pytest.approx(
+            (welch.pvalue, *welch.confidence_interval())
+        )
+
+
+def test_models_from_different_seeds():
+    database = stored({"a": seeds([0.4, 0.6, 0.8]), "b": seeds([0.5, 0.7, 0.9], seed=1)})
+    assert "--cluster repeat tests over" in database.compare("a", "b").render("markdown")
+    assert row(database, "reading")["floor"] is None
+    over = row(database, "delta", cluster="repeat")
+    assert pick(over, "p_value finding reason cluster") == (pytest.approx(0.573, abs=1e-3), None, None, "repeat")
+    assert "Welch's t over repeats" in database.compare("a", "b", cluster="repeat").render("markdown")
+
+
+@pytest.mark.parametrize(
+    ("query", "given", "message"),
+    [
+        ("delta", {"candidate": "once"}, "at least two repeats"),
+        ("delta", {"reduce": "pass@2"}, "means of whole repeats"),
+        ("delta", {"method": "bootstrap"}, "Leave out --method"),
+        ("power", {"effect": 0.1}, "cannot take --cluster repeat"),
+        ("cost_weighted", {"default_cost": 1}, "cannot take --cluster repeat"),
+    ],
+)
+def test_what_cluster_repeat_refuses(query, given, message):
+    with pytest.raises(EvalsqlError, match=message):
+        rows(stored(WORKED | {"once": [0, 1, 1, 1]}), query, cluster="repeat", **given)
+
+
+def test_the_reading_takes_its_floor_from_repeats():
+    steady = [[1, 1, 1], [0, 0, 0]] * 20
+    arms = {"a": seeds([0.5] * 3, 40), "b": seeds([0.5] * 3, 40, seed=1), "c": steady, "d": steady[::-1]}
+    database = stored(arms, slice=["x"] * 20 + ["y"] * 20)
+    assert row(database, "reading")["verdict"] == "noise"
+    assert pick(row(database, "reading", baseline="c", candidate="d"), "verdict floor") == ("churn", 0)
+    assert "noise floor" not in [each["check"] for each in rows(database, "not_checked")]
+    assert pick(row(database, "reading", reduce="max"), "verdict floor") == ("undetermined", None)
+
+
+def test_errored_repeats_are_no_flips():
+    database = stored({"a": [[1, 1, -1]] * 4})
+    (floor,) = database.run("churn_floor", baseline="a", unscored="-1").to_pylist()
+    assert floor["discordant"] == 0
