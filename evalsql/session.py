@@ -9,7 +9,7 @@ from typing import Any
 from evalsql.errors import listing
 from evalsql.location import Location
 from evalsql.query.answer import Answer
-from evalsql.query.arm_notes import tell_stored
+from evalsql.query.arm_notes import refuse_bare_figure, tell_stored
 from evalsql.query.catalog import Catalog, Step
 from evalsql.query.compiler import RunningCompiler, ShowingCompiler
 from evalsql.query.definitions import definitions_in
@@ -89,5 +89,8 @@ def open_session(
             arms = [named[name] for name in given if parameters[name].takes_arm] if "sweep" not in parameters else []
             definitions.attach(engine.fetch, engine.known_names("metric"), arms)
             engine.known_names("metric").update(definitions.derived)
+        metric = given.get("metric")
+        if isinstance(metric, str) and parameters["metric"].names and metric not in engine.known_names("metric"):
+            refuse_bare_figure(engine.connection, metric)
         engine.check_names(parameters, named)
         yield Session(opened.engine, Origin(location, catalog, values, named, definitions), notes)

@@ -49,10 +49,10 @@ class ParameterCommand(click.Command):
                 if values[side] is not None:
                     raise click.UsageError(f"The {side} is given twice: by position and as --{side}.")
                 values[side] = values[f"_{side}"]
-        with holding_notes():
-            given = take_parameters(values, self._parameters)
+        given = take_parameters(values, self._parameters)
         both = {name: given.get(name) for name in SHARED if name in self._parameters}
-        action(values | dict.fromkeys(both) | {"_shared": both}, given)
+        with holding_notes():
+            action(values | dict.fromkeys(both) | {"_shared": both}, given)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         shared = [

@@ -116,7 +116,9 @@ def _merged(stored: Sequence[Figure], new: Sequence[Figure]) -> list[Figure]:
 def _placed(incoming: Incoming, origins: Sequence[RowOrigin]) -> Iterator[tuple[Figure, set[Part]]]:
     """Each total under the names that its run is stored by, with the rows of its own file that it covers."""
     by_origin: dict[RowOrigin, list[Summary]] = defaultdict(list)
-    for summary in incoming.summaries:
+    # A figure with no rows goes under the first dataset of its task, which must not be left to chance.
+    summaries = sorted(incoming.summaries, key=lambda each: (each.names.dataset != "default", each.names))
+    for summary in summaries:
         by_origin[summary.origin].append(summary)
     seen: set[tuple[str, Total]] = set()
     for origin in origins:
@@ -126,11 +128,11 @@ def _placed(incoming: Incoming, origins: Sequence[RowOrigin]) -> Iterator[tuple[
         # A task that has only totals goes with the other tasks of its run.
         beside = own or [
             each
-            for each in incoming.summaries
+            for each in summaries
             if (other := each.origin.run) and (other.arm, other.run_id) == (run.arm, run.run_id)
         ]
         if beside:
-            arm = [each for each in incoming.summaries if each.names.arm == beside[0].names.arm]
+            arm = [each for each in summaries if each.names.arm == beside[0].names.arm]
             has_own_slices = "slice" not in beside[0].table.mapped
             for total in run.totals:
                 # Each of a group's files, of which there can be thousands, gives the group's figure.

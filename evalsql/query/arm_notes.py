@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from duckdb import DuckDBPyConnection
 
-from evalsql.errors import listing
+from evalsql.errors import EvalsqlError, listing
 from evalsql.text import counted, note
 
 MOST_TOLD = 10
@@ -38,6 +38,15 @@ def tell_stored(connection: DuckDBPyConnection, comparisons: Sequence[Mapping[st
         stored = [each for each in stored if each[:3] in compared]
     tell([each for each in stored if each.metric is not None])
     tell([each for each in stored if each.metric is None], rest="on how the files were read. --dataset narrows them")
+
+
+def refuse_bare_figure(connection: DuckDBPyConnection, metric: str) -> None:
+    """For a metric that has no rows, say so if a harness did report it."""
+    if connection.execute("from _totals where metric = ? limit 1", [metric]).fetchall():
+        raise EvalsqlError(
+            f"The harness reported '{metric}' only as a total, which cannot be rebuilt from cases, so it has no "
+            "interval and no verdict. `evalsql run harness_totals BASELINE CANDIDATE` shows both arms' figures."
+        )
 
 
 def tell(notes: Iterable[ArmNote], rest: str = "on recounts. `evalsql run harness_totals` lists each total") -> None:

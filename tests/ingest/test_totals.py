@@ -123,6 +123,11 @@ def test_a_mismatch_and_a_figure_with_no_rows_show_in_every_form(pair, in_place)
     assert b"recount" not in (database.run("summary", arm="a").schema.metadata or {}).get(b"notes", b"")
 
 
+def test_asking_for_a_figure_with_no_rows_leads_to_it(pair, cli):
+    assert "run harness_totals" in cli("compare", *pair, "--metric", "ter", status=2).stderr
+    assert "77.5" in cli("run", "harness_totals", *pair, "--metric", "ter").stdout
+
+
 def test_totals_go_with_their_rows(pair):
     database = evalsql.connect()
     database.ingest(pair)
