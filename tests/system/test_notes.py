@@ -46,18 +46,18 @@ def test_rows_keep_their_shape_and_arrow_has_the_notes(database, cli):
     cli("run", "delta", "a", "b", "-o", "out.parquet")
     for table in (database.run("delta", baseline="a", candidate="b"), parquet.read_table("out.parquet")):
         assert json.loads(table.schema.metadata[b"notes"]) == [f"Only 'b' {LEFT_OUT}"]
-    assert not database.run("delta", baseline="b", candidate="c").schema.metadata
+    assert not database.run("delta", baseline="a", candidate="c").schema.metadata
 
 
 def test_a_refusal_does_not_swallow_a_note(database, cli, caplog):
     stored({"short": [1, 0]}, metric="accuracy")
-    cli("compare", "a", "short", status=2)
+    cli("compare", "b", "short", status=2)
     assert LEFT_OUT in caplog.text
 
 
 def test_threads_keep_their_notes_apart(database):
     with ThreadPoolExecutor(4) as pool:
-        counts = pool.map(lambda arm: len(database.compare(arm, "b", format="json").notes), "acacacac")
+        counts = pool.map(lambda arm: len(database.compare("a", arm, format="json").notes), "bcbcbcbc")
     assert list(counts) == [1, 0] * 4
 
 
