@@ -3,7 +3,8 @@ help = "Whether two numbers measure the same thing: one row per boundary of the 
 check = true
 guards = ["_faulty_diff"]
 */
-{% set order = "['schema_version', 'population', 'rows', 'expected', 'control', 'metric', 'definition', 'unit', 'aggregation', 'direction', 'value']" %}
+{% set order = "['schema_version', 'population', 'rows', 'expected', 'control', 'metric', 'definition', 'unit', 'aggregation', 'direction',
+    'range', 'unscored', 'errors', 'aggregate', 'formula', 'controls', 'reduce', 'cluster', 'value']" %}
 with required (field) as (
     select unnest(['schema_version', 'population', 'rows', 'metric', 'definition', 'unit', 'aggregation', 'direction', 'value'])
 ),
