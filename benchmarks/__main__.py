@@ -7,9 +7,9 @@ import sys
 
 from benchmarks.revisions import ROOT, unpacked
 
-PARTS = ("races", "calls", "survey", "grid", "pages", "ledger", "coverage", "selection", "spark")
 # The survey takes longest, and Spark needs its extra and Java.
-DEFAULT = ("races", "calls", "grid", "pages", "ledger", "coverage", "selection")
+DEFAULT = ("races", "calls", "aggregates", "grid", "pages", "ledger", "coverage", "aggregate_coverage", "selection")
+PARTS = (*DEFAULT, "survey", "spark")
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))

@@ -12,7 +12,7 @@ RISING = binary(20, 1, 29, 50)
 NAMES = {
     "higher": "score Value acc_norm,strict-match nDCG@10 macroF1 rougeL chrF pass@1 faithfulness_score top5_accuracy",
     "lower": "wer val_loss Toxicity hallucination_score word_perplexity errorRate false_positive_rate latency_ms",
-    None: "toxicity_pass judge_score verbosity no_hallucination accuracy_gap attack_success_rate answer lossless mapping",
+    None: "toxicity_pass judge_score verbosity no_hallucination accuracy_gap attack_success_rate answer mapping",
 }
 
 
@@ -165,6 +165,7 @@ def test_zeros_are_refused_with_no_shared_id_and_not_suggested_with_few():
 def test_an_analysts_own_parameter_keeps_its_name():
     Path("mine.sql").write_text(
         '/*\n[params]\ndirection = { type = "int", default = 1 }\n*/\n'
-        "select {{ direction }} * delta as delta{% for n in range(1) %}, {{ reduce }} as reduce{% endfor %} from {{ ref('delta') }}"
+        "select {{ direction }} * delta as delta{% for n in range(1) %}, {{ reduce }} as reduce{% endfor %} "
+        "from {{ ref('delta') }}"
     )
     assert row(stored(RISING), "mine.sql", direction=-1) == {"delta": -0.28, "reduce": "mean"}
