@@ -16,11 +16,11 @@ POPULATION = 20_000
 REPEATS = 5
 
 
-def coverage(tables, truth, **definition):
+def coverage(tables, truth, unmapped=None, **definition):
     """Of the intervals given, and how many trials gave none."""
     with tempfile.TemporaryDirectory() as folder:
         database = evalsql.connect(Path(folder, "trials.duckdb"))
-        database.ingest(tables)
+        database.ingest(tables, map=unmapped or {})
         rows = database.run("overview", baseline="baseline", candidate="candidate", **definition).to_pylist()
     held = [row["ci_low"] <= truth <= row["ci_high"] for row in rows if row["ci_low"] is not None]
     without = 1 - len(held) / len(rows)
@@ -42,7 +42,7 @@ def of_aggregate(name, trials):
             positives = population.shared["expected"][chosen].sum(axis=1)
             chosen = chosen[(positives >= 5) & (positives <= cases - 5)]
         tables = results(population, chosen.ravel(), **keys(*chosen.shape))
-        yield coverage(tables, after - before, **population.definition)
+        yield coverage(tables, after - before, population.unmapped, **population.definition)
 
 
 def of_reducer(name, trials):

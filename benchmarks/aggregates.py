@@ -31,7 +31,7 @@ def stored(folder, name, cases):
         shuffled = random.permutation(chosen)
         tables[1] = results(population, shuffled, case_id=numpy.arange(cases))[1]
     database = evalsql.connect(Path(folder, f"{name}-{cases}.duckdb"))
-    database.ingest(tables, contract=population.definition)
+    database.ingest(tables, contract=population.definition, map=population.unmapped)
     return database, population
 
 
@@ -58,9 +58,7 @@ def against_resamples(folder):
     theirs, (low, high) = time.perf_counter() - started, numpy.percentile(deltas, [2.5, 97.5])
     if max(abs(row["ci_low"] - low), abs(row["ci_high"] - high)) > 0.1 * (high - low):
         sys.exit(f"evalsql gives {row['ci_low']} to {row['ci_high']}, and the resamples {low} to {high}.")
-    print(
-        f"\nF1 on 100,000 cases: {command} as a command, {seconds:.2f} s as a call. {RESAMPLES:,} resamples: {theirs:.1f} s."
-    )
+    print(f"\nF1 on 100,000 cases: {command}, or {seconds:.2f} s as a call. {RESAMPLES:,} resamples: {theirs:.1f} s.")
 
 
 def main(word=""):

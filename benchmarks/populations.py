@@ -20,6 +20,11 @@ class Population:
     definition: dict
     shared: dict = field(default_factory=dict)
 
+    @property
+    def unmapped(self):
+        """Counts stay in `meta`, whatever field they are named like."""
+        return {"expected": ""} if "_gold" in self.arms[0] else {}
+
 
 def counted(metric, expected, outputs, score):
     """The product counts each case, and the other library scores the texts themselves."""

@@ -37,6 +37,11 @@ class Formula:
     is_complete: str
     _outer: str
 
+    @property
+    def reads_own_counts(self) -> bool:
+        """Whether it reads only what --compute or a harness's reader counted, whose names start with an underscore."""
+        return all(name.startswith("_") for name in self.columns)
+
     def over(self, pattern: str) -> str:
         """The formula as SQL, with `pattern` in place of each sum. In it, {0} is the term's number, from 1."""
         pieces = self._outer.split(_SLOT)

@@ -28,6 +28,7 @@ class Resolved(Meaning):
     baseline_keys: str = ""
     candidate_keys: str = ""
     series: int = -1
+    comparisons: int = -1
     # Every pair has equal fingerprints, so there is nothing to check case by case.
     same_cases: bool = False
     holds_baselines_once: bool = False
@@ -83,6 +84,7 @@ class Resolved(Meaning):
             baseline_keys=_listed(baselines),
             candidate_keys=_listed(candidates),
             series=len(baselines | candidates),
+            comparisons=len(comparisons),
             same_cases=same_cases,
             holds_baselines_once=same_cases or (not lacks_results and len(comparisons) > MOST_COPIES * len(baselines)),
             one_pairing=(same_cases and len(baselines) == 1) or len(comparisons) == 1,

@@ -10,13 +10,15 @@ materialize = true
 {% for side in sides %}{% for number in resolved.terms %}, {{ pattern.replace('TERM', '%s_term_%s' % (side, number)) }}{% endfor %}{% endfor %}
 {%- endmacro %}
 {% set differs %}({% for number in resolved.terms %}candidate_term_{{ number }} <> {{ 'baseline_term_%s' % number if resolved.is_paired else 0 }}{{ '' if loop.last else ' or ' }}{% endfor %}){% endset %}
--- Cases that add the same to every sum leave the same delta behind, so each such set is computed once.
 with draws as materialized (
     {% if cluster %}
     select comparison, label, 1 as copies, count(*) filter (where {{ differs }}) as differing{{ each_term('fsum(TERM) as TERM') }}
     from {{ ref('_aggregated_cases') }}
     group by comparison, label, cluster
+    {% elif resolved.formula.columns | length > 4 %}
+    select comparison, label, 1 as copies, {{ differs }}::int as differing{{ each_term('TERM') }} from {{ ref('_aggregated_cases') }}
     {% else %}
+    -- With few columns, many cases add the same to every sum, and each such set is computed once.
     select comparison, label, count(*) as copies, if({{ differs }}, count(*), 0) as differing{{ each_term('TERM') }}
     from {{ ref('_aggregated_cases') }}
     group by comparison, label{{ each_term('TERM') }}
@@ -24,17 +26,25 @@ with draws as materialized (
 ),
 
 totals as materialized (
-    select comparison, label, sum(copies)::double as draws, sum(differing)::bigint as differing{{ each_term('fsum(copies * TERM) as all_TERM') }}
+    select comparison, label, sum(copies)::double as draws, sum(differing)::bigint as differing{{ each_term('fsum(copies * TERM) as all_TERM') }},
+        bool_and({% for side in sides %}{{ side }}_term_1 is not null and {% endfor %}true) as is_complete
     from draws
     group by comparison, label
 ),
 
 left_out as materialized (
     select
-        draws.comparison, draws.label, copies,
-        ({{ value('candidate', 'all_TERM - TERM') }}{{ ' - ' ~ value('baseline', 'all_TERM - TERM') if resolved.is_paired else '' }})::double as delta
-    from draws
-    join totals on totals.comparison = draws.comparison and totals.label is not distinct from draws.label
+        comparison, label, copies,
+        ({{ value('candidate', 'TERM') }}{{ ' - ' ~ value('baseline', 'TERM') if resolved.is_paired else '' }})::double as delta
+    from (
+        select draws.comparison, draws.label, copies{{ each_term('all_TERM - TERM as TERM') }}
+        from draws
+        {% if by or resolved.comparisons != 1 %}
+        join totals on totals.comparison = draws.comparison and totals.label is not distinct from draws.label
+        {% else %}
+        cross join totals
+        {% endif %}
+    )
 ),
 
 centres as (
@@ -70,4 +80,5 @@ select
     if(fourths > squares ^ 2 / draws, least(draws - 1, 2 * squares ^ 2 / (fourths - squares ^ 2 / draws)), draws - 1) as df
 from totals
 join moments on moments.comparison = totals.comparison and moments.label is not distinct from totals.label
+where is_complete or error('Some rows lack the counts of this metric. Remove the arm and ingest it again.')
 {% endif %}

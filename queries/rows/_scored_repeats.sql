@@ -11,7 +11,10 @@ with counted as (
         {% for term in formula.terms %}
         {{ term }} as row_term_{{ loop.index }},
         {% endfor %}
-        {{ (conditions + [formula.is_complete] + ([] if resolved.is_derived else ['stored.score is not null'])) | join(' and ') }} as is_scored
+        {{ formula.is_complete }} as is_complete,
+        {# A row that evalsql counted has a score only if it has its counts, so the tallies need not read them. #}
+        {{ (conditions + (['is_complete'] if resolved.is_derived or not formula.reads_own_counts else [])
+            + ([] if resolved.is_derived else ['stored.score is not null'])) | join(' and ') }} as is_scored
     from (select *, {{ formula.counts }} as counts from {{ ref('_repeats') }}) as stored
     {% for name in resolved.formula_metrics %}
     left join (
@@ -34,7 +37,7 @@ select
     * replace (if(is_scored, score, null) as score),
     {% endif %}
     {% for number in resolved.terms %}
-    if(is_scored, row_term_{{ number }}, null) as term_{{ number }}{{ '' if loop.last else ',' }}
+    if(is_scored{{ ' and is_complete' if loop.first else '' }}, row_term_{{ number }}, null) as term_{{ number }}{{ '' if loop.last else ',' }}
     {% endfor %}
 from counted
 {% else %}
