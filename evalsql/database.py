@@ -15,7 +15,8 @@ from evalsql.query.catalog import Catalog
 from evalsql.query.compiler import Compiler
 from evalsql.query.definitions import definitions_in
 from evalsql.query.listing import listing
-from evalsql.query.parameters import resolve
+from evalsql.query.parameters import Parameter, resolve
+from evalsql.query.policy import names_metrics, with_policy
 from evalsql.query.project import find_project
 from evalsql.readers.read_options import ReadOptions
 from evalsql.reports.definition import find_report
@@ -181,11 +182,23 @@ class Database:
         catalog = self.catalog()
         step = catalog.root(str(query))
         declared = catalog.options(catalog.parameters(step))
+        if step.query.name == "gate" and catalog.project.gate:
+            parameters = self._with_policy(catalog, declared, parameters)
         values = resolve(declared, parameters)
         with open_session(
             self.location, catalog, declared, values, needs_database=step.query.needs_database
         ) as session:
             yield session.answer(step)
+
+    def _with_policy(
+        self, catalog: Catalog, declared: Mapping[str, Parameter], given: Mapping[str, Any]
+    ) -> dict[str, Any]:
+        values = resolve(declared, with_policy(catalog.project, declared, given, None))
+        metric = values.get("metric")
+        if metric is None and names_metrics(catalog.project):
+            with open_session(self.location, catalog, declared, values) as session:
+                metric = session.rows(catalog.step(catalog.find("_requested", builtin=True)))[0]["metric"]
+        return with_policy(catalog.project, declared, given, metric)
 
     def session(self, *, needs_database: bool = True) -> AbstractContextManager[Session]:
         """The data, open for ad hoc SQL while the block lasts."""

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from duckdb import DuckDBPyConnection
 
 from evalsql.ingest.summaries import Summary
+from evalsql.readers.harness_run import MACRO_OVER_TASKS
 
 _STORED = "select distinct dataset, metric, task from _task_contracts join _series using (series_key)"
 
@@ -35,6 +36,6 @@ def join_other_arms(summaries: Sequence[Summary], connection: DuckDBPyConnection
             if (home.dataset == "default") != to_default or not there or not there.issubset(home.tasks):
                 continue
             if not to_default:
-                run.contracts[metric]["aggregate"] = "macro"
+                run.contracts[metric] |= MACRO_OVER_TASKS
             if not to_default or (dataset, metric, summary.task) not in settled:
                 summary.rename(dataset=home.dataset)

@@ -92,6 +92,7 @@ FIELDS = {
     "unscored": Field("NUMBER,...", "Placeholders that mean no score, such as -1.", _placeholders),
     "errors": Field("unscored|scored", "Whether a row with an error keeps its score.", _one_of("unscored", "scored")),
     "aggregate": Field("mean|macro|pNN|auroc", "How cases become one score.", _one_of(*AGGREGATES)),
+    "weigh": Field("KEY", "What a macro average weighs equally, in place of slices: task, or a meta key.", _name),
     "formula": Field("SQL", "The score as a formula over sums, such as sum(errors) / sum(words).", _formula),
     "controls": Field(
         "COLUMN,...",

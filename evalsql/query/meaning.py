@@ -72,6 +72,11 @@ class Meaning:
         return self.declared("cluster") == OVER_REPEATS
 
     @property
+    def weigh(self) -> str | None:
+        """The key whose values a macro average weighs equally, if that is not the slice."""
+        return self.declared("weigh") if self.aggregate == "macro" else None
+
+    @property
     def formula(self) -> "Formula | None":
         text = self.declared("formula")
         return self.parse(text) if text and self.parse else None

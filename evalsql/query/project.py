@@ -18,7 +18,6 @@ KEYS = {
     "replace": list,
     **dict.fromkeys(("read", "defaults", "metrics", "gate"), dict),
 }
-POLICY_KEYS = ("no_regression", "max_unscored", "max_score", "min_case_score", "ignore")
 TEXT, NAMES, TABLE = "text in quotes", "a list of names", 'a table, such as { NAME = "..." }'
 READ_KEYS = {
     **dict.fromkeys(("arm", "dataset", "reader", "positive"), TEXT),
@@ -47,7 +46,7 @@ class Project:
 
     def refuse_unknown_rules(self, parameters: Iterable[str]) -> None:
         """`parameters` are those of the query `gate`."""
-        known = {*parameters, *POLICY_KEYS, *FIELDS} - {"baseline", "candidate"}
+        known = {*parameters, *FIELDS} - {"baseline", "candidate"}
         for name, own in self.gate.items():
             for key in own if isinstance(own, dict) else [name]:
                 if key not in known:

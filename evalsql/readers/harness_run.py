@@ -9,6 +9,8 @@ from evalsql.errors import EvalsqlError
 
 # One score of one case, by field. It has `case_id`, `metric` and `score`; any other that is absent is stored as NULL.
 Row = dict[str, Any]
+# The contract of a headline that is the plain mean of its tasks, however their cases are sliced.
+MACRO_OVER_TASKS = {"aggregate": "macro", "weigh": "task"}
 
 
 class NoScores(EvalsqlError):

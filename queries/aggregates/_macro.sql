@@ -5,7 +5,7 @@ materialize = true
 {% if resolved.is_paired %}
 with slices as (
     select comparison, null::varchar as label, cases, baseline_score, candidate_score, se, rose + fell as differing
-    from pooled({{ ref('tallies', cluster=none) }}, label)
+    from pooled({{ ref('tallies', by=resolved.weigh, cluster=none) if resolved.weigh else ref('tallies', cluster=none) }}, label)
     -- As the aggregate, a slice of one case is refused before this. As a check beside the mean, it is left out.
     where cases > 1
 )
@@ -14,8 +14,8 @@ with sums as materialized (
     select
         comparison, label, count(*) as cases, fsum(delta) as total, fsum(delta * delta) as squares,
         max(delta) - min(delta) as spread, count(if(delta <> 0, 1, null)) as differing
-    from {{ ref('_aggregated_cases', cluster=none) }}
-    group by comparison, label, slice
+    from {{ ref('_aggregated_cases', cluster=resolved.weigh or 'slice') }}
+    group by comparison, label, cluster
 ),
 
 slices as (

@@ -74,6 +74,34 @@ rules (position, rule, required, observed, status, detail) as (
         case when worsened is null then 'unknown' when worsened <= {{ max_regressions }} then 'pass' else 'fail' end, 'cases that worsened'
     from pair
 
+    union all
+    select 4.1, 'max_score', {{ max_score }}, candidate_score,
+        case when gain_sign + candidate_score is null then 'unknown' when {{ at_least(max_score, 'candidate_score') }} then 'pass' else 'fail' end,
+        'the candidate''s score'
+    from pair
+
+    {% if min_case_score %}
+    union all
+    select 4.2, 'min_case_score', {{ min_case_score }}, lowest, case when gain_sign is null then 'unknown' when below.cases = 0 then 'pass' else 'fail' end,
+        coalesce('the lowest of ' || counted(below.cases, 'case') || ' below it: ' || worst || if(below.cases > 5, ', ...', ''), 'no case is below it')
+    from {{ ref('_cases_below') }} as below, pair
+    {% endif %}
+
+    {% if no_regression %}
+    union all
+    select 5.1, 'no_regression', 0, is_worse::int,
+        case when is_worse then 'fail' when gain_sign is null or (differing > 0 and (ci_low is null or too_little is not null)) then 'unknown' else 'pass' end,
+        case
+            when is_worse then 'significantly worse ' || coalesce(view, 'overall')
+            when differing > 0 and (ci_low is null or too_little is not null) then coalesce(too_little, reason)
+            else concat('not significantly worse', '; a drop under ' || ltrim(worded(mde, scale), '+') || ' could be missed')
+        end
+    from (
+        select *, coalesce(finding = 'worse', false) or view is not null as is_worse
+        from pair, (select min(view) as view from {{ ref('_other_views') }} where finding = 'worse')
+    )
+    {% endif %}
+
     {% if no_slice_regression or by %}
     union all
     select
@@ -126,7 +154,7 @@ policy as (
         ] || list_filter([
             nullif({{ max_unscored }}, 0.05)::varchar,
             'ignoring ' || list_sort({{ ignore_contract }})::varchar,
-            {% for field in ['aggregate', 'formula', 'direction', 'range', 'unscored', 'errors'] if field in resolved.overridden %}
+            {% for field in ['aggregate', 'weigh', 'formula', 'direction', 'range', 'unscored', 'errors'] if field in resolved.overridden %}
             '{{ field }} ' || {{ resolved.text(field) }},
             {% endfor %}
         ], lambda setting: setting is not null)
@@ -137,7 +165,7 @@ policy as (
 select
     rule, required, observed, status, detail, policy,
     baseline, candidate, dataset, metric, cases, baseline_score, candidate_score, delta, ci_low, ci_high, method, confidence,
-    direction, scale, dropped, zeroed, slice, direction_from, aggregate, formula, reduce, cluster, defined_by
+    direction, scale, dropped, zeroed, slice, direction_from, aggregate, formula, weigh, reduce, cluster, defined_by
 from (from given union all from obstacles)
 cross join policy
 cross join pair

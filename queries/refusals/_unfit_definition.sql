@@ -9,8 +9,8 @@ select null::integer as comparison, '' as problem, '' as remedy where false
 union all
 select comparison, 'a macro average needs two cases in each slice, and ' || listed(list(quoted(slice_name(slice)) order by slice))
     || if(count(*) = 1, ' has', ' have') || ' one', 'Add cases, or weigh every case the same with --aggregate mean'
-from pooled({{ ref('tallies') }}, slice)
-where cases = 1
+from pooled({{ ref('tallies') }}, label)
+where cases = 1 and {{ by }} is not distinct from {{ resolved.text('weigh') }}
 group by comparison
 {% endif %}
 {% if cluster and resolved.aggregate in ('macro', 'quantile', 'auroc') %}

@@ -12,7 +12,7 @@ with missed as materialized (
     select '{{ kind }}' as kind, {{ name }} as name
     where not exists (
         select 1 from {{ ref('_repeats') }}
-        where {{ 'slice = %s' % name if kind == 'slice' else 'case_label(\'\', meta, %s) is not null' % name }}
+        where {{ 'slice = %s' % name if kind == 'slice' else 'case_label(\'\', meta, %s, task) is not null' % name }}
     )
     {{ '' if loop.last else 'union all' }}
     {% endfor %}

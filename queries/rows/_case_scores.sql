@@ -13,8 +13,8 @@ cluster = { required = false, of_metric = true, help = "Treat cases with the sam
 {% if resolved.repeated or counts_passes %}
 select series_key, case_key, min(case_id) as case_id, min(slice) as slice,
     {% for name, key in keys.items() if key %}
-    min(case_label(slice, meta, {{ key }})) as {{ name }},
-    min(case_label(slice, meta, {{ key }})) <> max(case_label(slice, meta, {{ key }})) as {{ name }}_varies,
+    min(case_label(slice, meta, {{ key }}, task)) as {{ name }},
+    min(case_label(slice, meta, {{ key }}, task)) <> max(case_label(slice, meta, {{ key }}, task)) as {{ name }}_varies,
     {% endfor %}
     {% for number in resolved.terms %}
     favg(term_{{ number }}) as term_{{ number }},
@@ -29,7 +29,7 @@ from {{ ref('_scored_repeats') }} group by series_key, case_key
 {% else %}
 select series_key, case_key, case_id, slice,
     {% for name, key in keys.items() if key %}
-    case_label(slice, meta, {{ key }}) as {{ name }}, false as {{ name }}_varies,
+    case_label(slice, meta, {{ key }}, task) as {{ name }}, false as {{ name }}_varies,
     {% endfor %}
     {% for number in resolved.terms %}
     term_{{ number }},

@@ -1,10 +1,13 @@
 """Right numbers that once stood under a wrong verdict."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from builders import binary, pick, row, rows, stored
 from scipy import stats
 
+import evalsql
 from evalsql import EvalsqlError
 
 
@@ -119,3 +122,27 @@ def test_a_summary_does_not_pool_slices_on_mixed_scales():
         database.run("summary")
     assert database.run("summary", by="slice")["score"].to_pylist() == pytest.approx([0.7, 70])
     assert database.run("summary", same_unit=True)["score"].to_pylist() == pytest.approx([35.35])
+
+
+def test_the_projects_policy_is_applied_and_flags_win(cli):
+    stored(binary(2, 1, 20, 77), metric="toxicity")
+    Path("evalsql.toml").write_text(
+        "[gate]\nno_regression = true\n[gate.toxicity]\nmax_score = 0.05\n[gate.other]\nmin_cases = 999"
+    )
+    database = evalsql.connect()
+    assert statuses(database) == {"max_score": "fail", "no_regression": "fail"}
+    assert statuses(database, max_score=0.5, no_regression=False) == {"max_score": "pass"}
+    assert cli("run", "gate", "b", "a").stdout.startswith("PASS")
+
+
+def test_a_floor_for_each_case_names_the_case():
+    scores = [[1, 1, 1, 1]] * 9 + [[0, 0, 1, 0]]
+    (found,) = rows(stored({"a": scores, "b": scores}), "gate", min_case_score=0.8)
+    assert pick(found, "observed status") == (0.25, "fail") and "c000009" in found["detail"]
+
+
+def test_a_macro_average_can_weigh_another_key_than_the_slice():
+    database = stored({"a": [0] * 8, "b": [1, 1] + [0] * 6}, slice=list("xy") * 4, lang=["de"] * 2 + ["en"] * 6)
+    assert row(database, "delta", aggregate="macro")["delta"] == 0.25
+    assert row(database, "overview", aggregate="macro", weigh="lang")["delta"] == 0.5
+    assert database.run("summary", arm="b", aggregate="macro", weigh="lang")["score"].to_pylist() == [0.5]

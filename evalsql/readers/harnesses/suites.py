@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from evalsql.readers.harness_run import Run
+from evalsql.readers.harness_run import MACRO_OVER_TASKS, Run
 
 # Each field of a definition, with the value that needs no dataset of its own.
 _USUAL = {"direction": "higher", "reduce": "mean", "aggregate": "mean", "formula": None, "cluster": None}
@@ -29,7 +29,7 @@ def arrange(runs: Iterable[Run]) -> None:
 def _weigh_equally(members: list[Run]) -> None:
     if members[0].is_suite_macro and len({frozenset(run.task_config) for run in members}) > 1:
         for contract in (contract for run in members for contract in run.contracts.values()):
-            contract["aggregate"] = "macro"
+            contract |= MACRO_OVER_TASKS
 
 
 def _unlike_the_rest(suites: dict[str, list[Run]]) -> set[str]:

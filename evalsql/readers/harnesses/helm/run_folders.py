@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from evalsql.errors import listing
-from evalsql.readers.harness_run import NoScores, Row, Run, Total
+from evalsql.readers.harness_run import MACRO_OVER_TASKS, NoScores, Row, Run, Total
 from evalsql.readers.harnesses import fields, settings
 from evalsql.readers.harnesses.fields import Case
 from evalsql.readers.harnesses.helm import is_companion, judges
@@ -98,7 +98,7 @@ def _part(whole: Run, scenario: str, dataset: str | None, cases: list[Case], tot
         shared["cluster"] = "instance"
     elif len(tasks) > 1:
         # HELM averages the sub-splits' figures.
-        shared["aggregate"] = "macro"
+        shared |= MACRO_OVER_TASKS
     if any(case.fields.get("error") and any(score is not None for score in case.scores.values()) for case in cases):
         shared["errors"] = "scored"
     return replace(

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from evalsql.errors import EvalsqlError
-from evalsql.readers.harness_run import NoScores, Row, Run
+from evalsql.readers.harness_run import MACRO_OVER_TASKS, NoScores, Row, Run
 from evalsql.readers.harnesses import fields, settings
 from evalsql.readers.harnesses.corpus import Rebuilt
 from evalsql.readers.harnesses.lighteval.results_file import Task
@@ -120,7 +120,7 @@ def _place(run: Run, task: Task, metric: str, contract: dict[str, str], rebuilt:
     if task.name and (rebuilt or task.is_contrary(metric)):
         run.datasets[metric] = task.name
     elif len(task.peers(metric)) > 1:
-        contract["aggregate"] = "macro"
+        contract |= MACRO_OVER_TASKS
 
 
 def _rows(metrics: dict[str, tuple[list[Case], Rebuilt | None]]) -> Iterator[Row]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from evalsql.errors import EvalsqlError
-from evalsql.readers.harness_run import Home, Run, Total
+from evalsql.readers.harness_run import MACRO_OVER_TASKS, Home, Run, Total
 from evalsql.readers.harnesses import fields, settings
 from evalsql.readers.harnesses.corpus import Rebuilt
 from evalsql.readers.harnesses.lm_eval import scoring
@@ -118,7 +118,7 @@ class Metric:
                 run.datasets[self.name] = self.task.name
         elif figures and len((outermost := figures[0]).tasks) > 1:
             if outermost.aggregate == "macro":
-                contract["aggregate"] = "macro"
+                contract |= MACRO_OVER_TASKS
                 run.datasets[self.name] = outermost.group
                 run.other_homes[self.name] = Home("default", outermost.tasks)
             elif outermost.aggregate is None:
