@@ -8,48 +8,47 @@ positive = { required = false, help = "The label of the positive class; all othe
 */
 {% if resolved.aggregate == 'auroc' %}
 {% set sides = ['baseline', 'candidate'] if resolved.is_paired else ['candidate'] %}
+{# With one comparison there is no partition, and all threads share the sort. #}
+{% set apart = ['comparison', 'label'] if by or resolved.comparisons != 1 else [] %}
 with labelled as materialized (
-    select comparison, label, is_positive(expected, {{ positive }}) as is_hit, {% for side in sides %}{{ side }}_score, {% endfor %}count(*) as copies
+    select comparison, label, is_positive(expected, {{ positive }}) as is_hit{% for side in sides %}, {{ side }}_score{% endfor %}
     from {{ ref('_aggregated_cases', cluster=none) }}
-    group by all
 ),
 
-{% for side in sides %}
--- A positive's placement is the share of negatives that score below it, and a negative's the share of positives above.
-{{ side }}_placements as (
+sizes as (
+    select comparison, label, is_hit, count(*) as alike, (sum(count(*)) over (partition by comparison, label))::bigint as cases
+    from labelled
+    group by comparison, label, is_hit
+),
+
+-- A case's midrank among all, less that in its class, counts the other class's cases below it, with ties as a half.
+-- That as a share is its placement. A negative's is the complement, which has the same variance.
+placements as (
     select
-        comparison, label, {{ side }}_score,
-        (sum(negatives) over up_to - negatives / 2) / sum(negatives) over whole as if_positive,
-        1 - (sum(positives) over up_to - positives / 2) / sum(positives) over whole as if_negative
+        comparison, label, is_hit,
+        {% for side in sides %}
+        (rank() over {{ side }}_all + round(cume_dist() over {{ side }}_all * cases)
+            - rank() over {{ side }}_class - round(cume_dist() over {{ side }}_class * alike)) / 2 / (cases - alike) as {{ side }}_placement,
+        {% endfor %}
     from (
-        select comparison, label, {{ side }}_score,
-            sum(if(is_hit, copies, 0))::double as positives, sum(if(is_hit, 0, copies))::double as negatives
+        select labelled.*, alike, cases
         from labelled
-        group by all
+        join sizes on sizes.comparison = labelled.comparison and sizes.label is not distinct from labelled.label and sizes.is_hit = labelled.is_hit
     )
-    window whole as (partition by comparison, label),
-        up_to as (partition by comparison, label order by {{ side }}_score rows unbounded preceding)
+    window
+        {% for side in sides %}
+        {{ side }}_all as ({{ 'partition by ' if apart else '' }}{{ apart | join(', ') }} order by {{ side }}_score),
+        {{ side }}_class as (partition by {{ (apart + ['is_hit']) | join(', ') }} order by {{ side }}_score){{ '' if loop.last else ',' }}
+        {% endfor %}
 ),
 
-{% endfor %}
 classes as materialized (
     select
-        comparison, label, is_hit, sum(copies)::bigint as cases,
-        fsum(copies * before) / sum(copies) as baseline_score, fsum(copies * after) / sum(copies) as candidate_score,
-        fsum(copies * (after - before)) as total, fsum(copies * (after - before) ^ 2) as squares,
-        max(after - before) - min(after - before) as spread, sum(if(abs(after - before) > 1e-12, copies, 0)) as differing
-    from (
-        select
-            labelled.comparison, labelled.label, is_hit, copies,
-            {{ 'if(is_hit, baseline.if_positive, baseline.if_negative)' if resolved.is_paired else '0e0' }} as before,
-            if(is_hit, candidate.if_positive, candidate.if_negative) as after
-        from labelled
-        {% for side in sides %}
-        join {{ side }}_placements as {{ side }} on {{ side }}.comparison = labelled.comparison
-            and {{ side }}.label is not distinct from labelled.label and {{ side }}.{{ side }}_score = labelled.{{ side }}_score
-        {% endfor %}
-    )
-    group by all
+        comparison, label, is_hit, count(*) as cases, favg(before) as baseline_score, favg(after) as candidate_score,
+        fsum(after - before) as total, fsum((after - before) * (after - before)) as squares,
+        max(after - before) - min(after - before) as spread, count(if(after <> before, 1, null)) as differing
+    from (select *, {{ 'baseline_placement' if resolved.is_paired else '0e0' }} as before, candidate_placement as after from placements)
+    group by comparison, label, is_hit
 )
 
 select
