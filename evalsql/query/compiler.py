@@ -9,7 +9,7 @@ from evalsql.errors import EvalsqlError
 from evalsql.query import refusals
 from evalsql.query.bindings import Absent, Bound, Placeholders, literal, unwrap
 from evalsql.query.catalog import Catalog, Step
-from evalsql.query.definitions import Definition, Definitions, name_patterns
+from evalsql.query.definitions import Definition, Definitions
 from evalsql.query.files import blamed_on
 from evalsql.query.functions import called
 from evalsql.query.meaning import NO_CLUSTER, OVER_REPEATS, Meaning
@@ -203,7 +203,7 @@ class Compiler:
             derived=[(text(name), ", ".join(map(str, keys))) for name, keys in derived.items()],
             controls=[literal("", name) for name in self.definitions.controls()],
             directions=[(text(name), *told) for name, told in directions.items()],
-            **{kind: literal(kind, pattern) for kind, pattern in name_patterns().items()},
+            **{kind: literal(kind, pattern) for kind, pattern in self.definitions.name_patterns().items()},
         )
 
     def _delta(

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from evalsql.errors import EvalsqlError, listing, unknown
 from evalsql.metrics.fields import FIELDS, checked
 from evalsql.query.cache import remembered
+from evalsql.query.files import parse_header
 from evalsql.query.parameters import MetricOption, Parameter
 from evalsql.query.project import Project
 from evalsql.resources import QUERIES
@@ -21,6 +22,7 @@ Row = Mapping[str, Any]
 Fetch = Callable[[str], list[tuple[Any, ...]]]
 # One value for several metrics would be wrong for some of them.
 OF_ONE_METRIC = ("direction", "range", "formula")
+KINDS_OF_WORD = ("alone", "higher", "lower", "unclear")
 OTHER_WAY = {"aggregate": "formula", "formula": "aggregate"}
 
 
@@ -92,6 +94,17 @@ class Definitions:
         told = (self.told(name) for name in (*self._project.metrics, *self._flags.get("controls", ()), None))
         return sorted({name for each in told for name in each.values.get("controls", "").split(",") if name})
 
+    def name_patterns(self) -> dict[str, str]:
+        """The well-known words of each kind, as regular expressions. Those in no metric's name only slow planning."""
+        names = " ".join([*self._metrics, *self.derived]).lower()
+        words = {
+            kind: "|".join(word for word in listed if not self._fetch or word.split("_")[0] in names) or "$^."
+            for kind, listed in _known_words().items()
+        }
+        patterns = {kind: f"(^|[^a-z])({listed})([^a-z]|$)" for kind, listed in words.items()}
+        patterns["higher"] += rf"|^({words['alone']})\n"
+        return {kind: pattern.replace("_", "[^a-z]?") for kind, pattern in patterns.items()}
+
     def of(self, comparisons: Sequence[Row]) -> list[Definition]:
         """The definition of each comparison's metric."""
         stored = self._stored({row[side] for row in comparisons for side in ("baseline", "candidate")} - {None})
@@ -154,15 +167,6 @@ def _layered(layers: Iterable[tuple[str, Mapping[str, Any]]]) -> Definition:
 
 
 @cache
-def name_patterns() -> dict[str, str]:
-    """The well-known names of each kind, as regular expressions."""
+def _known_words() -> dict[str, list[str]]:
     source = (QUERIES / "metric_names.toml").read_text(encoding="utf-8")
-
-    def build() -> dict[str, str]:
-        import tomllib
-
-        words = {kind: "|".join(names).replace("_", "[^a-z]?") for kind, names in tomllib.loads(source).items()}
-        patterns = {kind: f"(^|[^a-z])({listed})([^a-z]|$)" for kind, listed in words.items()}
-        return patterns | {"higher": f"^({words['alone']})\n|{patterns['higher']}".replace("\n", r"\n")}
-
-    return remembered(f"metric names\n{source}", build)
+    return remembered(f"metric names\n{source}", lambda: parse_header(source, dict.fromkeys(KINDS_OF_WORD, list)))

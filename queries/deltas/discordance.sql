@@ -19,18 +19,15 @@ with tested as (
 with chosen as (
     select *, normal_critical((1 - {{ confidence }}) / 2) as z,
         -- On small slices t raises too many false alarms, and with equal differences it has no spread to use.
-        if(all_equal or (clusters is null and (is_binary or cases < 30)), 'sign', 't') as test,
-        {% if needs_t %}
-        {{ resolved.scale }} as scale, {{ resolved.span }} as span,
-        {% endif %}
-        sum(cases) over whole as all_cases, sum(delta_sum) over whole as all_sum, sum(delta_squares) over whole as all_squares
+        if(all_equal or (clusters is null and (is_binary or cases < 30)), 'sign', 't') as test
+        {%- if needs_t %}, {{ resolved.scale }} as scale, {{ resolved.span }} as span{% endif %}
+
     {% if cluster %}
     -- A slice cannot be its own cluster: it would be a sample of one.
     from clustered({{ tallies }}, label, applies := {{ cluster }} <> coalesce({{ by }}, 'slice'))
     {% else %}
     from pooled({{ tallies }}, label)
     {% endif %}
-    window whole as (partition by comparison)
 ),
 
 tested as (
@@ -48,10 +45,8 @@ tested as (
             {% endif %}
         end as ci,
         -- A drop that all cases share makes every slice significant. This asks whether one moved more than the others.
-        case when least(cases, all_cases - cases) >= 20 and clusters is null then t_p_value(coalesce(
-            t_against_rest(cases, delta_sum, delta_squares, all_cases, all_sum, all_squares), 0), least(cases, all_cases - cases)::double - 1)
-        end as p_against_rest
-    from chosen
+        case when least(cases, rest) >= 20 and clusters is null then t_p_value(t_against_rest, df_against_rest) end as p_against_rest
+    from against_rest(chosen)
 )
 {% endif %}
 

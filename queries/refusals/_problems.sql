@@ -4,29 +4,26 @@ shown_as = "_problem_cases"
 guards = ["_contract_caveats"]
 */
 with kinds as (
-    select comparison, problem as kind, sum(cases) as cases, regexp_matches(problem, '^(missing|unscored)') as is_absence
+    select
+        comparison, problem as kind, sum(cases) as cases, starts_with(problem, 'missing') or starts_with(problem, 'unscored') as is_absence,
+        1 - sum(if(starts_with(problem, 'missing'), sum(cases), 0)) over whole / sum(sum(cases)) over whole as shared_share
     from {{ ref('tallies') }}
-    where problem is not null
     group by comparison, problem
+    window whole as (partition by comparison)
+    qualify problem is not null
 
     union all
 
     -- Nothing to compare at all.
-    select comparison, null, null, false
+    select comparison, null, null, false, null
     from {{ ref('_comparisons') }}
     anti join (from {{ ref('tallies') }} {{ '' if missing == 'refuse' else 'where paired' }}) using (comparison)
     {% if resolved.lacks_results %}
 
     union
 
-    select comparison, null, null, false from {{ ref('_comparisons') }} where baseline_key is null or candidate_key is null
+    select comparison, null, null, false, null from {{ ref('_comparisons') }} where baseline_key is null or candidate_key is null
     {% endif %}
-),
-
-overlap as (
-    select comparison, coalesce(sum(cases) filter (where not starts_with(coalesce(problem, ''), 'missing')), 0) / sum(cases) as shared_share
-    from {{ ref('tallies') }}
-    group by comparison
 ),
 
 problems as (
@@ -60,7 +57,6 @@ problems as (
         end as remedy,
         {{ 'false' if missing == 'refuse' else 'is_absence and shared_share > 0' }} as waived
     from kinds
-    left join overlap using (comparison)
     join {{ ref('_comparisons') }} using (comparison)
     where kind is null or baseline_key + candidate_key is not null
 

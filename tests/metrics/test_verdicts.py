@@ -104,8 +104,6 @@ def test_a_formula_on_few_differing_cases_does_not_pass():
 
 def test_the_worked_slice_against_the_rest():
     database = stored({"a": [1] * 100, "b": [0] * 10 + [1] * 90}, slice=["x"] * 20 + ["y"] * 40 + ["z"] * 40)
-    ((t,),) = [each.values() for each in database.sql("select t_against_rest(20, -10, 10, 100, -10, 10)").to_pylist()]
-    assert t == pytest.approx(-4.182050, abs=1e-6)
     assert rows(database, "discordance", confidence=1 - 0.00152)[0]["differs_from_rest"]
     assert not rows(database, "discordance", confidence=1 - 0.00151)[0]["differs_from_rest"]
 
