@@ -129,7 +129,7 @@ create or replace view _campaigns as
 select
     campaign,
     arg_max(metric, entry) as metric,
-    coalesce(arg_max(direction, entry), 'higher') as direction,
+    arg_max(direction, entry) as direction,
     coalesce(arg_max(dev_dataset, entry), 'dev') as dev_dataset,
     arg_max(holdout_dataset, entry) as holdout_dataset
 from _ledger
@@ -140,7 +140,10 @@ create or replace view variants as
 select
     campaign, variant_id, logged, parent, change, motivated_by, dev_score, kept, dev_se, dev_cases, arm,
     arg_max(metric, _ledger.entry) over settings as metric,
-    coalesce(arg_max(direction, _ledger.entry) over settings, 'higher') as direction,
+    coalesce(
+        arg_max(direction, _ledger.entry) over settings,
+        if(coalesce(arg_max(_ledger.metric, _ledger.entry) over settings, 'score') = 'score', 'higher', null)
+    ) as direction,
     coalesce(arg_max(dev_dataset, _ledger.entry) over settings, 'dev') as dev_dataset,
     note, subject as entry
 from _ledger
@@ -153,7 +156,10 @@ select
     campaign, number as checkpoint_id, logged, variants_since_last, dev_score, holdout_score, dev_se, holdout_se,
     dev_cases, arm,
     arg_max(metric, _ledger.entry) over settings as metric,
-    coalesce(arg_max(direction, _ledger.entry) over settings, 'higher') as direction,
+    coalesce(
+        arg_max(direction, _ledger.entry) over settings,
+        if(coalesce(arg_max(_ledger.metric, _ledger.entry) over settings, 'score') = 'score', 'higher', null)
+    ) as direction,
     coalesce(arg_max(dev_dataset, _ledger.entry) over settings, 'dev') as dev_dataset,
     arg_max(holdout_dataset, _ledger.entry) over settings as holdout_dataset,
     budget, note, subject as entry

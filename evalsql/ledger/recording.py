@@ -88,7 +88,10 @@ class Ledger:
                 raise EvalsqlError(f"Cannot take the {side} score from --{side}-dataset {dataset}. {error}") from None
             found |= {f"{side}_score": row["score"], f"{side}_se": row["se"], f"{side}_dataset": dataset}
             if side == DEV:
-                found |= {"dev_cases": row["cases"]} | {name: row[name] for name in ("metric", "direction", "scoring")}
+                found |= {"dev_cases": row["cases"]} | {name: row[name] for name in ("metric", "scoring")}
+                # A name's guess never overrules the campaign, and the usual one need not be remembered.
+                if row["direction_from"] != "name" or (row["direction"] == "lower" and not settings.get("direction")):
+                    found["direction"] = row["direction"]
         return {name: value for name, value in found.items() if value is not None}
 
     def _settings(self, campaign: str) -> dict[str, Any]:
@@ -96,7 +99,7 @@ class Ledger:
             return next(iter(records(connection, "from _campaigns where campaign = ?", [campaign])), {})
 
     def _arm_score(self, arm: str, dataset: str, metric: str | None, missing: str) -> dict[str, Any]:
-        row, *others = self._run("summary", arm=arm, dataset=dataset, metric=metric)
+        row, *others = self._run("_logged_score", arm=arm, dataset=dataset, metric=metric)
         if others:
             metrics = listing(each["metric"] for each in (row, *others))
             raise EvalsqlError(f"'{arm}' has several metrics: {metrics}. Choose one with --metric.")
@@ -105,7 +108,7 @@ class Ledger:
                 f"'{arm}' has {counted(row['unscored_repeats'], 'unscored result')}. "
                 "Rerun them, or log the score of the rest with --missing drop."
             )
-        return row | {"scoring": "binary" if row["method"] == "wilson" else "graded"}
+        return row
 
     def _consequences(self, entry: Mapping[str, Any], missing: str) -> dict[str, Any]:
         """The reads left and the ratio. The entry is already stored, so a refusal here is only a note."""

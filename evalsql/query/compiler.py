@@ -103,6 +103,8 @@ class Compiler:
 
     def _list(self, step: Step, values: Mapping[str, Any]) -> Step:
         """The comparisons that a step is about. One that names no pair is about each arm alone."""
+        if self._is_of_sweep(step):
+            return self._catalog.child(step, COMPARISONS, {"_requested": "_entrants"})
         comparisons = self._catalog.child(
             step, COMPARISONS, {"_requested": step.query.split["list"]} if step.query.split else {}
         )
@@ -110,6 +112,12 @@ class Compiler:
         if all(values.get(name) is not None for name in needed if needed[name].required):
             return comparisons
         return self._catalog.child(step, COMPARISONS, {"_requested": "_each_arm"})
+
+    def _is_of_sweep(self, step: Step) -> bool:
+        """Whether it reads a sweep's arms, and has not been handed a list."""
+        return (
+            "_requested" not in step.using and {"sweep", "reruns", "confirm"} <= self._catalog.parameters(step).keys()
+        )
 
     def _parts(self, step: Step, values: Mapping[str, Any]) -> list[dict[str, Any]]:
         """The values that choose each part of a split query. There are none if one scan serves all."""
@@ -220,6 +228,7 @@ class Compiler:
         unset = {name: None for name, each in self._catalog.parameters(step).items() if each.delta}
         given = {"number": amount.number, "unit": amount.unit or "bare", "flag": parameter.flag}
         name = "_typed_delta" if listed is self._catalog.child(step, COMPARISONS, {}) else "_typed_delta_of_arms"
+        name = "_typed_delta_of_sweep" if self._is_of_sweep(step) else name
         (converted,) = self._guards(step, [name], {**values, **unset, **given})
         guards.append(converted)
         if not amount.unit:

@@ -13,7 +13,7 @@ PARAMETERS = "reproduce.parameters"
 # What its author stated, which no data can check, and the notes, which speak of the call that made it.
 STATED = {"judge", "notes", "not_tested", "serving_impact.reindex", "reproduce.evalsql_version", PARAMETERS}
 # What holds where a report does not say, whatever the project's default is now.
-ASSUMED: dict[str, Any] = {"adjust": "holm"}
+ASSUMED: dict[str, Any] = {"adjust": "holm", "cluster": "none", "errors": "scored"}
 # The ledger goes on growing after a report is written.
 READS = {"measurement.selections_against", "measurement.confirmation_reads"}
 
@@ -23,12 +23,20 @@ def differences(report: Document, database: Database) -> Iterator[Fault]:
     if not isinstance(parameters, dict):
         yield PARAMETERS, "is missing, so the report cannot be recomputed"
         return
+    recorded = {str(name): value for name, value in parameters.items()}
     try:
-        again = database.report("sweep", **ASSUMED | {str(name): value for name, value in parameters.items()})
+        again = database.report("sweep", **_assumed(report, recorded) | recorded)
     except EvalsqlError as error:
         yield PARAMETERS, f"cannot be run on {database.path}: {error}"
         return
     yield from _compare(report, parse(again.render("json"), "json", decimal), "")
+
+
+def _assumed(report: Document, recorded: dict[str, Any]) -> dict[str, Any]:
+    """A report that records no definition is from a version in which every metric was a mean of its stored scores."""
+    aggregate = {} if "formula" in recorded else {"aggregate": "mean"}
+    direction = lookup(report, "measurement.direction")
+    return ASSUMED | aggregate | ({"direction": direction} if direction in ("higher", "lower") else {})
 
 
 def _compare(written: Any, found: Any, field: str) -> Iterator[Fault]:

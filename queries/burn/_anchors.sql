@@ -3,6 +3,7 @@ help = """
 The checkpoints that a stretch starts from: a campaign's first, and each at which dev had gained enough for a ratio, or
 may have, since its error is not known."""
 materialize = true
+guards = ["_undirected_campaign"]
 
 [params]
 dev_se = { type = "float", required = false, min = 0, help = "The standard error of one dev score. Default: the later checkpoint's." }

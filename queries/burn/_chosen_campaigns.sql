@@ -18,11 +18,36 @@ with sizes as (
         and list_contains({{ campaign }}, campaign)
     {% endif %}
     group by campaign
+),
+
+declared as (
+    select campaign, arg_max(value, entry) as declared_direction
+    from _standing_entries as entries
+    join _campaigns as settings using (campaign)
+    join contracts on (contracts.arm, contracts.dataset, contracts.metric) = (entries.arm, settings.dev_dataset, settings.metric)
+    where field = 'direction'
+    group by campaign
+),
+
+-- What the ledger remembers counts as stored. A score with no name is higher, as `score` is.
+directed as (
+    select * replace (coalesce(
+        {% for name, way, origin in definitions.directions if name or origin == 'flag' %}
+        {{ "if(metric = %s, '%s', null)" % (name, way) if name else "'%s'" % way }},
+        {% endfor %}
+        direction, declared_direction,
+        {% for name, way, origin in definitions.directions if not name %}
+        '{{ way }}',
+        {% endfor %}
+        direction_by_name(coalesce(metric, 'score'), {{ definitions.higher }}, {{ definitions.lower }}, {{ definitions.unclear }})
+    ) as direction)
+    from _campaigns
+    left join declared using (campaign)
 )
 
 select
-    *,
-    if(direction = 'lower', -1, 1) as gain_sign,
+    * exclude (declared_direction),
+    case direction when 'higher' then 1 when 'lower' then -1 end as gain_sign,
     if(within_one and metric is distinct from 'cost', 'fraction', 'own') as scale
-from _campaigns
+from directed
 join sizes using (campaign)

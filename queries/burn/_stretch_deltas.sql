@@ -2,13 +2,9 @@
 help = "Each stretch's delta and its standard error: paired where the stored arms are the ones that were logged."
 materialize = true
 */
-{% set tallies = ref('tallies', using={'_requested': '_stretches'}, metric=none, slice=none, by=none, cluster=none, reduce='mean') %}
 with pairs as (
-    select
-        baseline, candidate, dataset, metric, baseline_score, candidate_score, delta as paired_delta, se as paired_se,
-        comparison in (select comparison from {{ tallies }} where problem is not null) as has_gaps
-    from pooled({{ tallies }})
-    join {{ ref('_comparisons', using={'_requested': '_stretches'}, metric=none) }} using (comparison, dataset, metric)
+    select baseline, candidate, dataset, metric, baseline_score, candidate_score, delta as paired_delta, se as paired_se, has_gaps
+    from {{ ref('_stretch_pairs', metric=none, dataset=none) }}
 )
 
 select

@@ -15,7 +15,7 @@ with scores as (
     select
         campaign, position, checkpoint_id, arm, metric, '{{ side }}' as side, {{ side }}_dataset as dataset,
         {{ side }}_score as score, coalesce({{ side }}_se, {{ given_se }}::double) as se,
-        (arm, {{ side }}_dataset, metric) in (select (arm, dataset, metric) from _series) as is_stored
+        (arm, {{ side }}_dataset, metric) in (select (arm, dataset, metric) from {{ ref('_campaign_series') }}) as is_stored
     from {{ ref('checkpoint_scores') }}
     join {{ ref('_chosen_campaigns') }} using (campaign)
     {{ '' if loop.last else 'union all' }}

@@ -25,8 +25,7 @@ with searches as (
         where kind <> 'Read'
         group by campaign
     ) using (campaign)
-    left join {{ ref('_noise', using={'_entrants': '_campaign_arms'}, metric=none, reduce='mean', missing='drop', slice=none) }} as noise
-        on grid = campaign and noise.arms > 1
+    left join {{ ref('_campaign_noise', metric=none, dataset=none) }} as noise using (campaign)
     union all
     {% endif %}
     -- A search that is only described, by its flags.
@@ -61,7 +60,7 @@ select
     case
         when variants = 0 then 'No variant has been logged.'
         when se is null then 'The noise is not known: give --cases and --borderline, or log two variants with --arm '
-            || 'on a metric other than tokens, latency or cost.'
+            || 'on a metric that is a mean of independent cases, other than tokens, latency or cost.'
         when cases_left_out > 0
             then 'The noise leaves out ' || counted(cases_left_out, 'case') || ' that some arm did not score.'
     end as reason

@@ -9,7 +9,9 @@ materialize = true
 concat({{ signed(of ~ '.delta') }}, ', 95% interval ' || {{ signed(of ~ '.ci_low') }} || ' to ' || {{ signed(of ~ '.ci_high') }})
 {%- endmacro %}
 with checks as (
-    select dataset, candidate, cases, delta, ci_low, ci_high, finding
+    select dataset, candidate, cases, delta, ci_low, ci_high,
+        -- The direction is the sweep's, even if only its own dataset declares one.
+        if(finding is null, null, better_or_worse(delta, (select min(gain_sign) from {{ ref('_ranking') }}))) as finding
     from {{ ref('delta', using={'_requested': '_cross_checks', '_graded_reruns': '_no_comparisons'}, candidate=none, threshold=none) }}
 ),
 
@@ -70,7 +72,7 @@ clauses as (
         outcome.*, searched,
         concat(
             'Within the searched ranges (', coalesce(ranges, 'not recorded'), '), on ', counted(outcome.cases, 'case'),
-            ' of the dataset ', quoted(dataset), ' in the slice ' || quoted(slice), ', by ', metric,
+            ' of the dataset ', quoted(dataset), ' in the slice ' || quoted(slice), ', by ', if(aggregate in ('mean', 'formula'), '', aggregate || ' '), metric,
             ' with a minimum detectable difference ',
             coalesce('of ' || round(outcome.mde, decimals - 2), 'that could not be measured')
         ) as scope,
@@ -102,13 +104,15 @@ clauses as (
         case
             when null_check.finding is not null
                 then '; but the baseline differs significantly from its own rerun, so runs vary by more than these intervals allow'
+            when repeats_differ
+                then '; but whole repeats differ by more than their cases explain, which these intervals leave out (see --cluster repeat)'
             when surface.p_value is null then ''
             when verdict = 'structured' then '; the arms do differ from one another'
             when verdict = 'flat' then '; the arms are not shown to differ, and a gap of ' || effect || ' would have shown'
             when verdict = 'blind' then '; the arms are not shown to differ, but a gap of ' || effect || ' could have been missed'
             else '; whether the arms are alike or the cases too few to tell them apart is undetermined'
         end as context
-    from outcome, {{ ref('surface') }} as surface, ranges
+    from outcome, {{ ref('surface', allow_untested=true) }} as surface, ranges
 )
 
 select headline, scope || ', ' || claim || context || '.' as conclusion,

@@ -4,11 +4,11 @@ The entrants, best first. They are ordered by paired delta: that is the order of
 --missing drop an arm cannot climb by failing on the hard cases. The baseline wins a tie. As a list of
 comparisons, it sets every other arm against the winner, once all have a cost."""
 materialize = true
+guards = ["_unrankable"]
 */
 with compared as (
     select candidate as arm, cases, baseline_score, candidate_score as score, delta, gain_sign
-    from pooled({{ ref('tallies', using={'_requested': '_entrants'}, by=none) }})
-    join (select comparison, candidate from {{ ref('_comparisons', using={'_requested': '_entrants'}) }}) using (comparison)
+    from {{ ref('_paired_scores', using={'_requested': '_entrants'}) }}
 ),
 
 scored as (
@@ -25,7 +25,8 @@ scored as (
 ),
 
 gains as (
-    select *, coalesce(round(gain_sign * delta / nullif(tolerance(max(abs(score)) over ()), 0)), 0) as gain
+    -- An arm whose formula is undefined comes last.
+    select *, round(gain_sign * delta / coalesce(nullif(tolerance(max(abs(score)) over ()), 0), 1)) as gain
     from scored
 ),
 
@@ -49,4 +50,4 @@ select
 from gains
 join {{ ref('_entrants') }} as entrants using (arm)
 left join measured using (series_key)
-window best_first as (order by gain desc, is_baseline desc, entrants.cost_per_1k, arm)
+window best_first as (order by gain desc nulls last, is_baseline desc, entrants.cost_per_1k, arm)

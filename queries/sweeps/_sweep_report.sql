@@ -21,8 +21,12 @@ json_object(
             'baseline', before.arm, 'dataset', outcome.dataset, 'metric', outcome.metric, 'slice', {{ slice }}, 'sweep', {{ sweep }},
             'arms', {{ arms }}, 'null_arm', {{ null_arm }}, 'reruns', {{ reruns }}, 'confirm', {{ confirm }},
             'reduce', {{ reduce }}, 'missing', {{ missing }}, 'match', {{ match }}, 'same_unit', nullif({{ same_unit }}, false),
-            'threshold', {{ threshold }}, 'step', {{ step }}, 'method', {{ method }}, 'cluster', {{ cluster }},
-            'power', {{ power }}, 'rule', {{ rule }}, 'effect', {{ effect }}, 'adjust', {{ adjust }},
+            'threshold', {{ threshold.as_typed }}, 'step', {{ step.as_typed }}, 'method', {{ method }}, 'cluster', coalesce(outcome.cluster, 'none'),
+            'power', {{ power }}, 'rule', {{ rule }}, 'effect', {{ effect.as_typed }}, 'adjust', {{ adjust }},
+            'direction', direction, 'aggregate', nullif(outcome.aggregate, 'formula'), 'positive', {{ positive }},
+            {% for field in ['formula', 'range', 'unscored', 'errors', 'controls'] %}
+            '{{ field }}', {{ resolved.text(field) }},
+            {% endfor %}
             'ignore_contract', {{ ignore_contract }}
         )
 {%- endset %}
@@ -117,7 +121,7 @@ select
         parameters: {{ values_of(recipe) }}
     } as reproduce
 from {{ ref('_conclusion') }} as outcome
-cross join {{ ref('surface') }} as surface
+cross join {{ ref('surface', allow_untested=true) }} as surface
 join described as before on before.is_baseline
 join described as after on after.rank = 1
 join splits as selection on selection.is_selection

@@ -9,7 +9,9 @@ allow_unpriced = { type = "bool", help = "Where an arm has no cost, give no row 
 */
 with gaps as (
     select
-        candidate, delta, ci_low, ci_high, leaning, confidence,
+        candidate, delta, ci_low, ci_high, confidence,
+        -- The test and the mean must point the same way.
+        test = 't' or (rose - fell) * delta > 0 as test_agrees,
         least(1, p_value * count(*) over ()) as p_adjusted
     from {{ ref('delta', using={'_requested': '_ranking', '_graded_reruns': '_no_comparisons'}, candidate=none, threshold=none) }}
 ),
@@ -21,7 +23,8 @@ judged as (
         {% if rule == 'overlap' %}
         arm in (select arm from {{ ref('sweep') }} where overlaps_winner) as is_eligible,
         {% else %}
-        not coalesce(significant(gaps.p_adjusted, confidence) and leaning = 'worse', false) as is_eligible,
+        score is not null
+            and not coalesce(significant(gaps.p_adjusted, confidence) and test_agrees and gain_sign * gaps.delta < 0, false) as is_eligible,
         {% endif %}
         first(arm) over (order by rank) as winner,
         first(cost_per_1k) over (order by rank) as winner_cost_per_1k

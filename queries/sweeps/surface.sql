@@ -1,13 +1,15 @@
 /*
 help = "Whether the arms differ by more than noise and, if not, whether the surface is flat or the eval too small to tell."
 materialize = true
+guards = ["_untestable_surface"]
 
 [params]
 baseline = { required = false, help = "An arm to leave out of the grid." }
-effect = { type = "float", required = false, min = 1e-12, help = "The smallest gap worth finding, in the metric's unit." }
+effect = { type = "float", delta = true, required = false, min = 1e-12, help = "The smallest gap worth finding." }
 confidence = { type = "float", default = 0.95, min = 0.5, max = 0.999999, help = "Of every interval; tests use the matching level." }
 power = { type = "float", default = 0.8, min = 0.5, max = 0.999999, help = "The chance of detecting a delta as large as `mde`." }
 */
+{% set is_mean = resolved.aggregate == 'mean' %}
 -- Every arm's scores on at most 2,000 cases, chosen by a digest of their ids and so always the same.
 with sample_scores as materialized (
     select series_key, case_key, case_score as score
@@ -58,8 +60,8 @@ sphericity as (
 
 spreads as (
     select
-        arms, cases, observed_sd,
-        {{ 'null::double' if cluster else 'noise_sd' }} as noise,
+        arms, cases, {{ 'observed_sd' if is_mean else 'null::double as observed_sd' }},
+        {{ 'noise_sd' if is_mean and not (cluster or resolved.over_repeats) else 'null::double' }} as noise,
         sqrt(2) * noise as paired_se,
         -- A sample that shows no spread at all gets the most cautious value.
         if(noise > 0, least(coalesce(epsilon, 1 / (arms - 1)), 1), null) as kept_share,
@@ -93,13 +95,16 @@ tested as (
 select
     arms, cases, observed_sd, noise as noise_sd, paired_se,
     case when noise is not null then sqrt(greatest(observed_sd * observed_sd - noise * noise, 0)) end as true_sd,
-    p_value, mde, verdict, kept_share as epsilon, {{ effect }} as effect,
+    p_value, mde, verdict, kept_share as epsilon, format('{:.12g}', {{ effect }}::double)::double as effect,
     case
         when verdict = 'structured' then 'The arms differ by more than noise.'
         when verdict = 'flat' then 'The arms are not shown to differ, and a gap worth finding would have shown.'
         when verdict = 'blind' then 'The arms are not shown to differ, but a gap worth finding could have been missed.'
         when arms < 2 then 'One arm has no spread.'
         when cases < 2 then 'Fewer than two cases have a score in every arm.'
+        {% if not is_mean %}
+        when true then 'The test is for means, so it is not made on {{ 'a formula' if resolved.formula else resolved.aggregate_name }}.'
+        {% endif %}
         when noise is null then 'The test takes cases as independent, so it is not made with --cluster.'
         when mde is null then 'The differences between arms do not vary, so they say nothing about what could have been seen.'
         when {{ effect }} is null

@@ -34,7 +34,11 @@ select
     -- Points are used only if every arm's scores allow them.
     if(min(scale) over () = max(scale) over (), max(scale) over (), 'own') as scale,
     max(confidence) over () as confidence,
-    reason, {{ adjust }} as adjust
+    reason, {{ adjust }} as adjust,
+    {% for column in ['direction_from', 'aggregate', 'formula', 'reduce', 'cluster', 'defined_by'] %}
+    max({{ column }}) over () as {{ column }},
+    {% endfor %}
+    bool_or(repeats_differ) over () as repeats_differ
 from compared
 window ranked as (order by rank)
 order by rank

@@ -141,11 +141,12 @@ def test_every_parameter_that_decides_a_number_is_recorded():
         "slice": "all",
     }
     given |= {"same_unit": True, "threshold": 0.1, "step": 0.1, "cluster": "topic", "effect": 0.1}
-    given |= {"ignore_contract": ["unit"]}
+    given |= {"range": "-9,9", "unscored": -9, "positive": "yes", "controls": "topic", "ignore_contract": ["unit"]}
     report = database.report("sweep", baseline="base", **given)
     public = {name for name in report.parameters if not name.startswith("_")}
     recorded = json.loads(report.render("json"))["reproduce"]["parameters"]
-    assert public - recorded.keys() == {"judge", "not_tested", "reindex", "confidence"}
+    # A report records a formula or an aggregate, never both.
+    assert public - recorded.keys() == {"judge", "not_tested", "reindex", "confidence", "formula"}
     report.save("report.yaml")
     assert faults("report.yaml", database) == []
 
