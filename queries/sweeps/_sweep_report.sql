@@ -24,7 +24,7 @@ json_object(
             'threshold', {{ threshold.as_typed }}, 'step', {{ step.as_typed }}, 'method', {{ method }}, 'cluster', coalesce(outcome.cluster, 'none'),
             'power', {{ power }}, 'rule', {{ rule }}, 'effect', {{ effect.as_typed }}, 'adjust', {{ adjust }},
             'direction', direction, 'aggregate', nullif(outcome.aggregate, 'formula'), 'positive', {{ positive }},
-            {% for field in ['formula', 'range', 'unscored', 'errors', 'controls'] %}
+            {% for field in ['formula', 'weigh', 'range', 'unscored', 'errors', 'controls'] %}
             '{{ field }}', {{ resolved.text(field) }},
             {% endfor %}
             'ignore_contract', {{ ignore_contract }}

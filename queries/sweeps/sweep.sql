@@ -35,7 +35,7 @@ select
     if(min(scale) over () = max(scale) over (), max(scale) over (), 'own') as scale,
     max(confidence) over () as confidence,
     reason, {{ adjust }} as adjust,
-    {% for column in ['direction_from', 'aggregate', 'formula', 'reduce', 'cluster', 'defined_by'] %}
+    {% for column in ['direction_from', 'aggregate', 'formula', 'weigh', 'reduce', 'cluster', 'defined_by'] %}
     max({{ column }}) over () as {{ column }},
     {% endfor %}
     bool_or(repeats_differ) over () as repeats_differ

@@ -147,3 +147,12 @@ def test_an_archive_with_no_definition_was_of_means():
         del page["reproduce"]["parameters"][field]
     Path("old.json").write_text(json.dumps(page))
     assert faults(database, "old.json") == []
+
+
+def test_a_macro_average_over_a_meta_key_is_followed():
+    database = swept(slice="all", task=SLICES)
+    report = database.report("sweep", baseline="base", aggregate="macro", weigh="task")
+    assert report["sweep"][0]["arm"] == "even"
+    assert "every task weighs the same" in report.render("markdown")
+    report.save("sweep.yaml")
+    assert faults(database) == []

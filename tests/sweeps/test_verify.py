@@ -142,6 +142,7 @@ def test_every_parameter_that_decides_a_number_is_recorded():
     }
     given |= {"same_unit": True, "threshold": 0.1, "step": 0.1, "cluster": "topic", "effect": 0.1}
     given |= {"range": "-9,9", "unscored": -9, "positive": "yes", "controls": "topic", "ignore_contract": ["unit"]}
+    given |= {"weigh": "topic"}
     report = database.report("sweep", baseline="base", **given)
     public = {name for name in report.parameters if not name.startswith("_")}
     recorded = json.loads(report.render("json"))["reproduce"]["parameters"]
