@@ -19,9 +19,7 @@ from evalsql.sources.in_place import Scanner, mount
 from evalsql.sources.protocol import Opened, Request
 from evalsql.sources.spark_tables import TableName, read, refuse_unreadable
 from evalsql.spark.cluster import Cluster, reach
-from evalsql.spark.running import SparkEngine
-
-READING = "Reading the results"
+from evalsql.spark.running import READING, SparkEngine
 
 
 @contextmanager
@@ -49,8 +47,7 @@ class SparkScanner(Scanner):
         self.cluster, self.engine = cluster, SparkEngine(connection, cluster)
 
     def fetch(self, query: str) -> list[tuple[Any, ...]]:
-        with self.cluster.explained(READING):
-            return self.engine.fetch(query)
+        return self.engine.fetch(query)
 
     def create_view(self, name: str, select: str) -> None:
         super().create_view(name, select)

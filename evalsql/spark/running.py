@@ -17,6 +17,8 @@ from evalsql.spark.cluster import Cluster
 from evalsql.spark.translate import PER_CASE, scans, stages, tables
 from evalsql.sqltext import identifier
 
+READING = "Reading the results"
+
 
 class SparkEngine(Engine):
     """The connection holds the small tables, and only the columns of the per-case ones, whose rows Spark has."""
@@ -31,7 +33,8 @@ class SparkEngine(Engine):
         """The few rows of one of the readers' statements."""
         if not scans(sql):
             return self.connection.execute(sql).fetchall()
-        rows = self._cluster.fetch(self._frame(sql, (), builtin=True)).to_pylist()
+        with self._cluster.explained(READING):
+            rows = self._cluster.fetch(self._frame(sql, (), builtin=True)).to_pylist()
         return [tuple(int(value) if isinstance(value, Decimal) else value for value in row.values()) for row in rows]
 
     def share(self, view: str, sql: str) -> None:

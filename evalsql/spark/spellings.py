@@ -1,5 +1,6 @@
 """Respelling expressions for Spark, by the patterns in spellings.toml. Only `translate` uses this."""
 
+import json
 import re
 import tomllib
 from collections import defaultdict
@@ -76,6 +77,10 @@ def respelled(node: exp.Expr, builtin: bool) -> exp.Expr:
             return _path_as_text(node)
         case exp.JSONObject() if builtin:
             return _json_object(node)
+        case exp.FromJson() if builtin and node.expression.is_string:
+            return _from_json(node)
+        case exp.Anonymous(this="list_product") if builtin:
+            return _product(node)
     if type(node) not in SHARED:
         raise Untranslatable(node)
     for child in list(node.iter_expressions()):
@@ -160,3 +165,33 @@ def _json_object(node: exp.JSONObject) -> exp.Expr:
     members = [respelled(part, builtin=True) for pair in node.expressions for part in (pair.this, pair.expression)]
     text = f"to_json($members, map('ignoreNullFields', '{is_patch}'))"
     return _filled(_template(text, "spark"), {"members": exp.Anonymous(this="named_struct", expressions=members)})
+
+
+def _from_json(node: exp.FromJson) -> exp.Expr:
+    """A flat struct of text and numbers. Spark's own would read neither "3" nor true as a number."""
+    members: list[exp.Expr] = []
+    for name, kind in json.loads(node.expression.name).items():
+        pointer = exp.Literal.string("/" + name.replace("~", "~0").replace("/", "~1"))
+        value = _filled(
+            _template("json_extract_string($json, $field)", "duckdb"), {"json": node.this, "field": pointer}
+        )
+        if kind == "double":
+            number = _filled(_template("try_cast($word as double)", "duckdb"), {"word": value})
+            shape = exp.Literal.string("`{}` boolean".format(name.replace("`", "``")))
+            parts = {"number": number, "json": node.this.copy(), "shape": shape, "name": exp.Literal.string(name)}
+            text = "coalesce($number, double(from_json($json, $shape)[$name]))"
+            value = _filled(_template(text, "spark"), {key: respelled(part, True) for key, part in parts.items()})
+        else:
+            value = respelled(value, builtin=True)
+        members += [exp.Literal.string(name), value]
+    return exp.Anonymous(this="named_struct", expressions=members)
+
+
+def _product(node: exp.Anonymous) -> exp.Expr:
+    """Only `list_product([factor for _try in range(count)])`, with a count of at least 1."""
+    factors = node.find(exp.Comprehension)
+    if not (factors and factors.expression.name == "_try" and isinstance(factors.args["iterator"], exp.GenerateSeries)):
+        raise Untranslatable(node)
+    parts = {"factor": factors.this, "count": factors.args["iterator"].args["end"]}
+    text = "aggregate(sequence(0, $count - 1), 1e0, (_product, _try) -> _product * $factor)"
+    return _filled(_template(text, "spark"), {name: respelled(part, builtin=True) for name, part in parts.items()})

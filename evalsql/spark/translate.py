@@ -14,6 +14,7 @@ from sqlglot.optimizer.qualify import qualify
 from sqlglot.optimizer.scope import traverse_scope
 
 from evalsql.errors import EvalsqlError
+from evalsql.metrics.formulas import parse
 from evalsql.query.functions import Function
 from evalsql.query.relations import Relation
 from evalsql.query.statements import split_ctes
@@ -56,7 +57,7 @@ def to_spark(
 
     Every table's name gets the prefix, and loses its schema, so nothing can be read but views made for the purpose.
     """
-    with _explained():
+    with _explained(builtin=builtin):
         tree = _spelled_out(sql, {each.name: each for each in functions})
         _refuse_unlike(tree)
         for table in tree.find_all(exp.Table):
@@ -82,6 +83,16 @@ def untranslatable(relation: Relation) -> list[str]:
         if (problem := _problem(stage))
     )
     return list(dict.fromkeys(problems))
+
+
+def formula_problem(text: str) -> str | None:
+    """Why a metric's formula cannot be worked out case by case on Spark, if it cannot."""
+    formula = parse(text)
+    try:
+        to_spark(f"select {', '.join(formula.terms)}, {formula.over('sum_{0}')} from results", {}, "")
+    except EvalsqlError as error:
+        return str(error)
+    return None
 
 
 def stages(relation: Relation) -> list[Relation]:
@@ -145,9 +156,11 @@ def _formula(call: exp.Anonymous, function: Function, functions: Mapping[str, Fu
         formula = exp.paren(_spelled_out(function.formula, functions))
     except SqlglotError:
         raise Untranslatable(call) from None
-    # A subquery or lambda has names of its own, which could capture an argument's.
-    if isinstance(call.parent, exp.Table | exp.Dot) or formula.find(exp.Query, exp.Lambda, exp.Comprehension):
+    # A subquery or lambda has names of its own, which could capture an argument's. A built-in's are private.
+    scopes = (exp.Query, exp.Lambda) if function.builtin else (exp.Query, exp.Lambda, exp.Comprehension)
+    if isinstance(call.parent, exp.Table | exp.Dot) or formula.find(*scopes):
         raise Untranslatable(call)
+    _substitute_named_values(formula)
     arguments = {}
     for given in (parameters, call.expressions):
         for parameter, each in zip(parameters, given, strict=False):
@@ -161,18 +174,34 @@ def _formula(call: exp.Anonymous, function: Function, functions: Mapping[str, Fu
     return formula
 
 
+def _substitute_named_values(formula: exp.Expr) -> None:
+    """`[body for name in [value]][1]` only gives a value a name."""
+    for named in reversed(list(formula.find_all(exp.Comprehension))):
+        values, first = named.args["iterator"], named.parent and named.parent.parent
+        if isinstance(first, exp.Bracket) and isinstance(values, exp.Array) and len(values.expressions) == 1:
+            body = exp.paren(named.this)
+            for column in list(body.find_all(exp.Column)):
+                if column.parts[0].name == named.expression.name:
+                    value = exp.paren(values.expressions[0])
+                    column.replace(exp.Dot.build([value, *column.parts[1:]]) if column.table else value)
+            first.replace(body)
+
+
 @contextmanager
-def _explained() -> Iterator[None]:
+def _explained(*, builtin: bool = False) -> Iterator[None]:
     try:
         yield
     except Untranslatable as error:
         text = " ".join(error.args[0].sql("duckdb", comments=False, normalize_functions="lower").split())
+        text = re.sub(r'"?\b(stored|counts)"?\.', "", text) if builtin else text
         text = re.sub(r'"(\w+)"(\.(?="))?', lambda name: "" if name[2] else name[1], text)
         problem = f"`{text[:LONGEST_QUOTE]}{'...' * (len(text) > LONGEST_QUOTE)}` has no exact equal on Spark"
     except SqlglotError as error:
         problem = f"The SQL cannot be translated for Spark ({str(error).splitlines()[0]})"
     else:
         return
+    if builtin:
+        raise EvalsqlError(f"{problem}. If it is in a formula of yours, say it another way; or leave --spark out.")
     raise EvalsqlError(
         f"{problem}. Say it another way, or reduce the per-case rows in a query of their own with "
         "`materialize = true`: whatever reads that runs in DuckDB."

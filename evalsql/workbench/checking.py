@@ -40,6 +40,7 @@ def check(names: Sequence[str] = (), *, queries: Iterable[str | Path] = (), spar
         if not (Path(name).is_file() if name.lower().endswith(".sql") else name in catalog.own_files):
             catalog.find(name)
     checked = Checked(faults=[] if names else [*_folder_faults(catalog), *_unread_copies(catalog)])
+    checked.faults += _formulas_unfit_for_spark(catalog) if spark and not names else []
     if not (names or catalog.own_files or catalog.own_functions):
         aside("There is no query of yours in ./queries, EVALSQL_PATH or --queries. Checking the built-in ones.")
     with store.empty() as connection, tempfile.TemporaryDirectory() as folder, _without_notes():
@@ -79,6 +80,15 @@ def _folder_faults(catalog: Catalog) -> list[QueryFileError]:
             with _collected(faults, path):
                 find_report(catalog, name)
     return faults
+
+
+def _formulas_unfit_for_spark(catalog: Catalog) -> Iterator[QueryFileError]:
+    for name, fields in catalog.project.metrics.items():
+        if "formula" in fields:
+            from evalsql.spark import formula_problem
+
+            if problem := formula_problem(fields["formula"]):
+                yield QueryFileError(catalog.project.path, f"On Spark: In the formula of {name}: {problem}")
 
 
 def _unread_copies(catalog: Catalog) -> Iterator[QueryFileError]:

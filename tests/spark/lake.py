@@ -73,4 +73,11 @@ def write(folder):
     tuned.log.variant(change="start", arm=BASE, kept=True, **scored)
     tuned.log.variant(change="fix", arm=NEW, kept=True, motivated_by=["7", "a ", "q3", "q4"], **scored)
     tuned.log.variant(change="try", arm="other", kept=False, **scored)
-    return {"path": database.path, "source": folder / "results.parquet"}
+    return {"path": database.path, "source": folder / "results.parquet", "contract": {"graded.direction": "higher"}}
+
+
+def required_values(catalog, step):
+    """Something for each parameter that a query cannot do without."""
+    return {
+        name: 0.5 if each.type == "float" else "x" for name, each in catalog.parameters(step).items() if each.required
+    }

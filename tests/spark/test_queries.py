@@ -1,7 +1,7 @@
 """Each built-in query and report, on Spark and on DuckDB, over the same awkward results."""
 
 import pytest
-from spark.lake import BASE, GAPPY, KEY, NEW
+from spark.lake import BASE, GAPPY, KEY, NEW, required_values
 
 import evalsql
 from benchmarks.agreement import differences
@@ -50,7 +50,6 @@ ANSWERED = [
     ("delta", EXACT | HOLEY | {"missing": "drop"}),
     ("pairs", GRADED | HOLEY | {"missing": "zero"}),
     ("overview", PAIR),
-    ("harness_totals", PAIR),
     ("pairing", PAIR | {"candidate": "holey"}),
     ("summary", {}),
     ("flaky", {"arm": NEW}),
@@ -81,6 +80,12 @@ def test_a_query_gives_the_same_rows(sessions, name, given):
     on_spark, on_duckdb = (outcome(session, name, given) for session in sessions)
     assert on_duckdb.get("rows"), on_duckdb
     assert differences(on_spark, on_duckdb) == []
+
+
+@pytest.mark.spark
+def test_a_table_has_no_harness_totals(sessions):
+    on_spark, on_duckdb = (outcome(session, "harness_totals", PAIR) for session in sessions)
+    assert on_spark == on_duckdb and on_spark["rows"] == []
 
 
 @pytest.mark.spark
@@ -127,6 +132,5 @@ def test_every_query_that_scans_and_every_report_is_compared():
     }
     for name in set(catalog.names()) - compared:
         step = catalog.root(name)
-        values = {name: "x" for name, parameter in catalog.parameters(step).items() if parameter.required}
-        pipeline = Compiler(catalog).relation(step, values).pipeline()
+        pipeline = Compiler(catalog).relation(step, required_values(catalog, step)).pipeline()
         assert not any(scans(each.sql) for each in pipeline), f"Add {name} to ANSWERED."

@@ -8,6 +8,7 @@ import pyarrow
 import pytest
 import sqlglot
 from pyarrow import parquet
+from spark.lake import required_values
 
 import evalsql
 from evalsql import EvalsqlError
@@ -142,8 +143,19 @@ def test_the_views_over_files_translate(fixtures, view):
 def test_every_built_in_query_translates(name):
     catalog = Catalog()
     step = catalog.root(name)
-    values = {name: "x" for name, parameter in catalog.parameters(step).items() if parameter.required}
-    assert untranslatable(Compiler(catalog).relation(step, values)) == []
+    assert untranslatable(Compiler(catalog).relation(step, required_values(catalog, step))) == []
+
+
+def test_check_names_a_formula_that_spark_cannot_work_out(cli):
+    Path("mine.sql").write_text("select 1")
+    Path("evalsql.toml").write_text(
+        'queries = ["."]\n'
+        'metrics.fit.formula = "sqrt(sum(slips) / count(*))"\n'
+        'metrics.unfit.formula = "sum(lgamma(slips))"\n'
+    )
+    cli("check")
+    printed = cli("check", "--spark", status=1).stdout
+    assert "formula of unfit: `lgamma(slips)` has no exact equal" in printed and "formula of fit" not in printed
 
 
 def test_without_the_extra_the_error_names_it(cli, monkeypatch):
@@ -169,6 +181,7 @@ def test_without_java_the_error_says_how_to_get_it(monkeypatch, tmp_path, variab
         ({"spark": "local[2]", "source": "runs"}, "Spark would skip runs/_old.parquet"),
         ({"spark": "local[2]", "source": pyarrow.table({"score": [1]})}, "not a Spark DataFrame"),
         ({"spark": "local[2]", "table": "results", "reader": "inspect"}, "--reader"),
+        ({"spark": "local[2]", "table": "results", "compute": "f1"}, "--compute does not run on Spark"),
     ],
 )
 def test_mistakes_are_caught_before_spark_starts(options, message):
