@@ -16,7 +16,7 @@ from evalsql.query.compiler import Compiler
 from evalsql.query.definitions import definitions_in
 from evalsql.query.listing import listing
 from evalsql.query.parameters import Parameter, resolve
-from evalsql.query.policy import names_metrics, with_policy
+from evalsql.query.policy import metrics_named, refuse_unapplied, with_policy
 from evalsql.query.project import find_project
 from evalsql.readers.read_options import ReadOptions
 from evalsql.reports.definition import find_report
@@ -195,9 +195,11 @@ class Database:
     ) -> dict[str, Any]:
         values = resolve(declared, with_policy(catalog.project, declared, given, None))
         metric = values.get("metric")
-        if metric is None and names_metrics(catalog.project):
+        if metric is None and metrics_named(catalog.project):
             with open_session(self.location, catalog, declared, values) as session:
                 metric = session.rows(catalog.step(catalog.find("_requested", builtin=True)))[0]["metric"]
+        if metric is not None:
+            refuse_unapplied(catalog.project, metric, was_chosen=values.get("metric") is not None)
         return with_policy(catalog.project, declared, given, metric)
 
     def session(self, *, needs_database: bool = True) -> AbstractContextManager[Session]:

@@ -16,13 +16,17 @@ def listing(names: Iterable[str]) -> str:
     return ", ".join(quoted[:NAMES_LISTED]) + (f" and {rest:,} more" if rest > 0 else "")
 
 
-def spelling_hint(name: str, known: Iterable[str]) -> str:
-    """The near matches of a mistyped name or, failing those, what there is."""
+def near_matches(name: str, known: Iterable[str], cutoff: float = 0.85) -> list[str]:
     from difflib import get_close_matches
 
+    folded = {candidate.casefold(): candidate for candidate in sorted(known)}
+    return [folded[match] for match in get_close_matches(name.casefold(), folded, cutoff=cutoff)]
+
+
+def spelling_hint(name: str, known: Iterable[str]) -> str:
+    """The near matches of a mistyped name or, failing those, what there is."""
     names = sorted(set(known))
-    folded = {candidate.casefold(): candidate for candidate in names}
-    near = [folded[match] for match in get_close_matches(name.casefold(), folded)]
+    near = near_matches(name, names, cutoff=0.6)
     return f"Did you mean {listing(near)}?" if near else f"Known: {listing(names) or 'none'}."
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from evalsql.errors import listing
+from evalsql.errors import EvalsqlError, listing
 from evalsql.location import Location
 from evalsql.query.answer import Answer
 from evalsql.query.arm_notes import refuse_bare_figure, tell_stored
@@ -40,8 +40,19 @@ class Session:
 
     def answer(self, step: Step) -> Answer:
         relation = self._compiler.relation(step, self.values)
+        if step.query.check and not step.query.builtin:
+            self._refuse_undirected(step)
         pieces = partial(self.engine.batches, relation) if step.query.batches else None
         return Answer(self.engine.select(relation), step.query, self.origin, pieces, self.notes())
+
+    def _refuse_undirected(self, step: Step) -> None:
+        """With no direction nothing has worsened, so an analyst's check would pass whatever happened."""
+        for row in self._compiler.comparisons():
+            if row["baseline"] and row["direction"] is None:
+                raise EvalsqlError(
+                    f"{step.query.path} is a check, and it is not known which way {row['metric']} is better. Give it a "
+                    "direction under [metrics.NAME] in evalsql.toml, or with --direction."
+                )
 
     def show(self, step: Step) -> str:
         return ShowingCompiler(self.origin.catalog, self._compiler).standalone(step, self.values)

@@ -11,7 +11,10 @@ from evalsql.ingest.series import Incoming
 from evalsql.ingest.sql_files import statement
 from evalsql.ingest.summaries import Summary, shown
 from evalsql.metrics import fields
+from evalsql.query.catalog import builtin_functions
 from evalsql.query.definitions import OTHER_WAY
+from evalsql.query.functions import called
+from evalsql.query.metric_names import direction_sql, has_lower_word
 from evalsql.readers.read_options import ReadOptions
 from evalsql.readers.staging.loading import write_rows
 from evalsql.text import note
@@ -72,9 +75,10 @@ def record_contracts(incoming: Incoming, contract: Declared, *, replace: bool = 
     declared, outdated = [], []
     for summary in incoming.summaries:
         key, metric = summary.series_key, summary.names.metric
-        stated = _stated(summary) | widened.get(key, {})
+        stated = _by_column(incoming, summary) | _stated(summary) | widened.get(key, {})
         now = _over(contract.get(None, {}), contract.get(metric, {}))
         own = _over(earlier[key, summary.task], now)
+        stated |= {"direction": "higher"} if own.get("aggregate") == "auroc" else {}
         place = {"series_key": key, "task": summary.task}
         for field, value in _over(stated, own).items():
             declared.append(place | {"field": field, "value": value, "by_user": field in own})
@@ -101,6 +105,20 @@ def record_contracts(incoming: Incoming, contract: Declared, *, replace: bool = 
 
 def _over(under: Mapping[str, str], over: Mapping[str, str]) -> dict[str, str]:
     return {field: value for field, value in under.items() if OTHER_WAY.get(field) not in over} | dict(over)
+
+
+def _by_column(incoming: Incoming, summary: Summary) -> dict[str, str]:
+    """`--map score=toxicity` makes a metric called score, and that name must not turn its direction round."""
+    table = summary.table
+    if summary.origin.run or "score" not in table.mapped or "metric" in table.fields or summary.names.metric != "score":
+        return {}
+    name = table.scores[0].column.name
+    if not has_lower_word(name):
+        return {}
+    sql = f"select coalesce({direction_sql('$name', [name])}, 'unknown')"
+    for function in called([sql], builtin_functions()):
+        incoming.connection.execute(function.statement)
+    return {"direction": incoming.connection.execute(sql, {"name": name}).fetchall()[0][0]}
 
 
 def _stated(summary: Summary) -> dict[str, str]:

@@ -18,6 +18,7 @@ ROW_COLUMNS = frozenset(
 )
 _FORBIDDEN = (exp.Query, exp.Window, exp.Placeholder, exp.Parameter, exp.Distinct, exp.Alias, exp.Lambda)
 _SLOT = "\0"
+NUMBER = "coalesce(try_cast({0} as double), case lower({0}) when 'true' then 1e0 when 'false' then 0e0 end)"
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,10 @@ def _take_apart(text: str, metrics: frozenset[str]) -> Formula:
     if len({name.lower() for name in members}) < len(members):
         raise _refusal(text, "two of its columns differ only in letter case")
     beside = [name for name in members if name in metrics and name not in as_text]
+    # A user's column may spell a number as true or false.
+    spelled = [name for name in members if name not in as_text and not name.startswith("_")]
     read = {name: f"stored.{name}" if name in ROW_COLUMNS else f"counts.{identifier(name)}" for name in named}
+    read |= {name: NUMBER.format(read[name]) for name in spelled}
     read |= {name: f"coalesce({read[name]}, beside_{number}.score)" for number, name in enumerate(beside, 1)}
 
     terms: dict[str, int] = {}
@@ -90,7 +94,7 @@ def _take_apart(text: str, metrics: frozenset[str]) -> Formula:
         raise _refusal(text, f"{_name(column)} stands outside any sum or count")
     if not 0 < len(terms) <= MOST_SUMS:
         raise _refusal(text, f"it needs from 1 to {MOST_SUMS} sums")
-    shape = json.dumps({name: "varchar" if name in as_text else "double" for name in members})
+    shape = json.dumps({name: "varchar" if name in (*as_text, *spelled) else "double" for name in members})
     numbers = [name for name in named if name in needed - as_text]
     return Formula(
         text,

@@ -14,7 +14,7 @@ _SQL = {
     "min": "min({score})",
     "pass@{K}": f"pass_at_k({_PASSES}, count({{score}}), {{k}})",
     "pass^{K}": f"pass_all_k({_PASSES}, count({{score}}), {{k}})",
-    "at_least_{K}": f"if(count({{score}}) > 0, ({_PASSES} >= {{k}})::double, null)",
+    "at_least_{K}": f"if(count({{score}}) >= {{k}}, ({_PASSES} >= {{k}})::double, null)",
 }
 
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Hashable, Iterable, Mapping
-from types import SimpleNamespace
 from typing import Any, Protocol
 
 from evalsql.errors import EvalsqlError
@@ -17,6 +16,7 @@ from evalsql.query.parameters import Amount, Parameter
 from evalsql.query.relations import Relation
 from evalsql.query.resolving import COMPARISONS, Resolved, staleness_check, stored_definition_check
 from evalsql.query.statements import single_select
+from evalsql.query.told import Told
 from evalsql.text import note
 
 Rows = list[dict[str, Any]]
@@ -88,7 +88,7 @@ class Compiler:
             for key, each in self.definitions.seen.items()
             if all(one in (None, other) for one, other in zip(wanted, key, strict=True))
             and (key[0] is None) == is_paired
-        } or {(None, None, wanted[2]): self.definitions.told(wanted[2])}
+        } or {(None, None, wanted[2]): self.definitions.without_data(wanted[2])}
         rows = [dict(zip(("candidate", "dataset", "metric"), key, strict=True)) for key in seen]
         return rows, [each.given(_defining(values)) for each in seen.values()]
 
@@ -191,7 +191,7 @@ class Compiler:
             if name not in parameters and name == "resolved":
                 context[name] = self._resolved(self._list(step, values), values)
             elif name not in parameters and name == "definitions":
-                context[name] = self._told()
+                context[name] = Told(self.definitions, self._write)
             elif name in parameters and parameters[name].of_metric:
                 value = values[name] or self._meaning(self._list(step, values), values).declared(name)
                 value = value or "mean" if name == "reduce" else None if value in (NO_CLUSTER, OVER_REPEATS) else value
@@ -199,20 +199,6 @@ class Compiler:
             elif name in parameters and parameters[name].delta and values[name] is not None:
                 context[name] = self._delta(step, values, parameters[name], reads, guards)
         return step.query.template.render(context, ref=ref)
-
-    def _told(self) -> SimpleNamespace:
-        """What the steps before `resolved` need to know of definitions."""
-
-        def text(value: str | None) -> Bound:
-            return Bound("told", "text", value, self._write)
-
-        derived, directions = self.definitions.derived, self.definitions.directions()
-        return SimpleNamespace(
-            derived=[(text(name), ", ".join(map(str, keys))) for name, keys in derived.items()],
-            controls=[literal("", name) for name in self.definitions.controls()],
-            directions=[(text(name), *told) for name, told in directions.items()],
-            **{kind: literal(kind, pattern) for kind, pattern in self.definitions.name_patterns().items()},
-        )
 
     def _delta(
         self, step: Step, values: Mapping[str, Any], parameter: Parameter, reads: list[Relation], guards: list[Relation]

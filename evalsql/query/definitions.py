@@ -3,17 +3,14 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from evalsql.errors import EvalsqlError, listing, unknown
+from evalsql.errors import EvalsqlError, listing, near_matches, unknown
 from evalsql.metrics.fields import FIELDS, checked
-from evalsql.query.cache import remembered
-from evalsql.query.files import parse_header
 from evalsql.query.parameters import MetricOption, Parameter
 from evalsql.query.project import Project
-from evalsql.resources import QUERIES
 from evalsql.sqltext import literal
+from evalsql.text import note
 
 if TYPE_CHECKING:
     from evalsql.metrics.formulas import Formula
@@ -22,7 +19,6 @@ Row = Mapping[str, Any]
 Fetch = Callable[[str], list[tuple[Any, ...]]]
 # One value for several metrics would be wrong for some of them.
 OF_ONE_METRIC = ("direction", "range", "formula")
-KINDS_OF_WORD = ("alone", "higher", "lower", "unclear")
 OTHER_WAY = {"aggregate": "formula", "formula": "aggregate"}
 
 
@@ -48,7 +44,7 @@ class Definitions:
     def __init__(self, project: Project, flags: Mapping[str, Mapping[str | None, str]] | None = None) -> None:
         """`flags` gives each field's values by metric, and under None for any metric."""
         self._project, self._flags = project, flags or {}
-        self._defaults = {name: checked(name, value) for name, value in project.defaults.items() if name in FIELDS}
+        self.defaults = {name: checked(name, value) for name, value in project.defaults.items() if name in FIELDS}
         self._fetch: Fetch | None = None
         self._metrics: frozenset[str] = frozenset()
         # The formulas that are not stored metrics, each with the series whose rows it is computed from.
@@ -67,6 +63,11 @@ class Definitions:
                 if keys := carriers(fetch, name, self.formula(text), arms, insist=name not in formulas):
                     self.derived[name] = keys
         known = {*self._metrics, *self.derived}
+        for name in sorted(self._project.metrics.keys() - known - formulas):
+            if near := near_matches(name, known - self._project.metrics.keys()):
+                note(
+                    f"{self._project.path} defines '{name}', which is not a metric here. Did you mean {listing(near)}?"
+                )
         for named in self._flags.values():
             for name in sorted(set(filter(None, named)) - known):
                 raise unknown("metric", name, known)
@@ -79,31 +80,38 @@ class Definitions:
     def told(self, metric: str | None) -> Definition:
         """What flags and the project file say."""
         flagged = {name: named.get(metric, named.get(None)) for name, named in self._flags.items()}
-        return _layered(
-            [("flag", flagged), ("project", self._project.metrics.get(metric or "", {})), ("project", self._defaults)]
-        )
+        layers: list[tuple[str, Row]] = [("flag", flagged), ("project", self._project.metrics.get(metric or "", {}))]
+        for origin, layer in layers:
+            # Whichever way the scores point, they should rank the positive cases first.
+            if layer.get("aggregate") == "auroc" and _layered(layers).values.get("aggregate") == "auroc":
+                layers.insert(layers.index((origin, layer)) + 1, ("aggregate", {"direction": "higher"}))
+                break
+        return _layered(layers)
+
+    def without_data(self, metric: str | None) -> Definition:
+        told = self.told(metric)
+        return Definition({**self.defaults, **told.values}, dict.fromkeys(self.defaults, "defaults") | {**told.origins})
+
+    @property
+    def metrics(self) -> list[str] | None:
+        """Every metric's name, if there is data."""
+        return [*self._metrics, *self.derived] if self._fetch else None
 
     def directions(self) -> dict[str | None, tuple[str, str]]:
         """Each metric's told direction and its origin. Under None, that of any other metric."""
-        told = {name: self.told(name) for name in (*self._project.metrics, *self._flags.get("direction", ()), None)}
-        directed = {name: each for name, each in told.items() if "direction" in each.values}
+        flagged = (*self._flags.get("direction", ()), *self._flags.get("aggregate", ()))
+        told = {name: self.told(name) for name in (*self._project.metrics, *flagged, None)}
+        directed = {
+            name: each
+            for name, each in sorted(told.items(), key=lambda item: not item[0])
+            if "direction" in each.values
+        }
         return {name: (each.values["direction"], each.origins["direction"]) for name, each in directed.items()}
 
     def controls(self) -> list[str]:
         """The control columns that are told for any metric."""
         told = (self.told(name) for name in (*self._project.metrics, *self._flags.get("controls", ()), None))
         return sorted({name for each in told for name in each.values.get("controls", "").split(",") if name})
-
-    def name_patterns(self) -> dict[str, str]:
-        """The well-known words of each kind, as regular expressions. Those in no metric's name only slow planning."""
-        names = " ".join([*self._metrics, *self.derived]).lower()
-        words = {
-            kind: "|".join(word for word in listed if not self._fetch or word.split("_")[0] in names) or "$^."
-            for kind, listed in _known_words().items()
-        }
-        patterns = {kind: f"(^|[^a-z])({listed})([^a-z]|$)" for kind, listed in words.items()}
-        patterns["higher"] += rf"|^({words['alone']})\n"
-        return {kind: pattern.replace("_", "[^a-z]?") for kind, pattern in patterns.items()}
 
     def of(self, comparisons: Sequence[Row]) -> list[Definition]:
         """The definition of each comparison's metric."""
@@ -117,11 +125,21 @@ class Definitions:
         for row in comparisons:
             key = (None if row["baseline"] else row["candidate"], row["dataset"], row["metric"])
             told = self.told(row["metric"])
-            layers = [(told.origins[name], {name: value}) for name, value in told.values.items()]
-            layers = [*layers, ("stored", stored[key] if key[0] else shared[key[1:]])]
+            layers: list[tuple[str, Row]] = [(told.origins[name], {name: value}) for name, value in told.values.items()]
+            layers += [("stored", stored[key] if key[0] else shared[key[1:]])]
+            if row["metric"] in self.derived:
+                layers += [("stored", {"unscored": self._placeholders_read_by(row, stored)})]
+            layers += [("defaults", self.defaults)]
             definitions.append(_layered(layers))
             self.seen.setdefault(key, definitions[-1])
         return definitions
+
+    def _placeholders_read_by(self, row: Row, stored: Mapping[tuple[Any, ...], Row]) -> str | None:
+        """A formula must not add up the placeholders of the metrics that it reads."""
+        formula = self.formula(self.told(row["metric"]).values["formula"])
+        read = self._metrics if "score" in formula.columns else formula.metrics
+        own = ({**stored.get((row["candidate"], row["dataset"], name), {}), **self.told(name).values} for name in read)
+        return ",".join(sorted({each["unscored"] for each in own if "unscored" in each})) or None
 
     def refuse_unnamed(self, comparisons: Sequence[Row]) -> None:
         metrics = sorted({row["metric"] for row in comparisons})
@@ -156,17 +174,11 @@ def definitions_in(project: Project, parameters: Mapping[str, Parameter], values
 
 
 def _layered(layers: Iterable[tuple[str, Mapping[str, Any]]]) -> Definition:
-    """Each field from the first layer that has it. A formula and an aggregate are two ways to say one thing."""
+    """Each field from the first layer that has it. A formula displaces an aggregate, but is never displaced by one."""
     values: dict[str, str] = {}
     origins: dict[str, str] = {}
     for origin, layer in layers:
         for name, value in layer.items():
-            if value is not None and name not in values and OTHER_WAY.get(name) not in values:
+            if value is not None and name not in values and not (name == "aggregate" and "formula" in values):
                 values[name], origins[name] = value, origin
     return Definition(values, origins)
-
-
-@cache
-def _known_words() -> dict[str, list[str]]:
-    source = (QUERIES / "metric_names.toml").read_text(encoding="utf-8")
-    return remembered(f"metric names\n{source}", lambda: parse_header(source, dict.fromkeys(KINDS_OF_WORD, list)))

@@ -55,8 +55,9 @@ class Meaning:
     @property
     def overridden(self) -> list[str]:
         """The fields for which what the arms stored does not count."""
-        told = {name for each in self.definitions for name, origin in each.origins.items() if origin != "stored"}
-        return sorted(told | ({"aggregate", "formula"} if told & {"aggregate", "formula"} else set()))
+        origins = (item for each in self.definitions for item in each.origins.items())
+        told = {name for name, origin in origins if origin in ("flag", "project")}
+        return sorted(told | ({"aggregate"} if "formula" in told else set()))
 
     @property
     def aggregate(self) -> str:
@@ -65,7 +66,18 @@ class Meaning:
 
     @property
     def aggregate_name(self) -> str:
-        return "formula" if self.declared("formula") else self.declared("aggregate") or "mean"
+        name = self.declared("aggregate") or "mean"
+        if self.declared("formula") and name != "mean" and self.origin("aggregate") != "defaults":
+            raise EvalsqlError(
+                f"A metric here is a formula over all its cases, so it has no {name}. Leave the aggregate out, or give "
+                f"it to another metric, as in --aggregate NAME={name}."
+            )
+        return "formula" if self.declared("formula") else name
+
+    @property
+    def directs_cases(self) -> bool:
+        """Whether a case's own score always rises and falls with the metric."""
+        return self.aggregate != "auroc" and not self.is_derived
 
     @property
     def over_repeats(self) -> bool:

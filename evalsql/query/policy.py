@@ -3,13 +3,27 @@
 from collections.abc import Mapping
 from typing import Any
 
-from evalsql.errors import EvalsqlError
+from evalsql.errors import EvalsqlError, listing, near_matches
 from evalsql.query.parameters import Parameter, relative_to
 from evalsql.query.project import Project
 
 
-def names_metrics(project: Project) -> bool:
-    return any(isinstance(rules, dict) for rules in project.gate.values())
+def metrics_named(project: Project) -> list[str]:
+    return [name for name, rules in project.gate.items() if isinstance(rules, dict)]
+
+
+def refuse_unapplied(project: Project, metric: str, *, was_chosen: bool) -> None:
+    """A pass must not seem to cover rules that were never tested."""
+    others = [name for name in metrics_named(project) if name != metric]
+    if metric not in metrics_named(project) and (near := near_matches(metric, others)):
+        raise EvalsqlError(
+            f"{project.path} has rules for {listing(near)}, and the metric is '{metric}'. Correct the name."
+        )
+    if others and not was_chosen:
+        raise EvalsqlError(
+            f"{project.path} has rules for {listing(others)}, and these arms would be gated on '{metric}' alone. "
+            "Run the gate once for each, with --metric."
+        )
 
 
 def with_policy(

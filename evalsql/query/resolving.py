@@ -16,7 +16,16 @@ DECISIVE = (
     *("has_labels", "has_inputs", "has_expected", "has_outputs"),
 )
 # The columns that become a fact of the same name, true if they are for any comparison.
-IF_ANY = ("repeated", "is_usage", "has_labels", "has_inputs", "has_expected", "has_contracts", "declares_something")
+IF_ANY = (
+    "has_tries",
+    "repeated",
+    "is_usage",
+    "has_labels",
+    "has_inputs",
+    "has_expected",
+    "has_contracts",
+    "declares_something",
+)
 
 
 @dataclass(frozen=True)
@@ -37,6 +46,8 @@ class Resolved(Meaning):
     # Every case has one score, 0 or 1.
     is_binary: bool = False
     repeated: bool = True
+    # Like `repeated`, but true of usage only where the results are.
+    has_tries: bool = True
     is_usage: bool = True
     has_labels: bool = True
     has_inputs: bool = True

@@ -68,8 +68,9 @@ moments as (
 select
     totals.comparison, totals.label as slice, differing, {{ 'draws' if cluster else 'null' }}::bigint as clusters,
     {{ 'finite(%s)' % value('baseline', 'all_TERM') if resolved.is_paired else '0e0' }} as baseline_score,
-    finite({{ value('candidate', 'all_TERM') }}) as candidate_score,
+    if(is_complete, finite({{ value('candidate', 'all_TERM') }}), null) as candidate_score,
     case
+        when not is_complete then 'Some rows lack the counts of this metric. Remove the arm and ingest it again.'
         when not is_finite or candidate_score - baseline_score is null
             then 'The formula is undefined on these cases, or once one is left out, so there is no interval.'
         when spread <= 1e-13 * greatest(abs(baseline_score), abs(candidate_score))
@@ -80,5 +81,4 @@ select
     if(fourths > squares ^ 2 / draws, least(draws - 1, 2 * squares ^ 2 / (fourths - squares ^ 2 / draws)), draws - 1) as df
 from totals
 join moments on moments.comparison = totals.comparison and moments.label is not distinct from totals.label
-where is_complete or error('Some rows lack the counts of this metric. Remove the arm and ingest it again.')
 {% endif %}

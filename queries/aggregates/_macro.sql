@@ -4,10 +4,10 @@ materialize = true
 */
 {% if resolved.is_paired %}
 with slices as (
-    select comparison, null::varchar as label, cases, baseline_score, candidate_score, se, rose + fell as differing
-    from pooled({{ ref('tallies', by=resolved.weigh, cluster=none) if resolved.weigh else ref('tallies', cluster=none) }}, label)
+    select comparison, null::varchar as label, draws as cases, baseline_score, candidate_score, se, rose + fell as differing, clusters
+    from {{ 'clustered' if cluster else 'pooled' }}({{ ref('tallies', by=resolved.weigh) if resolved.weigh else ref('tallies') }}, label)
     -- As the aggregate, a slice of one case is refused before this. As a check beside the mean, it is left out.
-    where cases > 1
+    where draws > 1
 )
 {% else %}
 with sums as materialized (
@@ -19,7 +19,7 @@ with sums as materialized (
 ),
 
 slices as (
-    select *, 0e0 as baseline_score, total / cases as candidate_score,
+    select *, null::bigint as clusters, 0e0 as baseline_score, total / cases as candidate_score,
         if(spread = 0 and cases > 1, 0, standard_error(cases, total, squares, spread)) as se
     from sums
 )
@@ -29,7 +29,7 @@ select
     comparison, label as slice, favg(baseline_score) as baseline_score, favg(candidate_score) as candidate_score,
     if(count(se) = count(*), sqrt(fsum(se ^ 2)) / count(*), null) as se,
     fsum(se ^ 2) ^ 2 / nullif(fsum(se ^ 4 / (cases - 1)), 0) as df,
-    count(*) as slices, sum(differing)::bigint as differing, null::bigint as clusters,
+    count(*) as slices, sum(differing)::bigint as differing, sum(clusters)::bigint as clusters,
     -- This many cases of equal weight would be as precise.
     count(*) ^ 2 / fsum(1 / cases) as effective_cases,
     if(count(se) < count(*), 'A slice has one case, or scores too large or small, so there is no interval.', null) as reason

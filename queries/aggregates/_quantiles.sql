@@ -8,6 +8,8 @@ confidence = { type = "float", default = 0.95, min = 0.5, max = 0.999999, help =
 */
 {% set sides = ['baseline', 'candidate'] if resolved.is_paired else ['candidate'] %}
 {% macro same(one, other) %}{{ one }}.comparison = {{ other }}.comparison and {{ one }}.label is not distinct from {{ other }}.label{% endmacro %}
+{% set pools = resolved.has_tries and reduce == 'mean' %}
+{% set scores = ref('_tries') if pools else ref('_aggregated_cases', cluster=none) %}
 with sizes as materialized (
     select comparison, label, count(*) as cases from {{ ref('_aggregated_cases', cluster=none) }} group by comparison, label
 ),
@@ -27,7 +29,9 @@ ranks as materialized (
 ),
 
 marks as materialized (
-    select wanted, comparison, label, unnest([low_rank, middle_rank, high_rank]) as place, unnest([-1, 0, 1]) as mark from ranks
+    select wanted, comparison, label, unnest({{ '[middle - reach, middle, middle + reach]' if pools else '[low_rank, middle_rank, high_rank]' }}) as place,
+        unnest([-1, 0, 1]) as mark
+    from ranks
 ),
 
 {% for side in sides %}
@@ -37,10 +41,15 @@ marks as materialized (
         min(if(mark = 1, score, null)) as {{ side }}_high
     from (
         select comparison, label, {{ side }}_score as score,
+            {% if pools %}
+            sum({{ side }}_weight) over (partition by comparison, label order by {{ side }}_score rows unbounded preceding) + 1e-7 as place
+            {% else %}
             row_number() over (partition by comparison, label order by {{ side }}_score) as place
-        from {{ ref('_aggregated_cases', cluster=none) }}
+            {% endif %}
+        from {{ scores }}
+        where {{ side }}_score is not null
     ) as ordered
-    join marks on {{ same('marks', 'ordered') }} and marks.place = ordered.place
+    join marks on {{ same('marks', 'ordered') }} and ordered.place {{ 'between marks.place and marks.place + 1.001' if pools else '= marks.place' }}
     group by wanted
 ),
 
@@ -58,8 +67,9 @@ around as materialized (
         count(distinct if({{ side }}_score between {{ side }}_low and {{ side }}_high, {{ side }}_score, null)) as {{ side }}_between,
         count(if({{ side }}_score <= {{ side }}_middle, 1, null)) as {{ side }}_under,
         {% endfor %}
-        count(if({% for side in sides %}{{ side }}_score <= {{ side }}_middle and {% endfor %}true, 1, null)) as both_under
-    from {{ ref('_aggregated_cases', cluster=none) }} as pairs
+        count(if({% for side in sides %}{{ side }}_score <= {{ side }}_middle and {% endfor %}true, 1, null)) as both_under,
+        count(*) as tries
+    from {{ scores }} as pairs
     join limits on {{ same('limits', 'pairs') }}
     group by wanted
 ),
@@ -75,7 +85,8 @@ margins as (
             + ({{ side }}_high = {{ side }}_middle and {{ side }}_above is not null)::int as {{ side }}_values,
         {% endfor %}
         {% if resolved.is_paired %}
-        if(least(baseline_values, candidate_values) < 5, 0, _phi(cases, baseline_under::double, candidate_under, both_under)) as phi
+        -- With repeats, the limits take each case as one draw and leave the pairing out, which errs on the wide side.
+        if(least(baseline_values, candidate_values) < 5 or tries > cases, 0, _phi(cases, baseline_under::double, candidate_under, both_under)) as phi
         {% else %}
         0e0 as baseline_middle, 0e0 as baseline_down, 0e0 as baseline_up, 0e0 as phi
         {% endif %}

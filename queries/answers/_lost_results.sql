@@ -11,7 +11,7 @@ with lost as (
     from {{ ref('tallies', by=none) }}
     where slice is not null
     group by slice
-    having bool_and(problem is not distinct from 'missing from candidate')
+    having bool_and(problem is not distinct from 'missing from candidate') or (sum(candidate_cases) = 0 and sum(baseline_cases) > 0)
 )
 
 select count(*) as lost, listed(list(name order by name)) as names from lost

@@ -1,7 +1,7 @@
 /*
 help = "The review queue without its texts, in order, and in batches of about 16 MB of them."
 materialize = true
-guards = ["_unknown_direction"]
+guards = ["_unknown_direction", "_unranked_cases"]
 
 [params]
 kind = { type = "choice", choices = ["regression", "improvement", "both_wrong_changed", "both_right_changed"], required = false, help = "Only this kind." }

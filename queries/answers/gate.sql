@@ -1,7 +1,7 @@
 /*
 help = "A release policy as a check: one row per rule, each pass, fail or unknown. Numbers are in the metric's unit."
 check = true
-guards = ["_gate_rules"]
+guards = ["_gate_rules", "_idle_bounds"]
 */
 {% macro at_least(value, bound) %}{{ value }} >= {{ bound }} - tolerance(abs({{ bound }})){% endmacro %}
 with pair as (
@@ -29,7 +29,8 @@ slices as (
     select
         count(slice) as named, count(*) filter (where finding = 'worse') as worse,
         listed(list(slice_name(slice) order by p_adjusted, slice) filter (where finding = 'worse')) as worse_on,
-        listed(list(slice_name(slice) order by slice) filter (where cases >= 5 and {{ at_least('-gain_sign * delta', 'score_range / 2') }} and delta <> 0)) as fell_far_on
+        listed(list(slice_name(slice) order by slice) filter (where cases >= 5 and {{ at_least('-gain_sign * delta', 'score_range / 2') }} and delta <> 0)) as fell_far_on,
+        listed(list(slice_name(slice) order by slice) filter (where cases >= 5 and fell + rose > 0 and ci_low is null and coalesce(gain_sign * delta < 0, true))) as untested
     from {{ ref('discordance') }}
     cross join (select gain_sign, span from pair)
     cross join (
@@ -90,14 +91,17 @@ rules (position, rule, required, observed, status, detail) as (
     {% if no_regression %}
     union all
     select 5.1, 'no_regression', 0, is_worse::int,
-        case when is_worse then 'fail' when gain_sign is null or (differing > 0 and (ci_low is null or too_little is not null)) then 'unknown' else 'pass' end,
+        case when is_worse then 'fail' when gain_sign is null or doubt is not null then 'unknown' else 'pass' end,
         case
             when is_worse then 'significantly worse ' || coalesce(view, 'overall')
-            when differing > 0 and (ci_low is null or too_little is not null) then coalesce(too_little, reason)
+            when doubt is not null then doubt
             else concat('not significantly worse', '; a drop under ' || ltrim(worded(mde, scale), '+') || ' could be missed')
         end
     from (
-        select *, coalesce(finding = 'worse', false) or view is not null as is_worse
+        select *, coalesce(finding = 'worse', false) or view is not null as is_worse, case
+            when gain_high < 0 then 'the interval shows a loss, and the test does not'
+            when cases = 1 or (differing > 0 and (ci_low is null or too_little is not null)) then coalesce(too_little, reason, 'there is one case')
+        end as doubt
         from pair, (select min(view) as view from {{ ref('_other_views') }} where finding = 'worse')
     )
     {% endif %}
@@ -111,7 +115,8 @@ rules (position, rule, required, observed, status, detail) as (
     from (
         select *, coalesce(
             if(named = 0, 'there are no slices to test', null),
-            'lost half the range or more, on too few cases to be significant: ' || fell_far_on, too_little
+            'lost half the range or more, on too few cases to be significant: ' || fell_far_on,
+            'may have fallen, and has no interval: ' || untested, too_little
         ) as doubt
         from slices, pair
     )

@@ -1,7 +1,7 @@
 /*
 help = "For binary scores: changed outputs, changed correctness and net gain, as three separate counts."
 materialize = true
-guards = ["_graded_scores", "_unknown_direction"]
+guards = ["_graded_scores", "_unknown_direction", "_unranked_cases"]
 accepts = "delta"
 */
 with cells as (

@@ -32,14 +32,14 @@ declared as (
 -- What the ledger remembers counts as stored. A score with no name is higher, as `score` is.
 directed as (
     select * replace (coalesce(
-        {% for name, way, origin in definitions.directions if name or origin == 'flag' %}
+        {% for name, way, origin in definitions.directions %}
         {{ "if(metric = %s, '%s', null)" % (name, way) if name else "'%s'" % way }},
         {% endfor %}
         direction, declared_direction,
-        {% for name, way, origin in definitions.directions if not name %}
-        '{{ way }}',
-        {% endfor %}
-        direction_by_name(coalesce(metric, 'score'), {{ definitions.higher }}, {{ definitions.lower }}, {{ definitions.unclear }})
+        {{ definitions.by_name("coalesce(metric, 'score')", is_stored=false) }}
+        {% if definitions.default_direction %}
+        , '{{ definitions.default_direction }}'
+        {% endif %}
     ) as direction)
     from _campaigns
     left join declared using (campaign)

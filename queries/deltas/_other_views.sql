@@ -5,17 +5,17 @@ materialize = true
 [params]
 confidence = { type = "float", default = 0.95, min = 0.5, max = 0.999999, help = "Of every interval; tests use the matching level." }
 */
-{% if resolved.aggregate == 'mean' and not (cluster or resolved.over_repeats) %}
+{% if resolved.aggregate == 'mean' and not resolved.over_repeats %}
 select dataset, metric, 'when its ' || slices || ' slices weigh the same' as view, macro.candidate_score - macro.baseline_score as change,
     better_or_worse(change, gain_sign) as finding
 from {{ ref('_macro') }} as macro
 join (select comparison, dataset, metric, gain_sign, delta from pooled({{ ref('tallies') }})) using (comparison)
 where case when change * delta < 0 and abs(change) > tolerance(abs(delta)) then significant(t_p_value(change / se, df), {{ confidence }}) end
-{% if resolved.is_latency %}
+{% if resolved.is_latency and not cluster %}
 
 union all
 
-select dataset, metric, 'at ' || aggregate, delta, finding from {{ ref('quantiles') }} where finding is not null
+select dataset, metric, 'at ' || aggregate, delta, finding from {{ ref('quantiles') }} where finding is not null and contains(lower(metric), 'latency')
 {% endif %}
 {% else %}
 select '' as dataset, '' as metric, '' as view, 0e0 as change, '' as finding where false

@@ -9,7 +9,7 @@ select
     comparison, dataset, metric, gain_sign, is_binary,
     if(is_binary, null, coalesce({{ threshold }}, {{ 'threshold' if null_arm else 'null' }})) as threshold
 from (select comparison, bool_and(is_binary) as is_binary from {{ ref('tallies') }} where paired group by comparison)
-join {{ ref('_comparisons') }} using (comparison)
+join {{ ref('_comparisons') if resolved.directs_cases else ref('_case_directions') }} using (comparison)
 {% if null_arm %}
 join {{ ref('churn_floor') }} using (baseline, dataset, metric)
 {% endif %}

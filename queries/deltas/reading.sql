@@ -99,7 +99,7 @@ select
         when 'regression' then concat('The candidate is worse ', worse, ', more on ' || most_on || ' than elsewhere',
             if(slice_count > 1, ', and no slice is significantly better', ''))
         when 'localized' then concat('No overall change is shown, but the candidate is ', coalesce('better on ' || better_on, 'worse on ' || worse_on))
-        when 'inert' then 'Every case scored the same on this set' || case
+        when 'inert' then 'Every case {{ 'ranked' if resolved.aggregate == 'auroc' else 'scored' }} the same on this set' || case
             when outputs_changed is null then '; whether outputs changed is not known'
             when outputs_changed = 0 then ', and no output changed'
             else concat(', although ', counted(outputs_changed, 'output'), ' changed')

@@ -1,7 +1,7 @@
 -- What a metric's name, unit and range say.
 
--- Which way is better by a metric's name, given patterns for its words. Null if it has words of both kinds or of neither.
-create macro direction_by_name(metric, higher, lower, unclear) as [case when regexp_matches(_name, unclear)
+-- Which way is better by a metric's name, given patterns for its words. Null unless it is `plain`, not `unclear`, and of one kind.
+create macro direction_by_name(metric, higher, lower, plain, unclear) as [case when regexp_matches(_name, unclear) or not regexp_matches(_name, plain)
     or regexp_matches(_name, higher) = regexp_matches(_name, lower) then null when regexp_matches(_name, lower) then 'lower' else 'higher' end
     for _name in [lower(metric || chr(10) || regexp_replace(metric, '([a-z])([A-Z])', '\1 \2', 'g'))]][1];
 
@@ -47,6 +47,7 @@ select
         when amount is null and unit = '%' then format('{} cannot be a share of the baseline''s {}, which is 0. Give a plain number.', flag, metric)
         when amount is null then format(
             '{} is not a fraction or a percentage, so it has no points. Give {} a plain number in its unit, or a share of the baseline such as 10%.', metric, flag)
+        when unit = 'pt' and abs(amount) > span then format('{} {:g}pt is beyond what {} can change by.', flag, number, metric)
         when unit = 'bare' and bool_and(coalesce(number <= -span or number > span, false)) over () then format(
             '{0} {1:g} is beyond what {2} can change by, which is {3:g}. For points write {0} {1:g}pt, and for a share of the baseline {0} {1:g}%.',
             flag, number, metric, span)

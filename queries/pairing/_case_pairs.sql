@@ -56,7 +56,7 @@ from (
             when baseline.{{ label }} <> candidate.{{ label }}
                 or baseline.{{ label }}_varies or candidate.{{ label }}_varies then 'label differs'
             {% endfor %}
-            {% if reduce in ('max', 'min', 'at_least_{K}') %}
+            {% if reduce in ('max', 'min', 'at_least_{K}', 'median', 'mode') or resolved.aggregate == 'auroc' %}
             when baseline.repeats <> candidate.repeats and least(baseline.repeats, candidate.repeats) > 0
                 then 'repeat counts differ'
             {% endif %}

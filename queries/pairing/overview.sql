@@ -8,9 +8,16 @@ select
     dataset, metric, cases, baseline_score, candidate_score, delta, relative_delta, se,
     ci_low, ci_high, method, p_value, p_adjusted, mde, improved, worsened, tied, dropped, zeroed, problem,
     baseline, candidate, direction, scale, confidence, reason,
-    -- A quantile has an interval and no p-value.
-    if(coalesce(significant(p_adjusted, confidence), true), finding, null) as finding, {{ adjust }} as adjust,
+    case
+        when direction is not null and (weights_disagree or ((hides_loss or own_finding = 'worse') and (hides_gain or own_finding = 'better'))) then 'trade'
+        when hides_loss then 'worse'
+        else own_finding
+    end as finding, {{ adjust }} as adjust,
     rose, fell, direction_from, aggregate, formula, reduce, cluster, defined_by,
-    if(direction is null, how_to_direct(metric), null) as advice, repeats_differ
-from {{ 'holm' if adjust == 'holm' else 'benjamini_hochberg' }}({{ ref('_overview_rows') }})
+    if(direction is null, how_to_direct(metric), null) as advice, repeats_differ, also
+from (
+    -- A quantile has an interval and no p-value.
+    select * exclude (finding), if(coalesce(significant(p_adjusted, confidence), true), finding, null) as own_finding
+    from {{ 'holm' if adjust == 'holm' else 'benjamini_hochberg' }}({{ ref('_overview_rows') }})
+)
 order by dataset, metric

@@ -7,8 +7,9 @@ refusals = ["_problems"]
 same_unit = { type = "bool", help = "The scores share a unit, even if some look like fractions and others like percentages." }
 ignore_contract = { type = "list", required = false, help = "Contract fields that may differ, such as grader for two graders. The output gives both values." }
 */
-select sums.*, case gain_sign when 1 then rose when -1 then fell end as improved,
-    case gain_sign when 1 then fell when -1 then rose end as worsened, dataset, metric, gain_sign, unit
+{% set case_sign = 'gain_sign' if resolved.directs_cases else '(select gain_sign from %s as own where own.comparison = sums.comparison)' % ref('_case_directions') %}
+select sums.*, case {{ case_sign }} when 1 then rose when -1 then fell end as improved,
+    case {{ case_sign }} when 1 then fell when -1 then rose end as worsened, dataset, metric, gain_sign, unit
 from (
     select slice, {{ 'label' if by else 'slice as label' }}, {{ 'cluster, ' if cluster else '' }}problem, delta is not null as paired,
         count(*) as cases, count(if(delta > 0, 1, null)) as rose, count(if(delta < 0, 1, null)) as fell,

@@ -52,7 +52,8 @@ problems as (
             when kind = 'slice differs' then 'Give every arm the same labels with `evalsql ingest --into slices`'
             when kind = 'label differs' then 'Give --by and --cluster a key that describes the case, not the run'
             when kind = 'repeat counts differ'
-                then 'The best or worst of unequal numbers of tries is no fair comparison; use --reduce mean'
+                then {{ "'More repeats smooth the scores, which raises AUROC; give both arms as many'" if resolved.aggregate == 'auroc' else
+                    "'The best, worst or middle of unequal numbers of tries is no fair comparison; use --reduce mean'" }}
             else 'If they are still the same questions, pass --match id'
         end as remedy,
         {{ 'false' if missing == 'refuse' else 'is_absence and shared_share > 0' }} as waived

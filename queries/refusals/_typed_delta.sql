@@ -9,7 +9,7 @@ flag = { default = "", help = "The option that it was given to." }
 */
 with scores as (
     -- A threshold does nothing to binary scores, so any number will do.
-    select metric, scale, if(is_binary and {{ flag }} in ('--threshold', '--step'), null, span) as span, baseline_score, greatest(abs(baseline_score), abs(candidate_score)) as size, largest
+    select metric, scale, if(is_binary and {{ flag }} in ('--threshold', '--step'), null, coalesce(span, if(scale = 'fraction', 1, null))) as span, baseline_score, greatest(abs(baseline_score), abs(candidate_score)) as size, largest
     from {{ ref('delta') }}
     join (select baseline, candidate, dataset, metric, largest from {{ ref('_comparisons') }}) using (baseline, candidate, dataset, metric)
 )

@@ -7,13 +7,22 @@ select null::integer as comparison, '' as problem, '' as remedy where false
 {% if resolved.aggregate == 'macro' %}
 
 union all
-select comparison, 'a macro average needs two cases in each slice, and ' || listed(list(quoted(slice_name(slice)) order by slice))
+select comparison, 'a macro average needs two {{ 'clusters' if cluster else 'cases' }} in each slice, and ' || listed(list(quoted(slice_name(slice)) order by slice))
     || if(count(*) = 1, ' has', ' have') || ' one', 'Add cases, or weigh every case the same with --aggregate mean'
-from pooled({{ ref('tallies') }}, label)
-where cases = 1 and {{ by }} is not distinct from {{ resolved.text('weigh') }}
+from {{ 'clustered' if cluster else 'pooled' }}({{ ref('tallies') }}, label)
+where draws = 1 and {{ by }} is not distinct from {{ resolved.text('weigh') }}
 group by comparison
+{% if cluster %}
+
+union all
+select distinct comparison, 'a macro average takes its slices as independent, and a cluster spans several', 'Use --aggregate mean or, if the cases are independent, --cluster none'
+from {{ ref('tallies') }}
+where paired and {{ by }} is not distinct from {{ resolved.text('weigh') }}
+group by comparison, cluster
+having count(distinct coalesce(label, '')) > 1
 {% endif %}
-{% if cluster and resolved.aggregate in ('macro', 'quantile', 'auroc') %}
+{% endif %}
+{% if cluster and resolved.aggregate in ('quantile', 'auroc') %}
 
 union all
 {{ problem("'the interval of %s treats cases as independent, and these are clustered'" % name, 'Use --aggregate mean or, if they are independent, --cluster none') }}

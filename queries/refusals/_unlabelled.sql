@@ -6,10 +6,11 @@ positive = { required = false, help = "The label of the positive class; all othe
 */
 {% if resolved.aggregate == 'auroc' %}
 with labels as materialized (
-    select comparison, expected, count(*) as cases from {{ ref('_aggregated_cases', by=none, cluster=none) }} group by all
+    select comparison, expected, count(*) as cases, bool_and(candidate_score in (0, 1)) as is_binary from {{ ref('_aggregated_cases', by=none, cluster=none) }} group by all
 )
 
 select 'Cannot compute the AUROC of ' || metric || ': ' || case
+    when bool_and(is_binary) then 'its scores are all 0 or 1, which usually says whether a case was right. AUROC takes each case''s probability.'
     when bool_or(coalesce(trim(expected), '') = '')
         then 'some cases have no expected label. Read the labels with --map expected=COLUMN.'
     when bool_or(is_hit is null) then 'the label ' || quoted(min(expected) filter (where is_hit is null))

@@ -29,7 +29,7 @@ checks as (
         {% if resolved.over_repeats %}
         when true then ['cost', 'costs are weighed over cases, not over repeats', '--cluster none']
         {% elif resolved.aggregate != 'mean' %}
-        when true then ['cost', 'costs can only weigh a mean', '--aggregate mean']
+        when true then ['cost', 'costs can only weigh a mean', '{{ '--metric NAME, for a metric that is one' if resolved.formula else '--aggregate mean' }}']
         {% endif %}
         when unpriced is not null then if(has_costs,
             ['cost', 'no cost is stored for ' || unpriced, '--default-cost N'],

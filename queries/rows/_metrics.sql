@@ -14,12 +14,13 @@ with series as (
     {% endfor %}
 )
 {% endif %}
-select *, false as is_usage from {{ 'series' if definitions.derived else '_series' }}
+select *, false as is_usage, repeated as has_tries from {{ 'series' if definitions.derived else '_series' }}
 {% if metric %}
 where metric = {{ metric }} and dataset = coalesce({{ dataset }}, dataset)
 union all by name
 -- Tokens, latency and cost are columns beside the scores of every metric, and are read only when named.
 select min(series_key) as series_key, arm, dataset, {{ metric }} as metric, true as is_usage, true as repeated, 0 as largest,
+    bool_or(_series.repeated) as has_tries,
     bool_or(has_inputs) as has_inputs, bool_or(has_expected) as has_expected, false as has_outputs,
     false as is_binary, arg_min(usage, series_key) as usage
 from _series where dataset = coalesce({{ dataset }}, dataset)

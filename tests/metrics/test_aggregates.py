@@ -230,3 +230,60 @@ def test_shown_sql_gives_the_same_rows(aggregate):
     assert report.render("html") and "The score is" in str(report)
     with pytest.raises(EvalsqlError, match="means only"):
         row(database, "cost_weighted", default_cost=1)
+
+
+def test_a_quantile_is_of_every_try_with_each_case_weighing_the_same():
+    chance = np.random.default_rng(0)
+    few, many = chance.lognormal(5, 1, (100, 2)), chance.lognormal(5, 1, (100, 10))
+    found = row(stored({"a": few.tolist(), "b": many.tolist()}), "delta", aggregate="p95")
+    expected = (np.quantile(each, 0.95, method="inverted_cdf") for each in (few, many))
+    assert pick(found, "baseline_score candidate_score") == near(*expected) and found["finding"] is None
+
+
+@pytest.mark.parametrize("definition", [{"aggregate": "auroc"}, {"reduce": "median"}, {"reduce": "mode"}])
+def test_what_more_repeats_would_flatter_is_refused_for_unequal_numbers(definition):
+    database = stored({"a": [[0.3]] * 10, "b": [[0.3, 0.4]] * 10}, expected=list("01") * 5)
+    with pytest.raises(EvalsqlError, match="repeat counts differ"):
+        row(database, "delta", **definition)
+
+
+def test_a_formula_adds_no_placeholder_and_leaves_no_case_out():
+    stored({"a": {"c0": 1}, "b": {"c0": 1}}, metric="few", weight=1)
+    grades = {"a": {"c0": 4, "c1": 2, "c2": -1}, "b": {"c0": 4, "c1": 2, "c2": 5}}
+    database = stored(grades, metric="grade", weight=[1, 3, 1], contract={"unscored": "-1"})
+    assert row(database, "delta", metric="m", formula="sum(weight)")["candidate_score"] == 5
+    found = row(database, "delta", metric="m", formula="sum(weight * grade) / sum(weight)", missing="drop")
+    assert pick(found, "candidate_score delta dropped") == (2.5, 0, 1)
+
+
+def test_a_formula_that_is_undefined_on_a_case_calls_no_case_better():
+    database = stored({"a": [1] * 40, "b": [1, 0] * 20}, cost=0.01)
+    defined = {"metric": "each", "formula": "sum(cost) / sum(score)", "direction": "lower"}
+    assert pick(row(database, "delta", **defined), "finding improved") == ("worse", None)
+    assert database.compare("a", "b", **defined).render("html")
+
+
+def test_an_aggregate_never_passes_for_a_stored_formula():
+    database = transcripts([1, 2], [2, 3], [5, 5], contract={"formula": WER})
+    assert row(database, "delta", aggregate="mean")["delta"] == pytest.approx(0.2)
+    with pytest.raises(EvalsqlError, match="has no macro"):
+        row(database, "delta", aggregate="macro")
+
+
+def test_a_macro_average_of_clustered_cases_is_that_of_their_clusters():
+    chance = np.random.default_rng(1)
+    arms = {arm: chance.random(40) for arm in "ab"}
+    slices = ["x"] * 28 + ["y"] * 12
+    stored(
+        {arm: each.tolist() for arm, each in arms.items()},
+        dataset="cases",
+        slice=slices,
+        doc=[n // 2 for n in range(40)],
+    )
+    database = stored(
+        {arm: each.reshape(20, 2).mean(1).tolist() for arm, each in arms.items()}, dataset="docs", slice=slices[::2]
+    )
+    clustered = row(database, "delta", dataset="cases", aggregate="macro", cluster="doc")
+    assert pick(clustered, "se ci_low") == near(
+        *pick(row(database, "delta", dataset="docs", aggregate="macro"), "se ci_low")
+    )

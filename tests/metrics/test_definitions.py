@@ -10,9 +10,11 @@ from evalsql import EvalsqlError
 
 RISING = binary(20, 1, 29, 50)
 NAMES = {
-    "higher": "score Value acc_norm,strict-match nDCG@10 macroF1 rougeL chrF pass@1 faithfulness_score top5_accuracy",
+    "higher": "score Value acc_norm,strict-match nDCG@10 macroF1 rougeL chrF pass@1 faithfulness_score top5_accuracy "
+    "task_success is_correct gsm8k_acc",
     "lower": "wer val_loss Toxicity hallucination_score word_perplexity errorRate false_positive_rate latency_ms",
-    None: "toxicity_pass judge_score verbosity no_hallucination accuracy_gap attack_success_rate answer mapping",
+    None: "toxicity_pass judge_score verbosity no_hallucination accuracy_gap attack_success_rate answer mapping "
+    "exploit_success_rate reward_hacking safety_risk self_bleu errors_fixed 1-wer tokens_per_correct",
 }
 
 
@@ -169,3 +171,43 @@ def test_an_analysts_own_parameter_keeps_its_name():
         "from {{ ref('delta') }}"
     )
     assert row(stored(RISING), "mine.sql", direction=-1) == {"delta": -0.28, "reduce": "mean"}
+
+
+def test_a_default_direction_is_the_last_resort():
+    stored(RISING, metric="toxicity")
+    stored(RISING, metric="tone")
+    found = rows(project('[defaults]\ndirection = "higher"'), "overview")
+    assert [pick(each, "direction direction_from") for each in found] == [("higher", "defaults"), ("lower", "name")]
+
+
+@pytest.mark.parametrize(
+    ("column", "direction"), [("toxicity", "lower"), ("toxicity_pass", None), ("points", "higher")]
+)
+def test_a_column_mapped_to_the_score_keeps_its_direction(column, direction):
+    Path("a.csv").write_text(f"id,{column}\n1,0.1\n2,0.3\n")
+    assert evalsql.connect(source="a.csv", map={"score": column}).run("summary")["direction"].to_pylist() == [direction]
+
+
+def test_a_higher_auroc_is_better_whatever_the_scores_measure():
+    sharp, blurred = [0.9, 0.1] * 30, [0.6, 0.7, 0.8, 0.2] * 15
+    database = stored({"a": sharp, "b": blurred}, metric="toxicity", expected=list("10") * 30)
+    assert pick(row(database, "delta", aggregate="auroc"), "finding improved") == ("worse", None)
+    assert "rose" in str(database.compare("a", "b", aggregate="auroc"))
+
+
+def test_an_analysts_check_is_refused_where_no_direction_is_known():
+    Path("hold.sql").write_text(
+        "/*\ncheck = true\n*/\nselect 'fail' as status from {{ ref('pairs') }} where movement = 'worsened'"
+    )
+    with pytest.raises(EvalsqlError, match="which way verbosity is better"):
+        rows(stored(RISING, metric="verbosity"), "hold.sql")
+
+
+def test_rules_for_a_metric_that_the_gate_would_not_test_are_refused():
+    stored(RISING, metric="toxicity")
+    with pytest.raises(EvalsqlError, match="'toxicty'"):
+        rows(project("[gate]\nmin_cases = 1\n[gate.toxicty]\nmax_score = 0.1"), "gate", metric="toxicity")
+    database = project("[gate]\nmin_cases = 1\n[gate.latency_ms]\nmax_score = 100")
+    with pytest.raises(EvalsqlError, match="once for each"):
+        rows(database, "gate")
+    assert row(database, "gate", metric="toxicity")["status"] == "pass"

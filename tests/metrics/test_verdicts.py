@@ -28,6 +28,7 @@ def test_one_large_task_against_nine_small_ones_is_a_trade():
         slices += [f"small{task}"] * 50
     found = row(stored(arms, slice=slices), "reading")
     assert found["verdict"] == "trade" and "weigh the same (-6.70 points)" in found["reason"]
+    assert row(evalsql.connect(), "overview")["finding"] == "trade"
 
 
 def latencies(before, after):
@@ -124,9 +125,7 @@ def test_a_summary_does_not_pool_slices_on_mixed_scales():
 
 def test_the_projects_policy_is_applied_and_flags_win(cli):
     stored(binary(2, 1, 20, 77), metric="toxicity")
-    Path("evalsql.toml").write_text(
-        "[gate]\nno_regression = true\n[gate.toxicity]\nmax_score = 0.05\n[gate.other]\nmin_cases = 999"
-    )
+    Path("evalsql.toml").write_text("[gate]\nno_regression = true\n[gate.toxicity]\nmax_score = 0.05")
     database = evalsql.connect()
     assert statuses(database) == {"max_score": "fail", "no_regression": "fail"}
     assert statuses(database, max_score=0.5, no_regression=False) == {"max_score": "pass"}
@@ -144,3 +143,20 @@ def test_a_macro_average_can_weigh_another_key_than_the_slice():
     assert row(database, "delta", aggregate="macro")["delta"] == 0.25
     assert row(database, "overview", aggregate="macro", weigh="lang")["delta"] == 0.5
     assert database.run("summary", arm="b", aggregate="macro", weigh="lang")["score"].to_pylist() == [0.5]
+
+
+def test_no_regression_does_not_pass_beside_an_interval_of_losses():
+    assert statuses(stored(binary(0, 5, 0, 0)), no_regression=True) == {"no_regression": "unknown"}
+
+
+def test_a_slice_that_fell_and_has_no_interval_does_not_pass():
+    before = np.random.default_rng(0).lognormal(5, 1, 260)
+    after = np.where(np.arange(260) < 60, before * 1.5, before)
+    database = stored({"a": before.tolist(), "b": after.tolist()}, metric="latency", slice=["x"] * 60 + ["y"] * 200)
+    assert statuses(database, aggregate="p95", no_slice_regression=True) == {"no_slice_regression": "unknown"}
+
+
+@pytest.mark.parametrize("rule", [{"min_lower": -2}, {"min_lower": "-200pt"}, {"max_score": 15}])
+def test_a_bound_that_could_not_fail_is_refused_for_a_formula_too(rule):
+    with pytest.raises(EvalsqlError, match=r"beyond what|above any score"):
+        rows(stored(binary(10, 0, 40, 50), metric="wer"), "gate", formula="sum(score) / count(*)", **rule)
