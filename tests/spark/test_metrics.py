@@ -25,7 +25,7 @@ narrow = { range = [0, 0.5] }
 rejudged = { controls = ["model"] }
 """
 # What is stored with the rows. The members of `meta` that it adds up are a number, a number as text, and a boolean.
-CONTRACT = {"rate.formula": 'sum(slips + "Is/late") / sum(words)', "rate.direction": "lower"}
+CONTRACT = {"rate.formula": 'sum(_slips + "Is/late") / sum(words)', "rate.direction": "lower"}
 
 
 def results():
@@ -36,7 +36,7 @@ def results():
         for arm, edge in {"old": 0, "new": 0.2}.items():
             row = case | {"arm": arm, "model": arm, "repeat": 0, "error": None, "cost": draw.random()}
             row |= {"latency_ms": float(draw.randrange(90)), "Is/late": draw.random() < 0.3}
-            row["slips"] = None if number == 7 else draw.randrange(4)
+            row["_slips"] = None if number == 7 else draw.randrange(4)
             failed = {"error": "timeout" if number % 29 == 5 and edge else None}
             yield row | failed | {"metric": "grade", "score": -1 if number == 9 else draw.randint(1, 5)}
             yield row | failed | {"metric": "kept", "score": draw.random()}

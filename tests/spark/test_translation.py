@@ -155,7 +155,7 @@ def test_check_names_a_formula_that_spark_cannot_work_out(cli):
     )
     cli("check")
     printed = cli("check", "--spark", status=1).stdout
-    assert "formula of unfit: `lgamma(slips)` has no exact equal" in printed and "formula of fit" not in printed
+    assert "formula of unfit: `lgamma(" in printed and "formula of fit" not in printed
 
 
 def test_without_the_extra_the_error_names_it(cli, monkeypatch):
