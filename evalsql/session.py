@@ -11,12 +11,12 @@ from evalsql.location import Location
 from evalsql.query.answer import Answer
 from evalsql.query.arm_notes import refuse_bare_figure, tell_stored
 from evalsql.query.catalog import Catalog, Step
-from evalsql.query.compiler import RunningCompiler, ShowingCompiler
 from evalsql.query.definitions import definitions_in
 from evalsql.query.engine import Engine, explained
 from evalsql.query.functions import called
 from evalsql.query.origin import Origin
 from evalsql.query.parameters import Parameter
+from evalsql.query.running import RunningCompiler, ShowingCompiler
 from evalsql.query.statements import single_select
 from evalsql.sources import Request, sides_among, source_for
 from evalsql.text import collecting_notes, note

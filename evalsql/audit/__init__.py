@@ -11,9 +11,9 @@ from evalsql.errors import EvalsqlError
 from evalsql.location import Location
 from evalsql.query.answer import Answer
 from evalsql.query.catalog import Catalog, Step
-from evalsql.query.compiler import RunningCompiler
 from evalsql.query.engine import Engine, confine
 from evalsql.query.parameters import resolve
+from evalsql.query.running import RunningCompiler
 from evalsql.readers.read_options import ReadOptions
 from evalsql.session import open_session
 from evalsql.store import empty

@@ -4,8 +4,6 @@ import re
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, Protocol
 
-from evalsql.errors import EvalsqlError
-from evalsql.query import refusals
 from evalsql.query.bindings import Absent, Bound, Placeholders, literal, unwrap
 from evalsql.query.catalog import Catalog, Step
 from evalsql.query.definitions import Definition, Definitions
@@ -14,10 +12,9 @@ from evalsql.query.functions import called
 from evalsql.query.meaning import NO_CLUSTER, OVER_REPEATS, Meaning
 from evalsql.query.parameters import Amount, Parameter
 from evalsql.query.relations import Relation
-from evalsql.query.resolving import COMPARISONS, Resolved, staleness_check, stored_definition_check
+from evalsql.query.resolving import COMPARISONS, Resolved, stored_definition_check
 from evalsql.query.statements import single_select
 from evalsql.query.told import Told
-from evalsql.text import note
 
 Rows = list[dict[str, Any]]
 # The parameters that are also fields of a metric's definition.
@@ -90,7 +87,7 @@ class Compiler:
             and (key[0] is None) == is_paired
         } or {(None, None, wanted[2]): self.definitions.without_data(wanted[2])}
         rows = [dict(zip(("candidate", "dataset", "metric"), key, strict=True)) for key in seen]
-        return rows, [each.given(_defining(values)) for each in seen.values()]
+        return rows, [each.given(defining(values)) for each in seen.values()]
 
     def _meaning(self, step: Step, values: Mapping[str, Any]) -> Meaning:
         rows, definitions = self._comparisons(step, values)
@@ -243,102 +240,5 @@ class Compiler:
         return name
 
 
-def _defining(values: Mapping[str, Any]) -> dict[str, Any]:
+def defining(values: Mapping[str, Any]) -> dict[str, Any]:
     return {name: values.get(name) for name in DEFINING}
-
-
-class Reader(Runner, Protocol):
-    def rows(self, relation: Relation) -> Rows: ...
-
-
-class RunningCompiler(Compiler):
-    """Renders queries for the data at hand, and enforces their guards on the way."""
-
-    def __init__(self, catalog: Catalog, engine: Reader, definitions: Definitions | None = None) -> None:
-        super().__init__(catalog, engine, definitions)
-        self._engine = engine
-        self._by_rows: dict[str, Relation] = {}
-        self._defined: dict[Relation, list[Definition]] = {}
-        self._resolutions: dict[Hashable, Resolved] = {}
-        self._consulted: set[object] = set()
-        self._noted: set[str] = set()
-
-    def rows(self, step: Step, values: Mapping[str, Any]) -> Rows:
-        return self._engine.rows(self.relation(step, values))
-
-    def comparisons(self) -> Rows:
-        """All that have been listed so far."""
-        return [row for relation in self._by_rows.values() for row in self._engine.rows(relation)]
-
-    def _resolved(self, step: Step, values: Mapping[str, Any]) -> Resolved:
-        key = (self.relation(step, values), *_defining(values).values())
-        if key not in self._resolutions:
-            self.definitions.refuse_unnamed(rows := self.rows(step, values))
-            self._resolutions[key] = Resolved.of(rows, self._meaning(step, values))
-        return self._resolutions[key]
-
-    def _comparisons(self, step: Step, values: Mapping[str, Any]) -> tuple[Rows, list[Definition]]:
-        rows = self._engine.rows(relation := self.relation(step, values))
-        if relation not in self._defined:
-            self._defined[relation] = self.definitions.of(rows)
-        return rows, [each.given(_defining(values)) for each in self._defined[relation]]
-
-    def _parts(self, step: Step, values: Mapping[str, Any]) -> list[dict[str, Any]]:
-        self.definitions.refuse_unnamed(self.rows(self._list(step, values), values))
-        return super()._parts(step, values)
-
-    def _made(self, relation: Relation) -> Relation:
-        super()._made(relation)
-        if relation.query.name != COMPARISONS:
-            return relation
-        # Two lists that turn out the same share one scan.
-        return self._by_rows.setdefault(repr(sorted(map(repr, self._engine.rows(relation)))), relation)
-
-    def _guard(self, step: Step, name: str, values: Mapping[str, Any]) -> Relation:
-        guard = self._catalog.child(step, name, {})
-        relation = self.relation(guard, values, is_guard=True)
-        if relation.sql.strip() and not guard.query.refusal_layout:
-            self._enforce(refusals.in_columns(self._engine.rows(relation)))
-        return relation
-
-    def _consult_layout(self, step: Step, values: Mapping[str, Any], key: Hashable) -> None:
-        def query(name: str = "", **given: Any) -> Rows:
-            return self._engine.rows(self._child(step, values, name, **given)) if name else self.rows(step, values)
-
-        # The layout may ask for its own query's rows, and must not then be consulted again.
-        if step.query.refusal_layout and key not in self._consulted:
-            self._consulted.add(key)
-            try:
-                self._enforce(refusals.in_layout(step.query.refusal_layout, values, query))
-            except EvalsqlError:
-                self._by_values.pop(key, None)
-                self._consulted.remove(key)
-                raise
-
-    def _enforce(self, found: refusals.Objections) -> None:
-        if found.refusals:
-            raise EvalsqlError("\n".join(found.refusals))
-        for message in found.notes:
-            if message not in self._noted:
-                self._noted.add(message)
-                note(message)
-
-
-class ShowingCompiler(Compiler):
-    """Writes out the SQL that `running` would run. It stops once the data is no longer what it was written for."""
-
-    def __init__(self, catalog: Catalog, running: RunningCompiler) -> None:
-        super().__init__(catalog, None, running.definitions, literals=True)
-        self._running = running
-        self._checks: dict[Relation, str] = {}
-
-    def _resolved(self, step: Step, values: Mapping[str, Any]) -> Resolved:
-        relation, rows = self.relation(step, values), self._running.rows(step, values)
-        self._checks[relation] = staleness_check(relation.name, rows)
-        return Resolved.of(rows, self._meaning(step, values))
-
-    def _comparisons(self, step: Step, values: Mapping[str, Any]) -> tuple[Rows, list[Definition]]:
-        return self._running._comparisons(step, values)
-
-    def _more_guards(self) -> list[str]:
-        return list(self._checks.values())
