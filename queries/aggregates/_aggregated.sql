@@ -52,5 +52,5 @@ scaled as (
 
 select
     * replace (clipped(ci, -span, span) as ci, coalesce(differing, rose + fell) as differing),
-    {{ 'null::varchar' if resolved.aggregate == 'quantile' else "if(se = 0 and p_value is not null, 'sign', 't')" }} as test
+    {{ 'null::varchar' if resolved.aggregate == 'quantile' else "if(coalesce(se, 0) = 0 and p_value is not null, 'sign', 't')" }} as test
 from {{ 'bounded' if resolved.aggregate == 'macro' else 'scaled' }}

@@ -19,7 +19,7 @@ select
     ),
     candidate_score - baseline_score as delta,
     if(reason is null and se > 0, t_interval(delta, se, (select t_critical(1 - {{ confidence }}, df))), null) as ci,
-    if(reason is null and se > 0, t_p_value(delta / se, df), null) as p_value,
+    if(reason is null and se > 0, t_p_value(delta / se, df), {{ 'sign_p_value' if resolved.formula else 'null' }}) as p_value,
     '{{ {'mean': 'welch', 'macro': 'stratified t', 'auroc': 'delong'}.get(resolved.aggregate, 'jackknife') }}' as method
 from {{ ref('_macro') if resolved.aggregate == 'macro' else ref('_auroc') if resolved.aggregate == 'auroc' else ref('_formula') if resolved.formula else ref('_over_repeats') }}
 {% endif %}

@@ -76,6 +76,9 @@ select
         when spread <= 1e-13 * greatest(abs(baseline_score), abs(candidate_score))
             then 'Leaving out a case never changes the result, so there is nothing to make an interval from.'
     end as reason,
+    -- As with a mean whose cases all moved alike, the sign test then decides.
+    if(starts_with(reason, 'Leaving') and abs(candidate_score - baseline_score) > tolerance(abs(baseline_score)),
+        sign_test(least(differing, draws::bigint), 0), null) as sign_p_value,
     if(reason is null, spread * sqrt((draws - 1) / draws * squares), null) as se,
     -- A few cases that carry most of the variance leave few degrees of freedom.
     if(fourths > squares ^ 2 / draws, least(draws - 1, 2 * squares ^ 2 / (fourths - squares ^ 2 / draws)), draws - 1) as df

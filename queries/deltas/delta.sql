@@ -116,7 +116,7 @@ select cases, baseline_score, candidate_score, delta, delta / nullif(abs(baselin
         || 'The interval leaves that spread out{{ '; --cluster repeat tests over the repeats' if resolved.averages_repeats else '' }}.')), '') as reason,
     {% endif %}
     -- A finding needs both the test and the interval.
-    if({{ 'true' if resolved.aggregate == 'quantile' else 'significant(p_value, %s)' % confidence }} and (ci.low > 0 or ci.high < 0), better_or_worse(delta, gain_sign), null) as finding,
+    if({{ 'true' if resolved.aggregate == 'quantile' else 'significant(p_value, %s)' % confidence }} and (ci.low > 0 or ci.high < 0{{ ' or ci is null' if resolved.formula else '' }}), better_or_worse(delta, gain_sign), null) as finding,
     better_or_worse(if(test = 'sign', rose - fell, delta), gain_sign) as leaning, differing, is_binary, rose, fell, span, direction_from,
     '{{ resolved.aggregate_name }}' as aggregate, {{ resolved.text('formula') }} as formula, {{ resolved.text('weigh') }} as weigh, {{ resolved.text('reduce') }} as reduce, {{ "'repeat'" if resolved.over_repeats else cluster }} as cluster, {{ resolved.origins }} as defined_by, {{ 'spread_p_value is not null' if tests_spread else 'false' }} as repeats_differ
 from tested join (select comparison, baseline, candidate, direction, direction_from from {{ ref('_comparisons') }}) using (comparison)

@@ -160,3 +160,9 @@ def test_a_slice_that_fell_and_has_no_interval_does_not_pass():
 def test_a_bound_that_could_not_fail_is_refused_for_a_formula_too(rule):
     with pytest.raises(EvalsqlError, match=r"beyond what|above any score"):
         rows(stored(binary(10, 0, 40, 50), metric="wer"), "gate", formula="sum(score) / count(*)", **rule)
+
+
+def test_a_formula_that_collapsed_on_every_case_is_a_regression():
+    database = stored(binary(0, 40, 0, 0), contract={"formula": "sum(score) / count(*)"})
+    assert pick(row(database, "delta"), "ci_low p_value") == (None, pytest.approx(stats.binomtest(0, 40).pvalue))
+    assert row(database, "reading")["verdict"] == "regression"
