@@ -28,7 +28,7 @@ def verify_command(reports: tuple[Path, ...], db: Path | None, **values: Any) ->
         if output.format == "table":
             out.write("".join(one_line(_line(row, db)) + "\n" for row in rows).encode())
         else:
-            formats.write(Answer(duckdb.from_arrow(checked)), output.format, out)
+            formats.write(Answer(duckdb.connect().from_arrow(checked)), output.format, out)
     click.get_current_context().exit(max(EXIT_STATUS[row["status"]] for row in rows))
 
 

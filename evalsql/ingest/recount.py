@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from duckdb import DuckDBPyConnection
 
 from evalsql.ingest.sql_files import statement
-from evalsql.metrics import fields, formulas
+from evalsql.metrics import fields
 from evalsql.metrics.reducers import reducer_sql
 from evalsql.query.catalog import builtin_functions
 from evalsql.query.functions import called
@@ -81,7 +81,9 @@ def _rows(connection: DuckDBPyConnection, method: Method, rows: str) -> list[Any
     names: Sequence[str] = []
     if method.formula:
         metrics = frozenset(name for (name,) in connection.execute("select distinct metric from _series").fetchall())
-        formula = formulas.parse(method.formula, metrics)
+        from evalsql.metrics.formulas import parse
+
+        formula = parse(method.formula, metrics)
         counts, terms, names, figure = formula.counts, formula.terms, formula.metrics, formula.over("sum(term_{0})")
         unscored.append(f"not ({formula.is_complete})")
         beside = "\n".join(statement("recount_beside", number=str(number)) for number in range(1, len(names) + 1))

@@ -19,7 +19,9 @@ def total(metric, references, outputs):
     rows = [json.dumps(metric.count(*case)[1]) for case in zip(references, outputs, strict=True)]
     sums = ", ".join(f"sum({term}) as s{number}" for number, term in enumerate(formula.terms, 1))
     counted = f"select {formula.counts} as counts from unnest(?::json[]) as stored(meta)"
-    return duckdb.execute(f"select {formula.over('s{0}')} from (select {sums} from ({counted}))", [rows]).fetchone()[0]
+    return duckdb.execute(f"select {formula.over('s{0}')} from (select {sums} from ({counted}))", [rows]).fetchall()[0][
+        0
+    ]
 
 
 def corpora():

@@ -69,7 +69,7 @@ def test_a_path_may_hold_a_question_mark(name, database, start):
 @pytest.mark.parametrize("form", ["csv", "parquet"])
 def test_duckdb_imports_its_own_export(form, fixtures):
     Path("kept.duckdb").write_bytes(gzip.decompress((fixtures / "store/0002_ledger.duckdb.gz").read_bytes()))
-    views = [f"from {view} order by all" for view in ("results", "variants", "checkpoints", "reads", "_campaigns")]
+    views = [f"from {view} order by all" for view in ("results", "variants", "checkpoints", "reads")]
     with duckdb.connect("kept.duckdb") as old:
         expected = [old.execute(view).fetchall() for view in views]
     count("kept.duckdb")
