@@ -120,21 +120,36 @@ def _matches(order: int, method: str, smoothing: float | None) -> str:
 def chrf(**options: Any) -> CorpusMetric:
     """sacrebleu's chrF, from 0 to 100. `options` are those of its class CHRF: word_order=2 gives chrF++."""
     corpus = _sacrebleu("chrf").CHRF(**options)
-    orders, weight = range(1, corpus.order + 1), corpus.beta**2
-    keys = [f"_{kind}{order}" for order in orders for kind in "nrm"]
+    weight = corpus.beta**2
+    # Each order's place among sacrebleu's numbers, its unit, and how many fewer n-grams than units a text has.
+    units = [("c", gap) for gap in range(corpus.char_order)] + [("w", gap) for gap in range(corpus.word_order)]
+    orders = [(order, unit, gap) for order, (unit, gap) in enumerate(units, 1)]
 
     def count(references: str | Sequence[str], output: str) -> Counted:
-        numbers = _statistics(corpus, references, output)
-        return min(100.0, corpus._compute_score_from_stats(numbers).score), dict(zip(keys, numbers, strict=True))
+        """Only the matches and the texts' lengths are kept: fewer counts are quicker to read."""
+        numbers, counts = _statistics(corpus, references, output), {}
+        for order, unit, gap in orders:
+            said, gold, counts[f"_m{order}"] = numbers[3 * order - 3 : 3 * order]
+            counts |= {} if gap else {f"_{unit}n": said, f"_{unit}r": gold}
+        return min(100.0, corpus._compute_score_from_stats(numbers).score), counts
 
     def added(term: str) -> str:
-        return "(" + " + ".join(term.format(order) for order in orders) + ")"
+        sums = (
+            {
+                "matches": f"sum(_m{order})",
+                "gold": f"sum(greatest(_{unit}r - {gap}, 0))",
+                # sacrebleu counts none of an order that the reference is too short for.
+                "said": f"sum(if(_{unit}r > {gap}, greatest(_{unit}n - {gap}, 0), 0))",
+            }
+            for order, unit, gap in orders
+        )
+        return f"({' + '.join(term.format(**each) for each in sums)})"
 
     if corpus.eps_smoothing:
-        mean = added(f"sum(_m{{0}}) / greatest({weight} * sum(_r{{0}}) + sum(_n{{0}}), 1e-9)") + f" / {len(orders)}"
+        mean = added(f"{{matches}} / greatest({weight} * {{gold}} + {{said}}, 1e-9)") + f" / {len(orders)}"
     else:
-        precision, recall = (added(f"sum(_m{{0}}) / greatest(sum(_{kind}{{0}}), 1e-9)") for kind in "nr")
-        mean = f"1 / ({weight} / {recall} + 1 / {precision}) / {added('sign(sum(_n{0}))')}"
+        precision, recall = added("{matches} / greatest({said}, 1e-9)"), added("{matches} / greatest({gold}, 1e-9)")
+        mean = f"1 / ({weight} / {recall} + 1 / {precision}) / {added('sign({said})')}"
     formula = f"if(sum(_m1) > 0, {100 * (1 + weight)} * {mean}, 0)"
     counting = f"word_order={corpus.word_order} whitespace={corpus.whitespace} lowercase={corpus.lowercase}".lower()
     return CorpusMetric({"formula": formula, "direction": "higher", "unit": "percent", "counting": counting}, count)

@@ -10,12 +10,13 @@ materialize = true
 {% for side in sides %}{% for number in resolved.terms %}, {{ pattern.replace('TERM', '%s_term_%s' % (side, number)) }}{% endfor %}{% endfor %}
 {%- endmacro %}
 {% set differs %}({% for number in resolved.terms %}candidate_term_{{ number }} <> {{ 'baseline_term_%s' % number if resolved.is_paired else 0 }}{{ '' if loop.last else ' or ' }}{% endfor %}){% endset %}
+{% set is_grouped = not cluster and resolved.formula.columns | length <= 4 %}
 with draws as materialized (
     {% if cluster %}
     select comparison, label, 1 as copies, count(*) filter (where {{ differs }}) as differing{{ each_term('fsum(TERM) as TERM') }}
     from {{ ref('_aggregated_cases') }}
     group by comparison, label, cluster
-    {% elif resolved.formula.columns | length > 4 %}
+    {% elif not is_grouped %}
     select comparison, label, 1 as copies, {{ differs }}::int as differing{{ each_term('TERM') }} from {{ ref('_aggregated_cases') }}
     {% else %}
     -- With few columns, many cases add the same to every sum, and each such set is computed once.
@@ -26,7 +27,7 @@ with draws as materialized (
 ),
 
 totals as materialized (
-    select comparison, label, sum(copies)::double as draws, sum(differing)::bigint as differing{{ each_term('fsum(copies * TERM) as all_TERM') }},
+    select comparison, label, sum(copies)::double as draws, sum(differing)::bigint as differing{{ each_term('fsum(%sTERM) as all_TERM' % ('copies * ' if is_grouped else '')) }},
         bool_and({% for side in sides %}{{ side }}_term_1 is not null and {% endfor %}true) as is_complete
     from draws
     group by comparison, label
@@ -63,12 +64,19 @@ moments as (
     from left_out
     join centres on centres.comparison = left_out.comparison and centres.label is not distinct from left_out.label
     group by all
+),
+
+scores as (
+    select
+        comparison, label, draws, differing, is_complete,
+        {{ 'finite(%s)' % value('baseline', 'all_TERM') if resolved.is_paired else '0e0' }} as baseline_score,
+        if(is_complete, finite({{ value('candidate', 'all_TERM') }}), null) as candidate_score
+    from totals
 )
 
 select
-    totals.comparison, totals.label as slice, differing, {{ 'draws' if cluster else 'null' }}::bigint as clusters,
-    {{ 'finite(%s)' % value('baseline', 'all_TERM') if resolved.is_paired else '0e0' }} as baseline_score,
-    if(is_complete, finite({{ value('candidate', 'all_TERM') }}), null) as candidate_score,
+    scores.comparison, scores.label as slice, differing, {{ 'draws' if cluster else 'null' }}::bigint as clusters,
+    baseline_score, candidate_score,
     case
         when not is_complete then 'Some rows lack the counts of this metric. Remove the arm and ingest it again.'
         when not is_finite or candidate_score - baseline_score is null
@@ -82,6 +90,6 @@ select
     if(reason is null, spread * sqrt((draws - 1) / draws * squares), null) as se,
     -- A few cases that carry most of the variance leave few degrees of freedom.
     if(fourths > squares ^ 2 / draws, least(draws - 1, 2 * squares ^ 2 / (fourths - squares ^ 2 / draws)), draws - 1) as df
-from totals
-join moments on moments.comparison = totals.comparison and moments.label is not distinct from totals.label
+from scores
+join moments on moments.comparison = scores.comparison and moments.label is not distinct from scores.label
 {% endif %}

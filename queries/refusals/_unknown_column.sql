@@ -1,7 +1,7 @@
 /*
 help = "Refuses a formula that names a column which these rows do not have."
 */
-{% if resolved.formula_members and not resolved.is_derived %}
+{% if resolved.formula_members and not (resolved.is_derived or resolved.formula.reads_own_counts) %}
 with members as materialized (
     select series_key, json_keys(any_value(meta)) as names from {{ ref('_repeats') }} where score is not null group by series_key
 )

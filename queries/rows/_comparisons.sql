@@ -10,7 +10,6 @@ select (row_number() over (order by dataset, metric, baseline, candidate))::inte
     min(if(arm = candidate, series_key, null)) as candidate_key,
     arg_max(if(field = 'direction', value, null), arm = coalesce(baseline, arm)) as declared_direction,
     arg_max(if(field = 'unit', value, null), arm = coalesce(baseline, arm)) as unit,
-    {{ definitions.by_name('metric') }} as named_direction,
     -- A reader declares 'unknown' where the metric's name would mislead.
     nullif(coalesce({{ told(1) ~ ', ' if definitions.directions else '' }}declared_direction, named_direction{{ ", '%s'" % definitions.default_direction if definitions.default_direction else '' }}), 'unknown') as direction,
     case direction when 'higher' then 1 when 'lower' then -1 end as gain_sign, max(largest) as largest, bool_or(has_tries) as has_tries,
@@ -19,6 +18,7 @@ select (row_number() over (order by dataset, metric, baseline, candidate))::inte
     bool_or(repeated) as repeated, bool_or(is_usage) as is_usage, bool_and(is_binary) as rows_are_binary,
     bool_and(field is not null) as has_contracts, count(field) > 0 as declares_something, exists (from _slice_labels) as has_labels,
     count(fingerprint) = count(*) and min(fingerprint) = max(fingerprint) as same_cases
-from (select baseline, candidate, dataset, metric, must_be_sound, unnest([baseline, candidate]) as arm from {{ ref('_requested') }})
+from (select baseline, candidate, dataset, metric, must_be_sound, unnest([baseline, candidate]) as arm,
+    {{ definitions.by_name('metric') }} as named_direction from {{ ref('_requested') }})
 left join {{ ref('_metrics', dataset=none) }} using (arm, dataset, metric) left join contracts using (arm, dataset, metric)
-where arm is not null and candidate is not null group by baseline, candidate, dataset, metric, must_be_sound
+where arm is not null and candidate is not null group by baseline, candidate, dataset, metric, must_be_sound, named_direction
