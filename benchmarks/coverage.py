@@ -1,6 +1,6 @@
 """How often each 95% interval holds the truth, and how often `reading` finds something between identical systems.
 
-Every trial is one metric of one database, so the product's own queries judge them all in one pass.
+Every trial is one dataset of one database, so the product's own queries judge them all in one pass.
 """
 
 import sys
@@ -37,7 +37,7 @@ def store(path, arms):
     trials, cases = next(iter(arms.values())).shape
     number = numpy.tile(numpy.arange(cases), trials)
     keys = {
-        "metric": numpy.repeat(numpy.arange(trials), cases),
+        "dataset": numpy.repeat(numpy.arange(trials), cases),
         "case_id": number,
         "slice": number % len(SLICE_COSTS),
         "passage": number // CASES_PER_CLUSTER,
