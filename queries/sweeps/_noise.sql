@@ -11,16 +11,17 @@ with grids as materialized (
 -- For each arm, its total score and the squares left once each case's mean is taken out.
 tallies as materialized (
     select
-        grids.grid, series_key, arms, cases,
-        fsum(case_score) as score_sum,
-        max(abs(case_score)) as largest,
+        grids.grid, series_key, arms, max(cases) as cases,
+        fsum(if(cases is null, null, case_score)) as score_sum,
+        max(if(cases is null, null, abs(case_score))) as largest,
         -- With --missing zero an absent score has no row, so the arms that have one share its square.
         fsum(pow(case_score - case_mean, 2) + (arms - scored) * case_mean * case_mean / scored) as squares
     from {{ ref('_case_scores', using={'_requested': '_entrants'}, by=none, cluster=none) }} as scores
     join grids using (series_key)
-    join {{ ref('_grid_cases') }} as means on means.grid = grids.grid and means.case_key = scores.case_key
+    -- `left` keeps the planner from pairing every arm with every case first, which takes gigabytes.
+    left join {{ ref('_grid_cases') }} as means on means.grid = grids.grid and means.case_key = scores.case_key
     where case_score is not null
-    group by grids.grid, series_key, arms, cases
+    group by grids.grid, series_key, arms
 ),
 
 sums as (
