@@ -1,5 +1,5 @@
 /*
-help = "The review queue without its texts, in order, and in batches of about 40 MB of them."
+help = "The review queue without its texts, in order, and in batches of about 16 MB of them."
 materialize = true
 guards = ["_unknown_direction", "_unranked_cases"]
 
@@ -52,7 +52,7 @@ sampled as (
 )
 {% endif %}
 
-select *, row_number() over so_far as position, cast(floor(sum(text_bytes + 100) over so_far / 40e6) as bigint) as batch
+select *, row_number() over so_far as position, cast(floor(sum(text_bytes + 100) over so_far / 16e6) as bigint) as batch
 from {{ 'sampled' if sample else 'queue' }}
 where kind = coalesce({{ kind }}, kind)
 window so_far as (order by priority, distance desc, case_id rows unbounded preceding)
