@@ -91,8 +91,9 @@ def test_metrics_of_different_definitions_are_compared_side_by_side():
 def test_a_row_with_an_error_is_unscored_unless_its_score_stands():
     stored({"a": [1, 1, 0, 0]}, error=[None, None, "timeout", "timeout"])
     database = stored({"b": [1, 1, 1, 1]})
-    with pytest.raises(EvalsqlError, match=r"2 cases unscored in 'a'.*--errors scored"):
+    with pytest.raises(EvalsqlError, match=r"2 cases unscored in 'a'.*--errors scored") as refusal:
         row(database, "delta")
+    assert "--missing zero" not in str(refusal.value)
     assert row(database, "delta", missing="drop")["delta"] == 0
     assert row(database, "delta", errors="scored")["delta"] == 0.5
     assert database.run("summary", arm="a")["unscored"].to_pylist() == [2]
