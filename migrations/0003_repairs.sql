@@ -142,7 +142,7 @@ select
     arg_max(metric, _ledger.entry) over settings as metric,
     coalesce(
         arg_max(direction, _ledger.entry) over settings,
-        if(coalesce(arg_max(_ledger.metric, _ledger.entry) over settings, 'score') = 'score', 'higher', null)
+        case when coalesce(arg_max(_ledger.metric, _ledger.entry) over settings, 'score') = 'score' then 'higher' end
     ) as direction,
     coalesce(arg_max(dev_dataset, _ledger.entry) over settings, 'dev') as dev_dataset,
     note, subject as entry
@@ -158,7 +158,7 @@ select
     arg_max(metric, _ledger.entry) over settings as metric,
     coalesce(
         arg_max(direction, _ledger.entry) over settings,
-        if(coalesce(arg_max(_ledger.metric, _ledger.entry) over settings, 'score') = 'score', 'higher', null)
+        case when coalesce(arg_max(_ledger.metric, _ledger.entry) over settings, 'score') = 'score' then 'higher' end
     ) as direction,
     coalesce(arg_max(dev_dataset, _ledger.entry) over settings, 'dev') as dev_dataset,
     arg_max(holdout_dataset, _ledger.entry) over settings as holdout_dataset,
@@ -258,10 +258,10 @@ create table _withheld_knobs (
 
 -- What reports read in place of `arms`.
 create view _shown_arms as
-select arms.* replace (if(patch is null, config, json_merge_patch(config, patch)) as config)
+select arms.* replace (case when patch is null then config else json_merge_patch(config, patch) end as config)
 from arms
 left join (
-    select arm, json_group_object(knob.key, if(is_omitted, null, 'sha256:' || left(digest, 12))) as patch
+    select arm, json_group_object(knob.key, case when not is_omitted then 'sha256:' || left(digest, 12) end) as patch
     from arms, json_each(config) as knob
     join _withheld_knobs on digest = sha256(knob.key || '=' || knob.value)
     group by arm

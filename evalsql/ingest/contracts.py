@@ -14,7 +14,7 @@ from evalsql.metrics import fields
 from evalsql.query.catalog import builtin_functions
 from evalsql.query.definitions import OTHER_WAY
 from evalsql.query.functions import called
-from evalsql.query.metric_names import direction_sql, has_lower_word
+from evalsql.query.metric_names import direction_sql, has_word
 from evalsql.readers.read_options import ReadOptions
 from evalsql.readers.staging.loading import write_rows
 from evalsql.text import note
@@ -23,6 +23,7 @@ CONTRACT_FIELDS = ("schema_version", "definition", "unit", "aggregation", *field
 DERIVED_FIELDS = ("population", "rows", "metric", "value")
 # Unless the user declared them, these come from the rows, and go when the rows do.
 OF_ROWS = ("formula", "classes", "positive", "counting", "direction", "range")
+OPPOSITE = {"higher": "lower", "lower": "higher"}
 # Metric to field to value. Under None, what holds for every metric.
 Declared = Mapping[str | None, Mapping[str, str]]
 
@@ -52,13 +53,16 @@ def _parsed(contract: Mapping[str, object]) -> Iterator[tuple[str | None, str, s
 
 
 def refuse_misdirected(options: ReadOptions, declared: Declared, summaries: Sequence[Summary]) -> None:
-    """What is declared must be for a metric that is here, and one direction cannot stand for several."""
+    """What is declared must be for a metric that is here, and one direction cannot stand for unlike ones."""
     metrics = sorted({summary.names.metric for summary in summaries})
     for name in declared:
         if name is not None and name not in metrics:
             derived = f" A metric that is only a formula goes in evalsql.toml, under [metrics.{name}]."
             raise EvalsqlError(f"{unknown('metric', name, metrics)}{derived * ('formula' in declared[name])}")
     if len(metrics) > 1 and (direction := declared.get(None, {}).get("direction")):
+        # A contract is for all that is read with it, so there only a name that says otherwise stands in the way.
+        if "direction" in options.contract and not any(has_word(name, OPPOSITE[direction]) for name in metrics):
+            return
         flag, after = ("--contract", ".direction") if "direction" in options.contract else ("--direction", "")
         raise EvalsqlError(
             f"There are several metrics here: {listing(metrics)}. Say which of them the direction is for, as in "
@@ -113,7 +117,7 @@ def _by_column(incoming: Incoming, summary: Summary) -> dict[str, str]:
     if summary.origin.run or "score" not in table.mapped or "metric" in table.fields or summary.names.metric != "score":
         return {}
     name = table.scores[0].column.name
-    if not has_lower_word(name):
+    if not has_word(name, "lower"):
         return {}
     sql = f"select coalesce({direction_sql('$name', [name])}, 'unknown')"
     for function in called([sql], builtin_functions()):

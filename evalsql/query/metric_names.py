@@ -32,9 +32,9 @@ def direction_sql(name: str, among: Iterable[str] | None = None) -> str:
     return f"direction_by_name({name}, {', '.join(map(literal, patterns))})"
 
 
-def has_lower_word(name: str) -> bool:
+def has_word(name: str, direction: str) -> bool:
     spaced = re.sub("([a-z])([A-Z])", r"\1 \2", name).lower()
-    words = "|".join(_words()["lower"] + _words()["everyday_lower"]).replace("_", "[^a-z]?")
+    words = "|".join(_words()[direction] + _words()[f"everyday_{direction}"]).replace("_", "[^a-z]?")
     return bool(re.search(f"(?<![a-z])({words})(?![a-z])", spaced))
 
 

@@ -4,7 +4,7 @@ import pytest
 
 import evalsql
 
-WIDE = "id,harm,rouge.l\n1,0.5,0.5\n"
+WIDE = "id,harm,recall\n1,0.5,0.5\n"
 FIELDS = "select metric, field, value from contracts order by all"
 
 
@@ -44,8 +44,8 @@ def test_each_metric_can_have_its_own(write, stored):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        ("--score rouge.l --direction lower", "--direction NAME=lower"),
-        ("--score rouge.l --contract direction=lower", "--contract NAME.direction=lower"),
+        ("--score recall --direction lower", "--direction NAME=lower"),
+        ("--score recall --contract direction=lower", "--contract NAME.direction=lower"),
         ("--direction harn=lower", "Did you mean 'harm'"),
         ("--contract harn.unit=percent", "Did you mean 'harm'"),
         ("--contract harm.directon=lower", "Did you mean 'direction'"),
@@ -59,7 +59,7 @@ def test_refusals(ingest, words, message):
 
 
 def test_one_direction_for_several_metrics_is_refused_in_place_too(cli, write):
-    words = "compare a.csv b.csv --score harm --score rouge.l --contract direction=lower"
+    words = "compare a.csv b.csv --score harm --score recall --contract direction=lower"
     write("a.csv", WIDE), write("b.csv", WIDE)
     assert "NAME.direction=lower" in cli(*words.split(), status=2).stderr
 

@@ -212,3 +212,10 @@ def test_rules_for_a_metric_that_the_gate_would_not_test_are_refused():
     with pytest.raises(EvalsqlError, match="once for each"):
         rows(database, "gate")
     assert row(database, "gate", metric="toxicity")["status"] == "pass"
+
+
+def test_a_contracts_direction_is_for_every_metric_unless_a_name_says_otherwise():
+    database = stored({"a": [1, 0]}, metric=["wer", "slips"], contract={"direction": "lower"})
+    assert database.run("summary")["direction"].to_pylist() == ["lower", "lower"]
+    with pytest.raises(EvalsqlError, match=r"NAME\.direction=lower"):
+        stored({"b": [1, 0]}, metric=["wer", "relevancy"], contract={"direction": "lower"})
