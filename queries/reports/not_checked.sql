@@ -23,19 +23,20 @@ checks as (
             ['noise floor', 'no rerun of the baseline was named', '--null-arm RERUN'], null),
         if(one_slice and {{ slice }} is null and {{ by }} is null,
             ['slices', 'the cases are all in one slice', 'evalsql ingest LABELS.csv --into slices'], null),
-        {% if not (costs or default_cost) %}
-        -- Costs that were asked for must work or be refused; stored ones that fall short are only reported.
         case when direction is null then ['cost', 'which way is better is not known', '--direction higher|lower']
         {% if resolved.over_repeats %}
         when true then ['cost', 'costs are weighed over cases, not over repeats', '--cluster none']
         {% elif resolved.aggregate != 'mean' %}
         when true then ['cost', 'costs can only weigh a mean', '{{ '--metric NAME, for a metric that is one' if resolved.formula else '--aggregate mean' }}']
         {% endif %}
+        {% if not (costs or default_cost) %}
+        -- Costs that were asked for must work or be refused; stored ones that fall short are only reported.
         when unpriced is not null then if(has_costs,
             ['cost', 'no cost is stored for ' || unpriced, '--default-cost N'],
             ['cost', 'no slice costs are stored', 'evalsql ingest COSTS.csv --into slice_costs']
-        ) end,
+        )
         {% endif %}
+        end,
         case
             when is_expense(metric) then null
             when not has_outputs then ['changed answers', 'outputs are not stored for both arms', '--map output=COLUMN']

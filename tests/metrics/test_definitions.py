@@ -72,7 +72,7 @@ def test_one_direction_is_refused_for_several_metrics_and_so_is_a_mistyped_name(
         database.compare("a", "b", direction="tones=lower")
     report = database.compare("a", "b", direction={"tone": "higher", "length": "lower"})
     assert [each["finding"] for each in report["overview"]] == ["worse", "better"]
-    assert "significantly worse in length (0.2100 to 0.4900); and better in tone" in str(report)
+    assert "worse in 1. Worse: length (0.2100 to 0.4900). Better: tone" in str(report)
 
 
 def test_metrics_of_different_definitions_are_compared_side_by_side():

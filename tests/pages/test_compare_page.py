@@ -113,7 +113,9 @@ def test_hostile_text_stays_text(visit):
     common = {"slice": HOSTILE, "input": HOSTILE, "expected": HOSTILE, "metric": metric}
     stored({baseline: dict.fromkeys(HOSTILE, 1)}, output=HOSTILE, **common)
     database = stored({candidate: dict.fromkeys(HOSTILE, 0)}, output=HOSTILE[::-1], **common)
-    database.compare(baseline, candidate, default_cost=1).save("page.html")
+    database.compare(baseline, candidate, default_cost=1).save("undirected.html")
+    assert visit("undirected.html").locator("img, b, #injected").count() == 0
+    database.compare(baseline, candidate, default_cost=1, direction="higher").save("page.html")
     page = visit("page.html")
     assert page.title() == f"{candidate} against {baseline}"
     assert page.locator("img, b, #injected").count() == 0
