@@ -79,12 +79,11 @@ class Compiler:
     def _comparisons(self, step: Step, values: Mapping[str, Any]) -> tuple[Rows, list[Definition]]:
         """The rows of `_comparisons`, and what each one's metric means. With no data, those of an earlier session."""
         wanted = values.get("arm"), values.get("dataset"), values.get("metric")
-        is_paired = "_requested" not in step.using or step.using["_requested"].query.name != "_each_arm"
         seen = {
             key: each
             for key, each in self.definitions.seen.items()
             if all(one in (None, other) for one, other in zip(wanted, key, strict=True))
-            and (key[0] is None) == is_paired
+            and (key[0] is None) == _is_paired(step)
         } or {(None, None, wanted[2]): self.definitions.without_data(wanted[2])}
         rows = [dict(zip(("candidate", "dataset", "metric"), key, strict=True)) for key in seen]
         return rows, [each.given(defining(values)) for each in seen.values()]
@@ -95,8 +94,7 @@ class Compiler:
         return Meaning(tuple(definitions), self.definitions.formula, is_derived)
 
     def _resolved(self, step: Step, values: Mapping[str, Any]) -> Resolved:
-        is_paired = "_requested" not in step.using or step.using["_requested"].query.name != "_each_arm"
-        return Resolved(**vars(self._meaning(step, values)), is_paired=is_paired)
+        return Resolved(**vars(self._meaning(step, values)), is_paired=_is_paired(step))
 
     def _list(self, step: Step, values: Mapping[str, Any]) -> Step:
         """The comparisons that a step is about. One that names no pair is about each arm alone."""
@@ -191,7 +189,10 @@ class Compiler:
                 context[name] = Told(self.definitions, self._write)
             elif name in parameters and parameters[name].of_metric:
                 value = values[name] or self._meaning(self._list(step, values), values).declared(name)
-                value = value or "mean" if name == "reduce" else None if value in (NO_CLUSTER, OVER_REPEATS) else value
+                if name == "reduce":
+                    value = value or "mean"
+                elif value in (NO_CLUSTER, OVER_REPEATS):
+                    value = None
                 context[name] = Bound(name, parameters[name].type, value, self._write)
             elif name in parameters and parameters[name].delta and values[name] is not None:
                 context[name] = self._delta(step, values, parameters[name], reads, guards)
@@ -238,6 +239,11 @@ class Compiler:
         name = f"{stem}_{len(self._names)}" if stem in self._names else stem
         self._names.add(name)
         return name
+
+
+def _is_paired(step: Step) -> bool:
+    """Whether its list holds pairs, as against arms that are each read alone."""
+    return "_requested" not in step.using or step.using["_requested"].query.name != "_each_arm"
 
 
 def defining(values: Mapping[str, Any]) -> dict[str, Any]:

@@ -81,11 +81,11 @@ class Definitions:
         """What flags and the project file say."""
         flagged = {name: named.get(metric, named.get(None)) for name, named in self._flags.items()}
         layers: list[tuple[str, Row]] = [("flag", flagged), ("project", self._project.metrics.get(metric or "", {}))]
-        for origin, layer in layers:
-            # Whichever way the scores point, they should rank the positive cases first.
-            if layer.get("aggregate") == "auroc" and _layered(layers).values.get("aggregate") == "auroc":
-                layers.insert(layers.index((origin, layer)) + 1, ("aggregate", {"direction": "higher"}))
-                break
+        told = _layered(layers)
+        if told.values.get("aggregate") != "auroc":
+            return told
+        # Whichever way the scores point, a higher AUROC is better, unless whoever asked for it says otherwise.
+        layers.insert(1 if told.origins["aggregate"] == "flag" else 2, ("aggregate", {"direction": "higher"}))
         return _layered(layers)
 
     def without_data(self, metric: str | None) -> Definition:

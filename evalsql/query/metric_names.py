@@ -16,26 +16,27 @@ def direction_sql(name: str, among: Iterable[str] | None = None) -> str:
     """SQL for the direction of the SQL `name`. If that is known to be `among` some, other words only slow planning."""
     names = None if among is None else " ".join(among).lower()
 
-    def either(*kinds: str) -> str:
-        words = (word for kind in kinds for word in _words()[kind] if names is None or word.split("_")[0] in names)
-        return f"({'|'.join(words).replace('_', '[^a-z]?') or '$^.'})"
-
-    def anywhere(*kinds: str) -> str:
-        return f"(^|[^a-z]){either(*kinds)}([^a-z]|$)"
-
     patterns = (
-        rf"^{either('alone')}\n|{anywhere('higher', 'everyday_higher')}",
-        anywhere("lower", "everyday_lower"),
-        rf"^([^a-z\n]|{either(*KINDS[:-1])})+\n|{anywhere('higher', 'lower')}",
-        rf"^[0-9 ]*-|{anywhere('unclear')}",
+        rf"^{_either(names, 'alone')}\n|{_anywhere(names, 'higher', 'everyday_higher')}",
+        _anywhere(names, "lower", "everyday_lower"),
+        rf"^([^a-z\n]|{_either(names, *KINDS[:-1])})+\n|{_anywhere(names, 'higher', 'lower')}",
+        rf"^[0-9 ]*-|{_anywhere(names, 'unclear')}",
     )
     return f"direction_by_name({name}, {', '.join(map(literal, patterns))})"
 
 
 def has_word(name: str, direction: str) -> bool:
     spaced = re.sub("([a-z])([A-Z])", r"\1 \2", name).lower()
-    words = "|".join(_words()[direction] + _words()[f"everyday_{direction}"]).replace("_", "[^a-z]?")
-    return bool(re.search(f"(?<![a-z])({words})(?![a-z])", spaced))
+    return bool(re.search(_anywhere(None, direction, f"everyday_{direction}"), spaced))
+
+
+def _either(names: str | None, *kinds: str) -> str:
+    words = (word for kind in kinds for word in _words()[kind] if names is None or word.split("_")[0] in names)
+    return f"({'|'.join(words).replace('_', '[^a-z]?') or '$^.'})"
+
+
+def _anywhere(names: str | None, *kinds: str) -> str:
+    return f"(^|[^a-z]){_either(names, *kinds)}([^a-z]|$)"
 
 
 @cache

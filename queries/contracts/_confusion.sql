@@ -26,16 +26,6 @@ with predictions as materialized (
     group by all
 )
 
-select
-    predictions.*, dataset, metric, rows_are_binary,
-    {% if positive %}
-    nullif(label, '') = lower(trim({{ positive }}))
-        or coalesce(try_cast(label as double) = try_cast({{ positive }} as double), false) as actual
-    {% else %}
-    case
-        when label in ('true', 'yes', 'positive') or try_cast(label as double) = 1 then true
-        when label in ('false', 'no', 'negative') or try_cast(label as double) = 0 then false
-    end as actual
-    {% endif %}
+select predictions.*, dataset, metric, rows_are_binary, is_positive(label, {{ positive }}) as actual
 from predictions
 join {{ ref('_comparisons', using={'_requested': '_each_arm'}) }} on candidate_key = series_key
