@@ -98,7 +98,7 @@ class Database:
             campaign: With `into="log"`, the campaign of entries that name none.
             **reading: `arm`, `dataset`, `map`, `score`, `exact_match`, `compute`, `positive`, `reader` and `contract`.
                 Also `direction`, `range`, `unscored`, `errors`, `aggregate`, `formula`, `controls`, `reduce` and
-                `cluster`, each as one value or a dict by metric.
+                `cluster`, each as one value or a dict by metric. `at` and `commit` are the run's time and commit.
         """
         from evalsql.ingest import ingest
 
@@ -217,7 +217,6 @@ def _several(given: Any) -> list[Any]:
 
 def _read_options(reading: dict[str, Any]) -> ReadOptions:
     reading |= {name: tuple(_several(reading.get(name))) for name in ("score", "compute")}
-    if reading.get("positive") is not None:
-        reading["positive"] = str(reading["positive"])
+    reading |= {name: str(reading[name]) for name in ("positive", "at", "commit") if reading.get(name) is not None}
     reading.pop("project", None)
     return ReadOptions(**reading)

@@ -25,6 +25,8 @@ declaring_options = [
     "--arm", help="The arm's name, or a template such as '{model}@{date}'. Default: as the file says, else its stem."
 )
 @click.option("--dataset", help="The eval set or split. Default: what the file says, else 'default'.")
+@click.option("--at", metavar="TIME", help="When the run started. Default: as the file or the name says, else now.")
+@click.option("--commit", help="The commit that was run. Default: as the file says.")
 @click.option("--replace", is_flag=True, help="First drop what the arm holds for these datasets, metrics and tasks.")
 @click.option(
     "--into", type=click.Choice(TARGETS), help="Store costs, slice labels, arms or a ledger instead of results."

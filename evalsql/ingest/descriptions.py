@@ -10,6 +10,7 @@ from duckdb import DuckDBPyConnection
 
 from evalsql.errors import listing
 from evalsql.ingest import run_arms
+from evalsql.ingest.run_times import RunTimes
 from evalsql.ingest.series import Incoming
 from evalsql.ingest.sql_files import statement
 from evalsql.nested_data import to_json
@@ -31,7 +32,7 @@ def record_notes(incoming: Incoming) -> None:
         )
 
 
-def record_arms(incoming: Incoming, *, overwrite: bool) -> None:
+def record_arms(incoming: Incoming, times: RunTimes, *, overwrite: bool) -> None:
     """Give each arm its row. Knobs that are stored already stay, unless `overwrite`."""
     connection = incoming.connection
     stored = stored_arms(connection)
@@ -52,6 +53,7 @@ def record_arms(incoming: Incoming, *, overwrite: bool) -> None:
         old, new = _config(before[name]), _config(tasks)
         described = {knob: value for knob, value in (arms[name].get("config") or {}).items() if old.get(knob) != value}
         arms[name]["config"] = described | new if overwrite else new | described
+    times.apply(arms, overwrite=overwrite)
     save_arms(connection, list(arms.values()))
     if runs:
         write_rows(connection, "create or replace temp table _new_runs as {}", [*runs.values()], like="_task_runs")

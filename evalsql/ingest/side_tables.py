@@ -12,6 +12,7 @@ from evalsql.errors import EvalsqlError, listing
 from evalsql.ingest import descriptions, storing
 from evalsql.ingest.knobs import flattened, knobs_json
 from evalsql.ingest.outcome import Ingested
+from evalsql.ingest.run_times import given_time
 from evalsql.ingest.summaries import refuse_first, shown
 from evalsql.readers.columns import casts
 from evalsql.readers.columns.matching import match_fields, note_taken
@@ -28,7 +29,7 @@ from evalsql.text import note
 FIELDS = {
     "slice_costs": (("slice", "cost"), (), ("slice",)),
     "slices": (("case_id", "slice"), ("dataset",), ("dataset", "case_id")),
-    "arms": (("arm",), ("sweep", "cost_per_1k", "latency_ms", "note"), ("arm",)),
+    "arms": (("arm",), ("sweep", "cost_per_1k", "latency_ms", "note", "started_at", "commit"), ("arm",)),
 }
 NUMBERS = ("cost", "cost_per_1k", "latency_ms")
 
@@ -36,7 +37,9 @@ NUMBERS = ("cost", "cost_per_1k", "latency_ms")
 def store_side_table(database: Path, given: Sequence[Any], options: ReadOptions, into: str, replace: bool) -> Ingested:
     required, optional, key = FIELDS[into]
     of_results = (options.score, options.exact_match, options.compute, options.positive, options.contract)
-    if any((*of_results, options.declared, options.arm)) or (options.dataset and into != "slices"):
+    if any((*of_results, options.declared, options.arm, options.at, options.commit)) or (
+        options.dataset and into != "slices"
+    ):
         raise EvalsqlError(
             f"--into {into} takes none of the options that describe results, such as --arm. Leave them out."
         )
@@ -148,7 +151,12 @@ def _write_arms(connection: DuckDBPyConnection, replace: bool) -> tuple[int, int
         old = stored.get(row["arm"], {})
         fields = {name: row[name] for name in ("arm", *FIELDS["arms"][1]) if row[name] is not None}
         knobs = flattened(row["knobs"])
-        for before, after in ((old, fields), (old.get("config") or {}, knobs)):
+        if "started_at" in fields:
+            time = given_time(fields["started_at"], f"The started_at of '{row['arm']}'")
+            fields |= {"started_at": time.isoformat(" "), "time_from": "given"}
+        # A time that was only inferred gives way without `replace`.
+        settled = old if old.get("time_from") == "given" else old | {"started_at": None, "time_from": None}
+        for before, after in ((settled, fields), (old.get("config") or {}, knobs)):
             for name, value in after.items():
                 if not replace and before.get(name) not in (None, value):
                     raise _conflict(f"arm '{row['arm']}'", name, before[name], value)

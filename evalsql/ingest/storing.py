@@ -14,6 +14,7 @@ from evalsql.ingest import contracts, descriptions, file_arms, homes, run_arms, 
 from evalsql.ingest.memory import sparing_memory
 from evalsql.ingest.outcome import ArmCounts, Ingested
 from evalsql.ingest.progress import status_line
+from evalsql.ingest.run_times import RunTimes
 from evalsql.ingest.series import Incoming
 from evalsql.ingest.sql_files import statement
 from evalsql.ingest.summaries import Summary, count_by, shown, summarise
@@ -44,6 +45,7 @@ def store_results(database: Path, given: Sequence[Any], options: ReadOptions, *,
             note_reading(tables)
             run_arms.name_as_told(summaries, options)
             contracts.refuse_misdirected(options, contract, summaries)
+        times = RunTimes(summaries, options)
         origins = [origin for table in tables for origin in table.origins]
         digests = {file: digest(file) for file in {summary.origin.file for summary in summaries}}
         say(f"Storing {counted(sum(summary.counts.row_count for summary in summaries), 'row')}")
@@ -60,7 +62,7 @@ def store_results(database: Path, given: Sequence[Any], options: ReadOptions, *,
                 incoming = Incoming(staging, summaries)
                 added, dropped = _store_rows(incoming, replace=replace)
                 contracts.record_contracts(incoming, contract, replace=replace)
-                descriptions.record_arms(incoming, overwrite=replace)
+                descriptions.record_arms(incoming, times, overwrite=replace)
                 figures = totals.record_totals(incoming, origins, replace=replace)
                 descriptions.record_notes(incoming)
                 record_sources(connection, _source_rows(added, digests))

@@ -69,6 +69,8 @@ class Run:
     # Runs of one model that share a task and differ in run id are different arms.
     run_id: str | None = None
     dataset: str | None = None
+    # Of the code that ran. The run's time is read from `run_id`.
+    commit: str | None = None
     # By metric, where one has a dataset apart from the run's.
     datasets: dict[str, str] = field(default_factory=dict)
     other_homes: dict[str, Home] = field(default_factory=dict)

@@ -38,6 +38,9 @@ class ReadOptions:
     positive: str | None = None
     reader: str | None = None
     contract: Mapping[str, str] = field(default_factory=dict)
+    # When the run started, and its commit.
+    at: str | None = None
+    commit: str | None = None
     # A field that defines metrics, to its value for each. Under None, for all.
     declared: Mapping[str, Mapping[str | None, str]] = field(default_factory=dict)
     # Flags that are a query's parameters too. They count only if files are read.

@@ -15,6 +15,7 @@ from evalsql import store
 from evalsql.errors import EvalsqlError, listing
 from evalsql.ingest import contracts, descriptions, file_arms, homes, run_arms, series, totals
 from evalsql.ingest.progress import status_line
+from evalsql.ingest.run_times import RunTimes
 from evalsql.ingest.summaries import Summary, summarise
 from evalsql.query.engine import Engine
 from evalsql.query.project import find_project
@@ -103,7 +104,7 @@ def mount(
             if options.dataset is None:
                 homes.join_other_arms(summaries, connection)
             incoming = series.Incoming(staging, summaries)
-            _show(incoming, contract, has_store and with_stored)
+            _show(incoming, contract, RunTimes(summaries, options), has_store and with_stored)
             tables = incoming.tables
             totals.record_totals(incoming, [origin for table in tables for origin in table.origins])
             files = dict.fromkeys(file for table in tables for file in table.scanned_paths)
@@ -165,11 +166,11 @@ def _possible_names(side: Any, summaries: Sequence[Summary]) -> list[str]:
     return [stated[0] if stated else stem, *file_arms.tails(path.parent / stem), path.name]
 
 
-def _show(incoming: series.Incoming, contract: contracts.Declared, with_stored: bool) -> None:
+def _show(incoming: series.Incoming, contract: contracts.Declared, times: RunTimes, with_stored: bool) -> None:
     connection = incoming.connection
     incoming.record(incoming.counts, incoming.check())
     contracts.record_contracts(incoming, contract)
-    descriptions.record_arms(incoming, overwrite=True)
+    descriptions.record_arms(incoming, times, overwrite=True)
     # Numbering the ids would cost more than it saves.
     rows = [
         f"select series_key, case_id as case_key, {series.COLUMNS}, "

@@ -75,6 +75,13 @@ def of_judge(value: Any) -> Any:
     return portable({key: item for key, item in kept.items() if not _LOCAL_HOST.fullmatch(str(item))})
 
 
+def commit(logged: object) -> str | None:
+    """A git hash, alone, in an object's `commit`, or at the end of what `git describe` prints."""
+    text = logged.get("commit") if isinstance(logged, dict) else logged
+    found = re.search(r"(?:^|-g)([0-9a-f]{7,64})$", text) if isinstance(text, str) else None
+    return found[1] if found else None
+
+
 def arm_name(name: object) -> str:
     """A model's id, path or URL, a command line or a prompt, as a name to show."""
     short = re.sub(r"\?\w+=\S+", "", masked(portable(str(name)).rstrip("/\\")))

@@ -60,6 +60,7 @@ def _run(path: Path, log: dict[str, Any], samples: list[Sample], scores: Scores,
             defined[name], scores.scorer_of[name] = definition, scores.scorer_of[metric]
     run_id = inspect_scores.run_id(spec["created"], spec.get("task_id"))
     run = scores.run(settings.arm_name(spec["model"]), run_id, samples, list(defined))
+    run.commit = settings.commit(spec.get("revision"))
     run.notes += filter(None, regraded)
     for metric, definition in defined.items():
         scorer, headline = scores.scorer_of[metric], definition.headline

@@ -26,6 +26,7 @@ class Task:
     arm: str
     name: str | None = None
     run_id: str | None = None
+    commit: str | None = None
     # Objects of settings, as the harness wrote them.
     of_model: list[Any] = field(default_factory=list)
     of_task: list[Any] = field(default_factory=list)
@@ -104,6 +105,7 @@ def _task(
         arm=settings.arm_name(model_name or spelled or run.get("model") or "model"),
         name=name,
         run_id=time or (f"{datetime.fromtimestamp(date, UTC):%Y-%m-%dT%H-%M-%S.%f}" if date else None),
+        commit=settings.commit(results.get("git_hash")),
         of_model=[
             {"backend": run.get("model"), "model_name": None if model_name in model.values() else model_name},
             model,

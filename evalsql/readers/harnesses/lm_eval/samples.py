@@ -52,7 +52,7 @@ class _Samples:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.task = describe(path)
-        self.run = Run(self.task.arm, self._rows(), self.task.run_id)
+        self.run = Run(self.task.arm, self._rows(), self.task.run_id, commit=self.task.commit)
         settings.configure(self.run, self.task.name, self.task.of_model, self.task.of_task)
         self.occurrences: Counter[str] = Counter()
         self.metrics: dict[tuple[str, str], Metric] = {}
