@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 from evalsql.errors import EvalsqlError
 from evalsql.location import DEFAULT_DATABASE, Location
 from evalsql.metrics.fields import FIELDS, by_metric
+from evalsql.query.ad_hoc import frames_and_values
 from evalsql.query.answer import Answer
 from evalsql.query.catalog import Catalog
 from evalsql.query.compiler import Compiler
@@ -94,7 +95,8 @@ class Database:
         Args:
             source: One of those, or a list of them.
             replace: First drop what the arm holds for the datasets and metrics in this call.
-            into: `slice_costs`, `slices`, `arms` or `log`, to store that instead of results.
+            into: `slice_costs`, `slices`, `arms` or `log`, to store that instead of results. Any other name makes a
+                table of your own.
             campaign: With `into="log"`, the campaign of entries that name none.
             **reading: `arm`, `dataset`, `map`, `score`, `exact_match`, `compute`, `positive`, `reader` and `contract`.
                 Also `direction`, `range`, `unscored`, `errors`, `aggregate`, `formula`, `controls`, `reduce` and
@@ -105,7 +107,7 @@ class Database:
         told = {name: reading.pop(name, None) for name in FIELDS}
         declared = {name: by_metric(name, value) for name, value in told.items() if value is not None and value != ()}
         options = _read_options(reading | {"declared": declared})
-        options = options if into else find_project().reading(options)
+        options = options if into is not None else find_project().reading(options)
         return ingest(self.path, _several(source), options, replace=replace, into=into, campaign=campaign)
 
     def init(self) -> Path:
@@ -120,15 +122,29 @@ class Database:
 
         return remove(self.path, arm)
 
+    def remove_table(self, name: str) -> int:
+        """Remove a table of your own, and return how many rows it had."""
+        from evalsql.ingest import remove_table
+
+        return remove_table(self.path, name)
+
     def run(self, query: PathLike, /, **parameters: Any) -> "pyarrow.Table":
         """The rows of a named query or a .sql file. A check's verdict is in its `status` column."""
         with self.answer(query, parameters) as answer:
             return answer.to_arrow()
 
-    def sql(self, sql: str, /) -> "pyarrow.Table":
-        """The rows of one ad hoc SELECT."""
-        with self.session(needs_database=self.needs_database(sql)) as session:
-            return session.ad_hoc(sql).to_arrow()
+    def sql(self, sql: str, params: Mapping[str, Any] | Sequence[Any] = (), /, **named: Any) -> "pyarrow.Table":
+        """The rows of one ad hoc SELECT.
+
+        Args:
+            sql: It reads a value as `$name` or `?`, and a data frame as a table called `name`.
+            params: A dict of those, or a list with a value for each `?`.
+            **named: More of them.
+        """
+        tables, frames, values = frames_and_values(params, named)
+        needs_database = self.needs_database(sql)
+        with open_session(self.location, self.catalog(), tables, frames, needs_database=needs_database) as session:
+            return session.ad_hoc(sql, values).to_arrow()
 
     def queries(self) -> "pyarrow.Table":
         """The named queries: `name`, `origin` and `help`."""

@@ -8,6 +8,7 @@ from typing import Any
 
 from evalsql.errors import EvalsqlError, listing
 from evalsql.location import Location
+from evalsql.query import ad_hoc
 from evalsql.query.answer import Answer
 from evalsql.query.arm_notes import refuse_bare_figure, tell_stored
 from evalsql.query.catalog import Catalog, Step
@@ -17,7 +18,6 @@ from evalsql.query.functions import called
 from evalsql.query.origin import Origin
 from evalsql.query.parameters import Parameter
 from evalsql.query.running import RunningCompiler, ShowingCompiler
-from evalsql.query.statements import single_select
 from evalsql.sources import Request, sides_among, source_for
 from evalsql.text import collecting_notes, note
 
@@ -60,12 +60,13 @@ class Session:
     def rows(self, step: Step) -> list[dict[str, Any]]:
         return self._compiler.rows(step, self.values)
 
-    def ad_hoc(self, sql: str) -> Answer:
+    def ad_hoc(self, sql: str, values: Mapping[str, Any] | None = None) -> Answer:
+        """The session's own values are data frames, which the SQL reads by their names."""
         with explained("The SQL"):
             functions = called([sql], self.origin.catalog.functions)
-            return Answer(
-                self.engine.ad_hoc(f"select * from (\n{single_select(sql)}\n)", functions), notes=self.notes()
-            )
+            statement = ad_hoc.statement(sql, self.values, values or {})
+            self.engine.placeholders.values.update(values or {})
+            return Answer(self.engine.ad_hoc(statement, functions), notes=self.notes())
 
 
 @contextmanager

@@ -9,7 +9,7 @@ import click
 import evalsql
 from evalsql.cli.options import database_option
 from evalsql.cli.reading import reading_options, take_read_options
-from evalsql.ingest import TARGETS, count_rows
+from evalsql.ingest import count_rows
 from evalsql.metrics.fields import FIELDS
 from evalsql.text import counted, one_line, printable
 
@@ -29,7 +29,9 @@ declaring_options = [
 @click.option("--commit", help="The commit that was run. Default: as the file says.")
 @click.option("--replace", is_flag=True, help="First drop what the arm holds for these datasets, metrics and tasks.")
 @click.option(
-    "--into", type=click.Choice(TARGETS), help="Store costs, slice labels, arms or a ledger instead of results."
+    "--into",
+    metavar="NAME",
+    help="Instead of results: slice_costs, slices, arms, log, or any other name for a table of your own.",
 )
 @click.option("--campaign", help="With --into log: the campaign of records that name none.")
 @database_option
@@ -45,17 +47,18 @@ def ingest_command(paths: tuple[str, ...], db: Path | None, **values: Any) -> No
 
 @click.command("rm")
 @click.argument("arm")
+@click.option("--table", is_flag=True, help="Remove the table of your own with this name, instead of an arm.")
 @click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 @database_option
-def rm_command(arm: str, yes: bool, db: Path | None) -> None:
-    """Remove an arm, with its results, contracts and configuration."""
+def rm_command(arm: str, table: bool, yes: bool, db: Path | None) -> None:
+    """Remove an arm, with its results, contracts and configuration, or a table of your own."""
     database = evalsql.connect(db)
     if not yes:
-        question = (
-            f"Remove '{one_line(arm)}' and its {counted(count_rows(database.path, arm), 'row')} from {database.path}?"
-        )
+        rows = count_rows(database.path, arm, is_table=table)
+        question = f"Remove '{one_line(arm)}' and its {counted(rows, 'row')} from {database.path}?"
         try:
             click.confirm(question, abort=True, err=True)
         except click.Abort:
             raise evalsql.EvalsqlError("Nothing was removed. To remove without being asked, add --yes.") from None
-    click.echo(f"Removed '{one_line(arm)}': {counted(database.remove(arm), 'row')}.")
+    rows = database.remove_table(arm) if table else database.remove(arm)
+    click.echo(f"Removed '{one_line(arm)}': {counted(rows, 'row')}.")

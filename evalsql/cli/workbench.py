@@ -1,11 +1,12 @@
 """new and check."""
 
 import shlex
+from pathlib import Path
 
 import click
 
 from evalsql.cli import completion
-from evalsql.cli.options import queries_option
+from evalsql.cli.options import database_option, queries_option
 from evalsql.query.catalog import builtin_functions
 from evalsql.query.project import NAME
 from evalsql.text import counted, printable
@@ -32,11 +33,12 @@ def new_command(name: str, like: str | None, queries: str) -> None:
 @click.command("check", params=[queries_option()])
 @click.argument("names", nargs=-1, metavar="[NAME|FILE.sql]...", shell_complete=completion.queries)
 @click.option("--spark", is_flag=True, help="Also report SQL that will not translate to Spark.")
-def check_command(names: tuple[str, ...], queries: tuple[str, ...], spark: bool) -> None:
+@database_option
+def check_command(names: tuple[str, ...], queries: tuple[str, ...], spark: bool, db: Path | None) -> None:
     """Lint your queries and run their data tests. It needs no database, and exits 1 on any fault."""
     from evalsql.workbench import check
 
-    checked = check(names, queries=queries, spark=spark)
+    checked = check(names, queries=queries, spark=spark, db=db)
     for fault in checked.faults:
         click.echo(printable(str(fault)))
     click.echo(

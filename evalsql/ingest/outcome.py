@@ -32,11 +32,14 @@ class Ingested:
     dropped: int = 0
     arms: dict[str, ArmCounts] = field(default_factory=dict)
     into: str | None = None
+    # Those of a table of the analyst's, with their types.
+    columns: dict[str, str] = field(default_factory=dict)
 
     def __str__(self) -> str:
         if self.into:
             dropped = f", {self.dropped:,} dropped first" if self.dropped else ""
-            return f"{self.into}: {counted(self.added, 'row')} added{dropped}."
+            typed = one_line(", ".join(f"{name} {kind.lower()}" for name, kind in self.columns.items()))
+            return f"{self.into}: {counted(self.added, 'row')} added{dropped}{typed and f' ({typed})'}."
         lines = [f"{one_line(arm)}: {counts}" for arm, counts in list(self.arms.items())[:ARMS_LISTED]]
         if len(self.arms) > ARMS_LISTED:
             lines.append(f"... and {counted(len(self.arms) - ARMS_LISTED, 'more arm')}")

@@ -158,7 +158,7 @@ class Engine:
 
     def ad_hoc(self, sql: str, functions: Sequence[Function] = ()) -> duckdb.DuckDBPyRelation:
         self.define(functions)
-        return self.connection.sql(sql)
+        return self.connection.sql(sql, params=self.placeholders.values or None)
 
     def rows(self, relation: Relation) -> list[dict[str, Any]]:
         """All rows of a small relation, computed once."""

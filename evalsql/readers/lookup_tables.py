@@ -1,18 +1,19 @@
 """Tables that describe results instead of holding them, such as a file of costs given to a query."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from evalsql.errors import EvalsqlError
+from evalsql.errors import EvalsqlError, unknown
 from evalsql.readers.case_fields import VERBATIM
 from evalsql.readers.columns import casts
 from evalsql.readers.columns.vocabulary import Vocabulary
 from evalsql.readers.files.finding import TABLE_SUFFIX, expand_to
 from evalsql.readers.formats.any_format import read_tables
 from evalsql.readers.staging.loading import Staging
-from evalsql.readers.staging.staged_table import Column, StagedTable
+from evalsql.readers.staging.staged_table import Column, StagedTable, snake_case
 from evalsql.sqltext import identifier
 
 # Enough to find the header of the tables that built-in queries take.
@@ -26,6 +27,15 @@ TYPE_OF_CELLS = """
         when bool_and(regexp_full_match(cell, 'WHOLE([.][0-9]+)?([eE](-[0-9]|[-+])?[0-9]{1,2})?')) then 'double'
     end
 """.replace("WHOLE", "-?(0|[1-9][0-9]{0,17})")
+# Only the ISO spellings, since 01/02/2026 can be read two ways.
+TYPE_OF_DATES = """
+    select case
+        when bool_or(try_cast(cell as timestamptz) is null) then null
+        when bool_and(regexp_full_match(cell, 'DAY')) then 'date'
+        when bool_and(regexp_full_match(cell, 'DAY(TIME)?')) then 'timestamp'
+        when bool_and(regexp_full_match(cell, 'DAYTIME(Z|[-+][0-9]{2}(:?[0-9]{2})?)')) then 'timestamptz'
+    end
+""".replace("DAY", "[0-9]{4}-[0-9]{2}-[0-9]{2}").replace("TIME", "[ T][0-9]{2}:[0-9]{2}(:[0-9]{2}([.][0-9]{1,6})?)?")
 
 
 def read_lookups(staging: Staging, given: Sequence[Any], vocabulary: Vocabulary) -> list[StagedTable]:
@@ -37,17 +47,51 @@ def read_lookups(staging: Staging, given: Sequence[Any], vocabulary: Vocabulary)
     return read_tables(staging, files, vocabulary)
 
 
-def read_table(connection: DuckDBPyConnection, given: Any, name: str) -> None:
-    """Load a small table as the temporary table `name`, with snake_case headers. Ids and names are text."""
+def read_table(
+    connection: DuckDBPyConnection,
+    given: Any,
+    name: str,
+    *,
+    renamed: Mapping[str, str] | None = None,
+    with_dates: bool = False,
+) -> None:
+    """Load a small table as the temporary table `name`, with snake_case headers. Ids and names are text.
+
+    `renamed` gives the column that each new name is for.
+    """
     with Staging(connection) as staging:
         selects = []
-        for table in read_lookups(staging, [given], ANY_TABLE):
+        for table in read_lookups(staging, given if isinstance(given, list) else [given], ANY_TABLE):
+            table.columns = _renamed(table.columns, renamed or {})
             texts = canonical_texts(table, [column for column in table.columns if column.key])
             if len({column.key for column in texts}) < len(texts) or not texts:
                 raise EvalsqlError(f"{table.name} needs a different name for each column. Correct its header.")
-            listed = (f"{_typed(table, each, text)} as {identifier(each.key)}" for each, text in texts.items())
+            typed = {each: _typed(table, each, text) for each, text in texts.items()}
+            if with_dates:
+                typed = {each: _dated(table, each, sql) for each, sql in typed.items()}
+            listed = (f"{sql} as {identifier(each.key)}" for each, sql in typed.items())
             selects.append(f"select {', '.join(listed)} from {table.relation}")
         connection.execute(f"create or replace temp table {identifier(name)} as {' union all by name '.join(selects)}")
+
+
+def _renamed(columns: Sequence[Column], renamed: Mapping[str, str]) -> list[Column]:
+    names = {snake_case(old): new for new, old in renamed.items()}
+    for old in names.keys() - {column.key for column in columns}:
+        raise unknown("column", old, [column.key for column in columns])
+    return [replace(column, name=names.get(column.key, column.name)) for column in columns]
+
+
+def _dated(table: StagedTable, column: Column, sql: str) -> str:
+    """Text that spells dates, from a format that has no type for them. A time with a zone becomes UTC."""
+    if column.key in VERBATIM or ANY_TABLE.is_text(column.name) or not (table.is_typed or column.is_json):
+        return sql
+    cell = f"if({casts.one_of(f'lower(({sql})::varchar)', casts.ABSENT)}, null, ({sql})::varchar)"
+    [(kind,)] = table.fetch(
+        f"{TYPE_OF_DATES} from (select {cell} as cell from {table.relation}) where cell is not null"
+    )
+    if kind == "timestamptz":
+        return f"make_timestamp(epoch_us(cast({cell} as timestamptz)))"
+    return f"cast({cell} as {kind})" if kind else sql
 
 
 def type_of_cells(table: StagedTable, cell: str) -> str | None:

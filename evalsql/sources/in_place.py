@@ -26,6 +26,7 @@ from evalsql.readers.result_tables import compute_metrics, note_reading, read_re
 from evalsql.readers.staging.loading import Staging
 from evalsql.sources.protocol import Opened, Request
 from evalsql.sqltext import identifier
+from evalsql.store.own_tables import own_tables
 from evalsql.text import note
 
 # What describes stored results, and so must not be seen beside files that stand in for them.
@@ -79,7 +80,7 @@ def mount(
 ) -> Iterator[Mounted]:
     """An in-memory store whose results are `sources`, and one more arm for each of `sides`.
 
-    Costs, slice labels and arms come from `database`, if any. With no sources, `with_stored` keeps its results too.
+    The other tables come from `database`, if any. With no sources, `with_stored` keeps its results too.
     """
     with_stored = with_stored and not sources
     contract = contracts.checked_contract(options)
@@ -132,6 +133,7 @@ def _borrow_tables(connection: DuckDBPyConnection, with_stored: bool) -> None:
         table = identifier(name)
         viewed = f"drop table memory.{table}; create view memory.{table} as from store.{table}"
         script.append(f"insert into memory.{table} from store.{table}" if name in EXTENDED else viewed)
+    script += [f"create view memory.{name} as from store.{name}" for name in map(identifier, own_tables(connection))]
     connection.execute("; ".join(script))
 
 

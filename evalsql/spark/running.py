@@ -45,7 +45,7 @@ class SparkEngine(Engine):
         if not scans(sql):
             return super().ad_hoc(sql, functions)
         self.define(functions)
-        answer = self._empty_table(sql, {})
+        answer = self._empty_table(sql, self.placeholders.values)
         with self._cluster.explained("The SQL"):
             self._fill(answer, self._frame(sql, (), functions, builtin=False))
         return self.connection.table(answer)

@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,8 +17,8 @@ TABLES = "select schema_name, table_name from duckdb_tables() where database_nam
 VERSION = "select rtrim(tags['storage_version'], '+') from duckdb_databases() where database_name = 'store'"
 
 
-def rewrite(connection: DuckDBPyConnection, path: Path, kept: Mapping[str, str]) -> None:
-    """Keep the rows that meet their table's condition, and the results of the series kept.
+def rewrite(connection: DuckDBPyConnection, path: Path, kept: Mapping[str, str], without: str | None = None) -> None:
+    """Keep the rows that meet their table's condition, and the results of the series kept. Drop the table `without`.
 
     The caller holds the file. Until the copy takes its name, nothing has changed.
     """
@@ -29,7 +29,7 @@ def rewrite(connection: DuckDBPyConnection, path: Path, kept: Mapping[str, str])
     draft = _draft(path)
     try:
         with database_files.log_folder(draft):
-            _copy(connection, draft, kept)
+            _copy(connection, draft, kept, without)
         _copy_access(path, draft)
         if os.name == "nt":  # Windows cannot replace an open file.
             connection.execute("use memory; detach store")
@@ -48,17 +48,24 @@ def _draft(path: Path) -> Path:
     return database_files.beside(path, "new") / "draft.duckdb"
 
 
-def _copy(connection: DuckDBPyConnection, draft: Path, kept: Mapping[str, str]) -> None:
+def _copy(connection: DuckDBPyConnection, draft: Path, kept: Mapping[str, str], without: str | None) -> None:
     [(version,)] = connection.execute(VERSION).fetchall()
     script = ["copy from database store to draft (schema)"]
     for schema, name in connection.execute(TABLES).fetchall():
         table = f"{identifier(schema)}.{identifier(name)}"
-        if (schema, name) != ("main", "_results"):
+        if (schema, name) == ("main", without):
+            script.append(f"drop table draft.{table}")
+        elif (schema, name) != ("main", "_results"):
             condition = kept.get(name, "true") if schema == "main" else "true"
             script.append(f"insert into draft.{table} from store.{table} where {condition}")
+    fill(connection, draft, version, script, kept.get("_series", "true"))
+
+
+def fill(connection: DuckDBPyConnection, draft: Path, version: str, script: Sequence[str], series: str) -> None:
+    """Run the script with the file attached as `draft`, then copy the results of the series that meet the condition."""
     # Series of long texts are written fewer rows at a time, which is fixed while a file is attached.
     keys = defaultdict(list)
-    widths = f"select series_key, text_bytes // greatest(row_count, 1) from store._series where {kept['_series']}"
+    widths = f"select series_key, text_bytes // greatest(row_count, 1) from store._series where {series}"
     for key, width in connection.execute(widths).fetchall():
         keys[rows_within(WRITTEN_BYTES, 1 << width.bit_length())].append(key)
     scripts = [(ROW_GROUP, "; ".join(script))] + [

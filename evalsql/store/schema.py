@@ -1,6 +1,7 @@
 """Numbered migrations, and the ledger that says which of them a database has had."""
 
 import re
+from functools import cache
 from pathlib import Path
 
 import duckdb
@@ -19,9 +20,15 @@ def migrations() -> list[Path]:
     return sorted(MIGRATIONS.glob("[0-9]*.sql"))
 
 
-def names_a_table(sql: str) -> bool:
+@cache
+def names() -> frozenset[str]:
+    """Of our tables and views."""
     script = "".join(migration.read_text(encoding="utf-8") for migration in migrations())
-    return not set(re.findall(r"create (?:table|view) (\w+)", script)).isdisjoint(re.findall(r"\w+", sql.lower()))
+    return frozenset(re.findall(r"create (?:or replace )?(?:table|view) (\w+)", script))
+
+
+def names_a_table(sql: str) -> bool:
+    return not names().isdisjoint(re.findall(r"\w+", sql.lower()))
 
 
 def pending(connection: DuckDBPyConnection, path: Path) -> list[Path]:

@@ -1,6 +1,7 @@
 """Binding rendered SQL against the real schema, with no rows. DuckDB has the last word on what exists."""
 
 import re
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import duckdb
@@ -14,9 +15,12 @@ from evalsql.query.files import QueryFileError
 from evalsql.query.lines import file_line
 from evalsql.query.relations import Relation
 from evalsql.query.statements import brief, error_line
+from evalsql.sqltext import identifier
+from evalsql.store.own_tables import Columns
 from evalsql.workbench.branches import SAMPLE
 
 GIVEN_TABLE = "given_table_of_unknown_columns"
+NO_TABLE = "Table with name"
 WRITES = (exp.Insert, exp.Update, exp.Delete, exp.Merge, exp.Copy)
 # Any other error comes from computing with a made-up value.
 FAULTS = (duckdb.BinderException, duckdb.CatalogException, duckdb.ParserException, duckdb.PermissionException)
@@ -29,7 +33,11 @@ class NeedsData(EvalsqlError):
 class Binder:
     """Stands in for the engine: it binds each step instead of running it, and refuses nothing."""
 
-    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
+    def __init__(
+        self, connection: duckdb.DuckDBPyConnection, own_tables: Callable[[], Mapping[str, Columns]] = dict
+    ) -> None:
+        """`own_tables` is called only once a query names a table that is not ours."""
+        self._own_tables: Callable[[], Mapping[str, Columns]] | None = own_tables
         self.placeholders = Placeholders()
         self._connection = connection
         self._columns: dict[Relation, list[str]] = {}
@@ -64,7 +72,16 @@ class Binder:
                 raise QueryFileError(relation.query.path, problem, _line_of(relation.sql, unbound[0], "?"))
             return self._connection.execute(sql, {name: self.placeholders.values[name] for name in used}).fetchall()
         except duckdb.Error as error:
+            if NO_TABLE in str(error) and self._add_own_tables():
+                return self._execute(relation, before, after)
             raise _fault(relation, sql, error) from None
+
+    def _add_own_tables(self) -> bool:
+        find, self._own_tables = self._own_tables, None
+        for name, columns in find().items() if find else ():
+            listed = ", ".join(f"{identifier(column)} {kind}" for column, kind in columns.items())
+            self._connection.execute(f"create table {identifier(name)} ({listed})")
+        return find is not None
 
 
 def _fault(relation: Relation, statement: str, error: duckdb.Error) -> Exception:
@@ -74,6 +91,8 @@ def _fault(relation: Relation, statement: str, error: duckdb.Error) -> Exception
         return QueryFileError(path, problem, _line_of(relation.sql, write.key))
     if isinstance(error, duckdb.PermissionException):
         message = f"A query reads only the database and its parameters of type table. {message}"
+    elif NO_TABLE in message and SAMPLE not in message:
+        message += " A table of your own must be in the database, or be given to a test."
     elif SAMPLE in message or not isinstance(error, FAULTS):
         return NeedsData("it depends on a parameter's value")
     elif isinstance(error, duckdb.BinderException) and (reason := _open_columns(relation)):

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from evalsql import store
+from evalsql.database import connect
 from evalsql.errors import EvalsqlError
 from evalsql.output import charts, layouts
 from evalsql.query.catalog import Catalog, builtin_functions, files_in
@@ -19,6 +20,7 @@ from evalsql.text import aside
 from evalsql.workbench import datatests
 from evalsql.workbench.binding import Binder
 from evalsql.workbench.given import Scratch
+from evalsql.workbench.known_tables import known_tables
 from evalsql.workbench.linting import Linter
 
 
@@ -30,7 +32,9 @@ class Checked:
     faults: list[QueryFileError] = field(default_factory=list)
 
 
-def check(names: Sequence[str] = (), *, queries: Iterable[str | Path] = (), spark: bool = False) -> Checked:
+def check(
+    names: Sequence[str] = (), *, queries: Iterable[str | Path] = (), spark: bool = False, db: str | Path | None = None
+) -> Checked:
     """Check these queries or .sql files. With no names: every query of your own or, if there is none, the built-ins."""
     # A test says all that it needs, so the project's defaults are checked and then set aside.
     catalog = Catalog(queries)
@@ -44,8 +48,9 @@ def check(names: Sequence[str] = (), *, queries: Iterable[str | Path] = (), spar
     if not (names or catalog.own_files or catalog.own_functions):
         aside("There is no query of yours in ./queries, EVALSQL_PATH or --queries. Checking the built-in ones.")
     with store.empty() as connection, tempfile.TemporaryDirectory() as folder, _without_notes():
-        binder = Binder(connection)
-        linter, scratch = Linter(catalog, binder, spark=spark), Scratch(Path(folder))
+        scratch = Scratch(Path(folder))
+        binder = Binder(connection, lambda: known_tables(connect(db).path, catalog, list(names), scratch))
+        linter = Linter(catalog, binder, spark=spark)
         for function in () if names else catalog.own_functions.values():
             with _collected(checked.faults, function.path):
                 binder.define(called([function.signature], catalog.functions))

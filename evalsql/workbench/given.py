@@ -6,11 +6,12 @@ from itertools import count
 from pathlib import Path
 
 from evalsql import store
-from evalsql.errors import EvalsqlError, unknown
+from evalsql.errors import EvalsqlError, near_matches, unknown
 from evalsql.ingest import ingest
 from evalsql.query.engine import explained
 from evalsql.readers.read_options import ReadOptions
 from evalsql.sqltext import identifier
+from evalsql.store import schema
 from evalsql.workbench.rows import Table
 
 # In the order they are stored: the later ones describe the results.
@@ -40,7 +41,12 @@ class Scratch:
 
     def _build(self, given: Mapping[str, str]) -> Path:
         path = next(self._paths).with_suffix(".duckdb")
-        for name in filter(given.__contains__, INGESTED):
+        own = [name for name in given if name not in (*INGESTED, *schema.names())]
+        for name in own:
+            # Otherwise a slip would make a table that nothing reads, and the test would run on no rows.
+            if near_matches(name, INGESTED):
+                raise unknown("table", name, INGESTED)
+        for name in [*filter(given.__contains__, INGESTED), *own]:
             if name == "results":
                 source = self._csv(_with_copies(Table.parse(given[name])))
             else:
@@ -49,7 +55,7 @@ class Scratch:
                 ingest(path, [source], ReadOptions(), into=None if name == "results" else name)
             except EvalsqlError as error:
                 raise EvalsqlError(str(error).replace(str(source), f"given.{name}")) from None
-        inserted = {name: Table.parse(text) for name, text in given.items() if name not in INGESTED}
+        inserted = {name: Table.parse(text) for name, text in given.items() if name not in (*INGESTED, *own)}
         if inserted or not path.exists():
             _insert(path, inserted)
         return path
