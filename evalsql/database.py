@@ -98,7 +98,8 @@ class Database:
             into: `slice_costs`, `slices`, `arms` or `log`, to store that instead of results. Any other name makes a
                 table of your own.
             campaign: With `into="log"`, the campaign of entries that name none.
-            **reading: `arm`, `dataset`, `map`, `score`, `exact_match`, `compute`, `positive`, `reader` and `contract`.
+            **reading: `arm`, `dataset`, `map`, `score`, `exact_match`, `compute`, `positive`, `reader`, `encoding`
+                and `contract`.
                 Also `direction`, `range`, `unscored`, `errors`, `aggregate`, `formula`, `controls`, `reduce` and
                 `cluster`, each as one value or a dict by metric. `at` and `commit` are the run's time and commit.
         """

@@ -18,6 +18,7 @@ reading_options = [
         ["--score"], multiple=True, metavar="COLUMN", help="A column that is a metric of its own. Repeatable."
     ),
     click.Option(["--reader"], metavar="NAME", help="The files' format, if it is not recognised."),
+    click.Option(["--encoding"], metavar="NAME", help="A table's encoding, such as cp1250, if it is misjudged."),
     click.Option(["--exact-match"], is_flag=True, help="Score 1 where output equals expected, literally, else 0."),
     click.Option(
         ["--compute"],
@@ -48,6 +49,7 @@ def take_read_options(values: dict[str, Any]) -> ReadOptions:
         map=_pairs("--map", values.pop("map")),
         score=tuple(values.pop("score")),
         reader=values.pop("reader"),
+        encoding=values.pop("encoding"),
         exact_match=values.pop("exact_match"),
         contract=_pairs("--contract", values.pop("contract")),
     )

@@ -45,7 +45,7 @@ def store_side_table(database: Path, given: Sequence[Any], options: ReadOptions,
         )
     vocabulary = Vocabulary(required, optional, checked_map(options.map, (*required, *optional)))
     with store.in_memory() as connection, Staging(connection) as staging:
-        tables = read_lookups(staging, given, vocabulary)
+        tables = read_lookups(staging, given, vocabulary, options.encoding)
         selects = [_select(number, table, vocabulary, into, options) for number, table in enumerate(tables)]
         connection.execute(f"create temp table _given as {' union all '.join(selects)}")
         _refuse_duplicates(staging, tables, key)

@@ -96,6 +96,7 @@ def _data_flags(location: Location, reads_files: bool) -> Iterator[str]:
         "--compute": reading.compute,
         "--positive": filter(None, [reading.positive]),
         "--reader": filter(None, [reading.reader]),
+        "--encoding": filter(None, [reading.encoding]),
         "--contract": (f"{key}={value}" for key, value in reading.contract.items()),
         # A cluster's address may hold a token.
         "--spark": [] if location.spark is None else ["URL"],

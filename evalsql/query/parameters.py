@@ -18,7 +18,7 @@ _BOOLEANS = {"true": True, "false": False}
 # The shared options, and the words that templates use for themselves.
 RESERVED = frozenset(
     {"db", "from", "spark", "table", "format", "o", "output", "params", "queries", "help"}
-    | {"map", "score", "reader", "exact_match", "contract"}
+    | {"map", "score", "reader", "encoding", "exact_match", "contract"}
     | {"ref", "using"}
 )
 

@@ -20,7 +20,7 @@ KEYS = {
 }
 TEXT, NAMES, TABLE = "text in quotes", "a list of names", 'a table, such as { NAME = "..." }'
 READ_KEYS = {
-    **dict.fromkeys(("arm", "dataset", "reader", "positive"), TEXT),
+    **dict.fromkeys(("arm", "dataset", "reader", "encoding", "positive"), TEXT),
     **dict.fromkeys(("score", "compute"), NAMES),
     **dict.fromkeys(("map", "contract"), TABLE),
     "exact_match": "true or false",

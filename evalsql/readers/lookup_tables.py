@@ -38,13 +38,15 @@ TYPE_OF_DATES = """
 """.replace("DAY", "[0-9]{4}-[0-9]{2}-[0-9]{2}").replace("TIME", "[ T][0-9]{2}:[0-9]{2}(:[0-9]{2}([.][0-9]{1,6})?)?")
 
 
-def read_lookups(staging: Staging, given: Sequence[Any], vocabulary: Vocabulary) -> list[StagedTable]:
+def read_lookups(
+    staging: Staging, given: Sequence[Any], vocabulary: Vocabulary, encoding: str | None = None
+) -> list[StagedTable]:
     files = expand_to(TABLE_SUFFIX, given, staging.scratch)
     if not files:
         raise EvalsqlError(
             f"There is no table in {', '.join(map(str, given))}. Give a CSV, JSON, Parquet or .xlsx file."
         )
-    return read_tables(staging, files, vocabulary)
+    return read_tables(staging, files, vocabulary, encoding=encoding)
 
 
 def read_table(

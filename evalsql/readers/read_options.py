@@ -37,6 +37,7 @@ class ReadOptions:
     compute: Sequence[str] = ()
     positive: str | None = None
     reader: str | None = None
+    encoding: str | None = None
     contract: Mapping[str, str] = field(default_factory=dict)
     # When the run started, and its commit.
     at: str | None = None
@@ -48,9 +49,18 @@ class ReadOptions:
     # Once settled: the project, with those of its options that no flag overrode.
     project: ProjectReading = field(default_factory=ProjectReading, compare=False)
 
+    def __post_init__(self) -> None:
+        try:
+            "a".encode("utf-8" if self.encoding is None else self.encoding)
+        except (LookupError, TypeError, ValueError):
+            raise EvalsqlError(
+                f"There is no encoding called '{self.encoding}'. Give one of Python's names, such as utf-8, cp1252 "
+                "(Western), cp1250 (Central European), cp1251 (Cyrillic), cp932 (Japanese) or gb18030 (Chinese)."
+            ) from None
+
     def settled(self, project: ProjectReading) -> "ReadOptions":
         """The options by which files are read: these, then the project's."""
-        flags = {name: getattr(self, name) for name in ("arm", "dataset", "positive", "reader")}
+        flags = {name: getattr(self, name) for name in ("arm", "dataset", "positive", "reader", "encoding")}
         flags |= {name: getattr(self, name) or None for name in ("score", "exact_match", "compute")}
         if self.shared.get("positive") is not None:
             flags["positive"] = str(self.shared["positive"])

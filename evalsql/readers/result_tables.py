@@ -34,7 +34,7 @@ def read_results(staging: Staging, given: Sequence[Any], options: ReadOptions) -
     files = expand(given, staging.scratch)
     others = harness_rows.load(staging, files, options, pass_over)
     tables = [matching.of_harness(table, options) for table in staging.take_tables()]
-    for table in any_format.read_tables(staging, others, vocabulary, options.reader, pass_over):
+    for table in any_format.read_tables(staging, others, vocabulary, options.reader, pass_over, options.encoding):
         tables.append(matched := matching.of_table(table, options))
         # A column that --arm or --dataset contradicts is kept like any other.
         for told, column in (

@@ -1,6 +1,7 @@
 """Files as people save them give the clean file's rows, or a message that names the cause."""
 
 import csv
+import datetime
 import gzip
 import json
 import random
@@ -167,3 +168,19 @@ def test_a_workbook_is_refused_where_it_would_be_misread(sheets, message, read):
     workbook(**sheets).save("book.xlsx")
     with pytest.raises(EvalsqlError, match=message):
         read("book.xlsx")
+
+
+@pytest.mark.parametrize(("cell", "message"), [("XFD9", "over 2,000 columns"), ("ZZ1048576", "over 50,000,000 cells")])
+def test_a_stray_cell_far_from_the_table_is_refused_before_room_is_made_for_it(cell, message, read):
+    book = workbook(a=[["id", "score"], [1, 1]])
+    book["a"][cell] = "x"
+    book.save("book.xlsx")
+    with pytest.raises(EvalsqlError, match=message):
+        read("book.xlsx")
+
+
+def test_a_table_away_from_the_corner_keeps_its_dates_and_row_numbers(read):
+    book = workbook(a=[[], [None, "id", "score"], [None, datetime.date(2026, 3, 1), 1], [None, "b", 0.5]])
+    book["a"]["XFD5"].number_format = "000"
+    book.save("book.xlsx")
+    assert read("book.xlsx") == [("2026-03-01", 1), ("b", 0.5)]

@@ -38,11 +38,18 @@ class InputFile:
     is_named: bool = True
     # `path` is a temporary copy of standard input or a pipe.
     is_stream: bool = False
+    # A temporary copy in UTF-8, of a table that was saved in another encoding.
+    recoded: Path | None = None
 
     @property
     def on_disk(self) -> Path:
         assert self.path is not None
         return self.path
+
+    @property
+    def content(self) -> Path:
+        """Where to read its text."""
+        return self.recoded or self.on_disk
 
     @property
     def location(self) -> str:

@@ -7,6 +7,8 @@ from evalsql.errors import EvalsqlError
 # One CSV cell, or one row of JSON Lines.
 FIELD_BYTES = 64 << 20
 COLUMNS = 2_000
+# From A1 to the last row and column that hold something.
+SHEET_CELLS = 50_000_000
 # The JSON parser's own limit.
 NESTING = 200
 # A compressed file may unpack to whichever of these is larger.

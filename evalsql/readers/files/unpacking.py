@@ -55,6 +55,14 @@ def is_plain(path: Path) -> bool:
         return _is_plain(file.read(4))
 
 
+def declares_unicode(path: Path) -> bool:
+    """Whether the file starts with a byte-order mark, or with the zero bytes of UTF-16 or UTF-32."""
+    with path.open("rb") as file:
+        start = file.peek(4)[:4]
+        unpacker = next((name for magic, name in COMPRESSIONS.items() if start.startswith(magic)), None)
+        return json.detect_encoding(import_module(unpacker).open(file).read(4) if unpacker else start) != "utf-8"
+
+
 def _is_plain(start: bytes) -> bool:
     return not start.startswith(tuple(COMPRESSIONS)) and json.detect_encoding(start) == "utf-8"
 

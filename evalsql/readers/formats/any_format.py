@@ -5,7 +5,7 @@ from importlib import import_module
 
 from evalsql.errors import EvalsqlError
 from evalsql.readers.columns.vocabulary import Vocabulary
-from evalsql.readers.files import unpacking
+from evalsql.readers.files import encodings, unpacking
 from evalsql.readers.files.finding import TABLE_SUFFIX, InputFile
 from evalsql.readers.formats import columnar
 from evalsql.readers.harness_run import NoScores
@@ -28,6 +28,7 @@ def read_tables(
     vocabulary: Vocabulary,
     reader: str | None = None,
     pass_over: Callable[[InputFile, NoScores], None] = refuse,
+    encoding: str | None = None,
 ) -> list[StagedTable]:
     """One table for each set of columns. `pass_over` hears of sound files that are not the kind wanted."""
     frames, parquet = [], []
@@ -38,6 +39,9 @@ def read_tables(
             continue
         try:
             kind = reader if reader in FORMATS else format_of(file)
+            # JSON is UTF-8 unless the user says otherwise.
+            if kind == "csv" or (kind == "json" and encoding):
+                file = encodings.as_utf8(file, encoding, staging.scratch)
             if kind == "parquet":
                 parquet.append(file)
             else:

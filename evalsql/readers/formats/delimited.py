@@ -24,12 +24,8 @@ from evalsql.readers.formats import headers
 from evalsql.readers.harness_run import NoScores
 from evalsql.readers.staging.loading import SMALL_FILE_BYTES, Loader, Staging
 from evalsql.readers.staging.staged_table import RowOrigin
-from evalsql.text import aside
 
 DELIMITERS = ",\t;|"
-# Model output can look like noise in any encoding, so the first that fits is taken.
-ENCODINGS = ("utf_8", "cp1252")
-ENCODING_SAMPLE_BYTES = 4 << 20
 HEAD_BYTES = 256 << 10
 ADVICE = "Quote any cell that holds the separator or a line break, and remove notes that are not rows."
 READ_CSV = """
@@ -41,7 +37,6 @@ READ_CSV = """
 
 
 class Dialect(NamedTuple):
-    encoding: str
     delimiter: str
     header: headers.Header
     # Spaces were put around the separators, as in "id, score".
@@ -52,8 +47,6 @@ def load(staging: Staging, file: InputFile, vocabulary: Vocabulary) -> None:
     csv.field_size_limit(limits.FIELD_BYTES)
     dialect = _dialect(file, vocabulary)
     vocabulary.check(file, dialect.header.names)
-    if dialect.encoding == "cp1252":
-        aside(f"{file.name} is not UTF-8, so it was read as Windows-1252.")
     loader = headers.loader(staging, file, dialect.header, has_semicolons=dialect.delimiter == ";")
     origin = RowOrigin(file, "csv", lambda row: f"line {next(islice(_body(file, dialect), row, None))[0]}")
     if not _load_with_duckdb(loader, origin, dialect):
@@ -61,27 +54,21 @@ def load(staging: Staging, file: InputFile, vocabulary: Vocabulary) -> None:
 
 
 def _dialect(file: InputFile, vocabulary: Vocabulary) -> Dialect:
-    encoding, head = _head(file)
+    head = _head(file)
     dialects = []
     for delimiter in [delimiter for delimiter in DELIMITERS if delimiter in head] or ",":
         if header := headers.find_header(_numbered(head, delimiter), vocabulary):
             line = next(islice(io.StringIO(head, newline=""), header.number - 1, None))
             is_padded = f"{delimiter} " in line or header.cells != header.names
-            dialects.append(Dialect(encoding, delimiter, header._replace(cells=header.names), is_padded))
+            dialects.append(Dialect(delimiter, header._replace(cells=header.names), is_padded))
     if not dialects:
         raise NoScores(f"{file.name} is empty. Export it again.")
     return max(dialects, key=lambda dialect: dialect.header.likelihood)
 
 
-def _head(file: InputFile) -> tuple[str, str]:
-    """The file's encoding, and the start of its text."""
-    with unpacking.opened(file.on_disk) as stream:
-        sample = stream.read(ENCODING_SAMPLE_BYTES) + stream.readline(limits.FIELD_BYTES)
-    for encoding in ENCODINGS if b"\0" not in sample[:200].partition(b"\n")[0] else ():
-        with suppress(UnicodeDecodeError):
-            sample.decode(encoding)
-            return encoding, sample[:HEAD_BYTES].decode(encoding, "ignore")
-    raise EvalsqlError(f"{file.name} is not a table in a format that evalsql reads. Save it as CSV UTF-8.")
+def _head(file: InputFile) -> str:
+    with unpacking.opened(file.content) as stream:
+        return stream.read(HEAD_BYTES).decode(errors="ignore")
 
 
 def _numbered(head: str, delimiter: str) -> Iterator[headers.Numbered]:
@@ -100,8 +87,8 @@ def _rows(file: InputFile, dialect: Dialect) -> Iterator[headers.Numbered]:
     """The header's row and all beneath it, read strictly."""
     number = first = dialect.header.number
     is_padded = dialect.is_padded
-    with unpacking.opened(file.on_disk) as stream:
-        lines = islice(io.TextIOWrapper(stream, dialect.encoding, newline=""), first - 1, None)
+    with unpacking.opened(file.content) as stream:
+        lines = islice(io.TextIOWrapper(stream, "utf-8", newline=""), first - 1, None)
         reader = csv.reader(lines, delimiter=dialect.delimiter, strict=True, skipinitialspace=is_padded)
         try:
             for cells in reader:
@@ -132,8 +119,8 @@ def _has_loose_quote(path: Path, delimiter: str) -> bool:
 
 
 def _load_with_duckdb(loader: Loader, origin: RowOrigin, dialect: Dialect) -> bool:
-    path, header = origin.file.on_disk, dialect.header
-    is_tidy = header.number == 1 and header.filled > 1 and not dialect.is_padded and dialect.encoding != "cp1252"
+    path, header = origin.file.content, dialect.header
+    is_tidy = header.number == 1 and header.filled > 1 and not dialect.is_padded
     if not is_tidy or path.stat().st_size < SMALL_FILE_BYTES:
         return False
     link = loader.staging.link(path)

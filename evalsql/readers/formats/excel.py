@@ -1,17 +1,17 @@
 """Excel workbooks. A cell is read as its stored value, so 85% is 0.85, and an error such as #DIV/0! as its text."""
 
-import datetime
-import re
-import warnings
 import zipfile
 from collections.abc import Iterator
 from typing import Any
+
+from python_calamine import CalamineSheet, CalamineWorkbook, CellError
 
 from evalsql.errors import EvalsqlError, listing
 from evalsql.readers.columns.vocabulary import Vocabulary
 from evalsql.readers.files import limits
 from evalsql.readers.files.finding import InputFile
 from evalsql.readers.formats import headers
+from evalsql.readers.formats.excel_markup import Markup, worksheets
 from evalsql.readers.harness_run import NoScores
 from evalsql.readers.staging.loading import Staging
 from evalsql.readers.staging.staged_table import RowOrigin
@@ -24,9 +24,7 @@ def load(staging: Staging, file: InputFile, vocabulary: Vocabulary) -> None:
     sheets = _sheets(file)
     title, header = _choose_sheet(file, sheets, vocabulary)
     vocabulary.check(file, header.names)
-    width = max(len(cells) for _, cells in sheets[title])
-    header = header._replace(cells=_padded(header.cells, width))
-    rows = list(headers.body(((number, _padded(cells, width)) for number, cells in sheets[title]), header, file.name))
+    rows = list(headers.body(sheets[title], header, file.name))
     numbers = [number for number, _ in rows]
     origin = RowOrigin(file, "xlsx", lambda row: f"sheet '{title}', row {numbers[row]}")
     headers.loader(staging, file, header).add_rows(origin, (cells for _, cells in rows))
@@ -51,47 +49,46 @@ def _choose_sheet(
 
 
 def _sheets(file: InputFile) -> dict[str, list[headers.Numbered]]:
-    from openpyxl import load_workbook
-
     try:
-        with file.on_disk.open("rb") as stream, warnings.catch_warnings(action="ignore"):
-            members = zipfile.ZipFile(stream).infolist()
-            limits.check_unpacked(file.on_disk, file.on_disk.stat().st_size, sum(item.file_size for item in members))
-            values, formulas = (load_workbook(stream, read_only=True, data_only=only) for only in (True, False))
-            return {sheet.title: list(_rows(file, sheet, formulas[sheet.title])) for sheet in values.worksheets}
-    except EvalsqlError:
+        with file.on_disk.open("rb") as stream, zipfile.ZipFile(stream) as archive:
+            unpacked = sum(member.file_size for member in archive.infolist())
+            limits.check_unpacked(file.on_disk, file.on_disk.stat().st_size, unpacked)
+            markup = dict(worksheets(archive, file.name))
+            stream.seek(0)
+            book = CalamineWorkbook.from_filelike(stream)
+            return {
+                title: list(_rows(book.get_sheet_by_name(title, load_merged_cells=False), own))
+                for title, own in markup.items()
+            }
+    except (EvalsqlError, KeyboardInterrupt):
         raise
-    except Exception as error:  # openpyxl passes on whatever its ZIP and XML parsers raise.
+    except BaseException as error:  # The ZIP and XML parsers raise all sorts, and a panic in Rust is no Exception.
         raise EvalsqlError(
             f"{file.name} is damaged, or is not an .xlsx workbook ({error}). Save it again as .xlsx or CSV."
         ) from None
 
 
-def _rows(file: InputFile, values: Any, formulas: Any) -> Iterator[headers.Numbered]:
-    # Some programs understate a sheet's size, and openpyxl would stop there.
-    values.reset_dimensions()
-    formulas.reset_dimensions()
-    for number, (row, formula_row) in enumerate(zip(values.iter_rows(), formulas.iter_rows(), strict=True), 1):
-        cells = [_text(cell, formula) for cell, formula in zip(row, formula_row, strict=True)]
-        while cells and not cells[-1]:
-            cells.pop()
-        limits.check_columns(file.name, len(cells))
-        if cells:
-            yield number, cells
+def _rows(sheet: CalamineSheet, markup: Markup) -> Iterator[headers.Numbered]:
+    """The rows that hold something, all of one width."""
+    values: list[Any] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    rows = {number: list(map(_text, row)) for number, row in enumerate(values, 1) if row.count("") < len(row)}
+    width = max([len(values[0]) if values else 0, *(column + 1 for _, column in markup.uncalculated)])
+    for number, column in markup.uncalculated:
+        cells = rows.setdefault(number, [])
+        cells += [""] * (width - len(cells))
+        cells[column] = UNCALCULATED
+    for (number, column), digits in markup.zero_padded.items():
+        if isinstance(value := values[number - 1][column], float) and value.is_integer():
+            rows[number][column] = rows[number][column].zfill(digits)
+    for number, cells in sorted(rows.items()):
+        yield number, cells if len(cells) == width else cells + [""] * (width - len(cells))
 
 
-def _text(cell: Any, formula: Any) -> str:
-    value = cell.value
-    if value is None:
-        return UNCALCULATED if formula.data_type == "f" and cell.data_type == "n" else ""
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, datetime.datetime):
-        return str(value).removesuffix(" 00:00:00")
-    if isinstance(value, int) and re.fullmatch("00+", cell.number_format):
-        return str(value).zfill(len(cell.number_format))
-    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
-
-
-def _padded(cells: list[str], width: int) -> list[str]:
-    return cells + [""] * (width - len(cells))
+def _text(value: Any) -> str:
+    if type(value) is str:
+        return value
+    if type(value) is float:
+        return str(value).removesuffix(".0")
+    if isinstance(value, CellError):
+        return value.value
+    return str(value).lower() if isinstance(value, bool) else str(value).removesuffix(" 00:00:00")

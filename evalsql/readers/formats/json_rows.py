@@ -16,7 +16,7 @@ import duckdb
 from evalsql.errors import EvalsqlError
 from evalsql.nested_data import parse_json
 from evalsql.readers.columns.vocabulary import Vocabulary
-from evalsql.readers.files import limits, unpacking
+from evalsql.readers.files import encodings, limits, unpacking
 from evalsql.readers.files.finding import InputFile
 from evalsql.readers.harness_run import NoScores
 from evalsql.readers.staging.loading import SMALL_FILE_BYTES, Loader, Staging
@@ -46,7 +46,7 @@ Placed = tuple[str, dict[str, Any]]
 def load(staging: Staging, file: InputFile, vocabulary: Vocabulary) -> None:
     records = partial(_records, file, vocabulary)
     origin = RowOrigin(file, "json", lambda row: next(islice(records(), row, None))[0])
-    is_small = file.on_disk.stat().st_size < SMALL_FILE_BYTES and unpacking.is_plain(file.on_disk)
+    is_small = file.content.stat().st_size < SMALL_FILE_BYTES and unpacking.is_plain(file.content)
     if not is_small and _load_with_duckdb(staging, origin, vocabulary):
         return
     kept = list(records()) if is_small else None
@@ -82,7 +82,7 @@ def _loader(staging: Staging, file: InputFile, keys: list[str]) -> Loader:
 
 
 def _layout(file: InputFile) -> str:
-    head = unpacking.head(file.on_disk).lstrip()
+    head = unpacking.head(file.content).lstrip()
     is_indented = re.match(rb"[^\n]*[\[{,:]\s*\n", head) and not re.match(rb"[^\n]*\n\{", head)
     return "array" if head.startswith(b"[") else "document" if is_indented else "newline_delimited"
 
@@ -90,10 +90,10 @@ def _layout(file: InputFile) -> str:
 def _records(file: InputFile, vocabulary: Vocabulary) -> Iterator[Placed]:
     values: Iterable[Placed] = ()
     if _layout(file) == "newline_delimited":
-        values = (_line(file, number, line) for number, line in unpacking.lines(file.on_disk) if line.strip())
+        values = (_line(file, number, line) for number, line in unpacking.lines(file.content) if line.strip())
         first = list(islice(values, 2))
     else:
-        with unpacking.opened(file.on_disk) as stream:
+        with unpacking.opened(file.content) as stream:
             first = [("record 1", _parse(file.name, stream.read()))]
     if len(first) == 1 and (rows := _rows_within(file, first[0][1], vocabulary)) is not None:
         first = [(f"record {number}", row) for number, row in enumerate(rows, 1)]
@@ -147,6 +147,8 @@ def _parse(place: str, data: bytes) -> Any:
             raise EvalsqlError(
                 f"{place}: JSON is nested past the limit of {limits.NESTING} levels. Flatten it."
             ) from None
+        if data.decode(errors="ignore").encode() != data and "EOF" not in str(error):
+            raise EvalsqlError(f"{place}: this is not UTF-8 text. {encodings.ADVICE}") from None
         reason = str(error) if b"\n" in data else str(error).replace("line 1 column", "column")
         raise EvalsqlError(
             f"{place}: this is not valid JSON ({reason}). Correct it, or export the file again if it was cut short."
@@ -164,7 +166,7 @@ def _load_with_duckdb(staging: Staging, origin: RowOrigin, vocabulary: Vocabular
     file, layout = origin.file, _layout(origin.file)
     if layout == "document":
         return False
-    scan = {"path": staging.link(file.on_disk), "layout": layout}
+    scan = {"path": staging.link(file.content), "layout": layout}
     if layout == "array" and not _is_closed(Path(scan["path"])):
         return False
     with suppress(duckdb.InvalidInputException, duckdb.BinderException):
