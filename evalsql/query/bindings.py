@@ -8,6 +8,7 @@ from jinja2 import TemplateRuntimeError
 
 from evalsql import sqltext
 from evalsql.metrics.fields import choice_for
+from evalsql.query import conditions
 from evalsql.text import one_line
 
 _NULLS = {"int": "bigint", "float": "double", "list": "varchar[]"} | dict.fromkeys(
@@ -43,6 +44,22 @@ class Bound:
             raise self._opaque()
         other = unwrap(other)
         return bool(self._value == other or (isinstance(other, str) and choice_for(self._value, [other])))
+
+    @property
+    def keys(self) -> list["Bound"]:
+        """The names in a text such as `lang,tier`, each a value of its own."""
+        return [self._part("key", key) for key in conditions.keys(self._value or "")]
+
+    @property
+    def terms(self) -> list[dict[str, Any]]:
+        """The terms of a condition, each with a bound `name` and `value`, and an `operator`."""
+        return [
+            {"name": self._part("name", name), "operator": operator, "value": self._part("value", value)}
+            for name, operator, value in conditions.terms(self._value or "")
+        ]
+
+    def _part(self, role: str, value: Any) -> "Bound":
+        return Bound(f"{self._name}_{role}", "text", value, self._write)
 
     def _opaque(self) -> TemplateRuntimeError:
         return TemplateRuntimeError(

@@ -76,6 +76,10 @@ class Compiler:
     def _consult_layout(self, step: Step, values: Mapping[str, Any], key: Hashable) -> None:
         """A refusal layout needs data."""
 
+    def _has_rows(self, relation: Relation) -> bool:
+        """With no data, a step may have some. So a template asks only to skip work that would give nothing."""
+        return True
+
     def _comparisons(self, step: Step, values: Mapping[str, Any]) -> tuple[Rows, list[Definition]]:
         """The rows of `_comparisons`, and what each one's metric means. With no data, those of an earlier session."""
         wanted = values.get("arm"), values.get("dataset"), values.get("metric")
@@ -178,6 +182,9 @@ class Compiler:
             reads.append(self._child(step, values, name, **arguments))
             return reads[-1].name
 
+        def has_rows(name: str) -> bool:
+            return self._has_rows({read.name: read for read in reads}[name])
+
         parameters = self._catalog.parameters(step)
         context: dict[str, Any] = {
             name: Bound(name, parameters[name].type, value, self._write) for name, value in values.items()
@@ -196,7 +203,7 @@ class Compiler:
                 context[name] = Bound(name, parameters[name].type, value, self._write)
             elif name in parameters and parameters[name].delta and values[name] is not None:
                 context[name] = self._delta(step, values, parameters[name], reads, guards)
-        return step.query.template.render(context, ref=ref)
+        return step.query.template.render(context, ref=ref, has_rows=has_rows)
 
     def _delta(
         self, step: Step, values: Mapping[str, Any], parameter: Parameter, reads: list[Relation], guards: list[Relation]

@@ -19,7 +19,7 @@ _BOOLEANS = {"true": True, "false": False}
 RESERVED = frozenset(
     {"db", "from", "spark", "table", "format", "o", "output", "params", "queries", "help"}
     | {"map", "score", "reader", "encoding", "exact_match", "contract"}
-    | {"ref", "using"}
+    | {"ref", "using", "has_rows"}
 )
 
 

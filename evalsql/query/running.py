@@ -49,6 +49,9 @@ class RunningCompiler(Compiler):
             self._defined[relation] = self.definitions.of(rows)
         return rows, [each.given(defining(values)) for each in self._defined[relation]]
 
+    def _has_rows(self, relation: Relation) -> bool:
+        return bool(self._engine.rows(relation))
+
     def _parts(self, step: Step, values: Mapping[str, Any]) -> list[dict[str, Any]]:
         self.definitions.refuse_unnamed(self.rows(self._list(step, values), values))
         return super()._parts(step, values)

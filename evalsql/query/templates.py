@@ -59,5 +59,5 @@ def variables(template: nodes.Template) -> list[str]:
     """The names a template reads and does not set, in order of appearance."""
     from jinja2 import meta
 
-    free = meta.find_undeclared_variables(template) - {"ref"}
+    free = meta.find_undeclared_variables(template) - {"ref", "has_rows"}
     return list(dict.fromkeys(name.name for name in template.find_all(nodes.Name) if name.name in free))

@@ -21,6 +21,9 @@ with ranked as (
     join {{ ref('_thresholds', by=none, cluster=none) }} as thresholds using (comparison)
     join {{ ref('_comparisons') }} as comparisons using (comparison)
     where delta is not null
+    {% if where %}
+        and case_key in (select case_key from {{ ref('_matching_cases') }})
+    {% endif %}
 ),
 
 queue as (

@@ -13,7 +13,7 @@ adjust = { type = "choice", choices = ["holm", "bh"], default = "holm", help = "
 {% if resolved.aggregate not in ('mean', 'macro') or resolved.over_repeats %}
 with tested as (
     -- Each of these aggregates has its method in a file of its own, in aggregates/.
-    select *, null::double as p_against_rest from {{ ref('_aggregated', by=by or 'slice') }}
+    select *, null::double as p_against_rest, null::double as rest_delta from {{ ref('_aggregated', by=by or 'slice') }}
 )
 {% else %}
 with chosen as (
@@ -45,8 +45,10 @@ tested as (
             {% endif %}
         end as ci,
         -- A drop that all cases share makes every slice significant. This asks whether one moved more than the others.
-        case when least(cases, rest) >= 20 and clusters is null then t_p_value(t_against_rest, df_against_rest) end as p_against_rest
-    from against_rest(chosen)
+        case when clusters is null and df_against_rest(cases, all_cases) > 0 then t_p_value(t, df_against_rest(cases, all_cases)) end as p_against_rest
+    from (select *, t_against_rest(cases, delta_sum, delta_squares, all_cases, all_sum, all_squares) as t, (all_sum - delta_sum) / nullif(all_cases - cases, 0) as rest_delta
+        from chosen join (select comparison, sum(cases)::double as all_cases, fsum(delta_sum) as all_sum, fsum(delta_squares) as all_squares
+            from {{ ref('tallies') }} where paired group by comparison) using (comparison))
 )
 {% endif %}
 
@@ -60,6 +62,6 @@ select slice, cases, improved, worsened, improved - worsened as net,
     if(significant(p_adjusted, {{ confidence }}) and (test <> 'sign' or (rose - fell) * delta > 0), better_or_worse(delta, gain_sign), null) as finding,
     {% endif %}
     significant(p_against_rest * count(p_against_rest) over (partition by comparison), {{ confidence }}) as differs_from_rest,
-    {{ adjust }} as adjust, dataset, metric, rose, fell
+    {{ adjust }} as adjust, dataset, metric, rose, fell, rest_delta
 from {{ 'holm' if adjust == 'holm' else 'benjamini_hochberg' }}(tested, family := comparison)
 order by comparison, coalesce(improved + worsened, rose + fell) desc, slice nulls last

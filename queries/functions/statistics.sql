@@ -137,14 +137,14 @@ create macro disagree(p_value, ci_low, ci_high, confidence) as
 create macro better_or_worse(change, gain_sign := 1) as case when change * gain_sign > 0 then 'better'
     when change * gain_sign < 0 then 'worse' when change > 0 then 'rose' when change < 0 then 'fell' end;
 
--- The rows of `pooled`, with a t and its degrees of freedom for each slice's mean delta against that of the other cases.
--- Neither variance is taken as less than the overall one, or a slice in which nothing moved would always stand out.
-create macro against_rest(slices) as table
-select *, least(cases, rest)::double - 1 as df_against_rest, coalesce((delta - rest_sum / rest) / nullif(sqrt(
-    greatest(_variance(cases, delta_sum, delta_squares), overall) / cases + greatest(_variance(rest, rest_sum, rest_squares), overall) / rest), 0), 0) as t_against_rest
-from (select *, _variance(cases + rest, delta_sum + rest_sum, delta_squares + rest_squares) as overall from (
-    select *, (sum(cases) over whole - cases)::double as rest, sum(delta_sum) over whole - delta_sum as rest_sum,
-        sum(delta_squares) over whole - delta_squares as rest_squares from query_table(slices) window whole as (partition by comparison)));
+-- The t of a group's mean against that of the other cases, from the count, sum and sum of squares of the group and of all cases.
+-- Neither variance is taken as less than the overall one, or a group in which nothing moved would always stand out.
+create macro t_against_rest(cases, total, squares, all_cases, all_total, all_squares) as coalesce((total / cases - (all_total - total) / (all_cases - cases)) / nullif(sqrt(
+    greatest(_variance(cases, total, squares), _variance(all_cases, all_total, all_squares)) / cases
+    + greatest(_variance(all_cases - cases, all_total - total, all_squares - squares), _variance(all_cases, all_total, all_squares)) / (all_cases - cases)), 0), 0);
+
+-- The degrees of freedom of that t. Null unless there are 20 cases on each side.
+create macro df_against_rest(cases, all_cases) as if(least(cases, all_cases - cases) >= 20, least(cases, all_cases - cases)::double - 1, null);
 
 -- A sample variance, from a count, a sum and a sum of squares. It is never so small that rounding could pass for an effect.
 create macro _variance(count, total, squares) as greatest(squares - total * total / count, 1e-12 * squares) / (count - 1);

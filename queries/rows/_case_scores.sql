@@ -22,7 +22,7 @@ select series_key, case_key, min(case_id) as case_id, min(slice) as slice,
     {{ resolved.reduced(score) }} as case_score, min(score) as lowest, max(score) as highest,
     count({{ 'score' if missing == 'drop' else '*' }}) as repeats,
     {%- if counts_passes %} greatest(count(*) - count(score), if(case_score is null, 1, 0)){% else %} count(*) - count(score){% endif %} as unscored,
-    min(output_key) as output_key, sum(text_bytes) as text_bytes, min(expected) as expected,
+    min(output_key) as output_key, sum(text_bytes) as text_bytes, min(expected) as expected, min(meta) as meta,
     -- Both ends, so that a question changed in only some repeats shows too.
     min(input_digest) || max(input_digest) as question, min(expected) || chr(10) || max(expected) as answer
 from {{ ref('_scored_repeats') }} group by series_key, case_key
@@ -35,6 +35,6 @@ select series_key, case_key, case_id, slice,
     term_{{ number }},
     {% endfor %}
     {{ score }} as case_score, score as lowest, score as highest, 1 as repeats, if(score is null, 1, 0) as unscored,
-    input_digest as question, expected as answer, expected, output_key, text_bytes
+    input_digest as question, expected as answer, expected, output_key, text_bytes, meta
 from {{ ref('_scored_repeats') }}
 {% endif %}

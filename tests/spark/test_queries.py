@@ -1,5 +1,7 @@
 """Each built-in query and report, on Spark and on DuckDB, over the same awkward results."""
 
+import json
+
 import pytest
 from spark.lake import BASE, GAPPY, KEY, NEW, required_values
 
@@ -20,7 +22,9 @@ def outcome(session, name, given):
     session.values = resolve(catalog.parameters(step), given)
     try:
         answer = session.answer(step)
-        return {"columns": answer.columns, "rows": answer.records()}
+        # Spark spells the numbers in JSON its own way.
+        rows = [row | {"meta": json.loads(row["meta"])} if row.get("meta") else row for row in answer.records()]
+        return {"columns": answer.columns, "rows": rows}
     except evalsql.EvalsqlError as refusal:
         return {"refusal": str(refusal)}
 
@@ -53,6 +57,8 @@ ANSWERED = [
     ("pairing", PAIR | {"candidate": "holey"}),
     ("summary", {}),
     ("flaky", {"arm": NEW}),
+    ("explain_scope", EXACT),
+    ("review_queue", EXACT | {"where": "rate>0"}),
     *((name, SWEEP) for name in ["sweep", "surface", "cheapest", "knobs"]),
     *(("sweep", {"baseline": BASE, "arms": GAPPY, "metric": "exact", "missing": each}) for each in ("drop", "zero")),
 ]
@@ -65,6 +71,7 @@ REFUSED = [
     ("delta", EXACT | {"candidate": "holey"}, "input changed"),
     ("discordance", EXACT | {"by": "rates"}, "Did you mean 'rate'"),
     ("delta", PAIR, "more than one"),
+    ("explain", EXACT | {"cluster": KEY}, "independent"),
 ]
 
 
@@ -127,7 +134,7 @@ def test_the_branches_that_this_data_chooses_translate(lake):
 def test_every_query_that_scans_and_every_report_is_compared():
     catalog = Catalog()
     assert set(report_files(catalog)) == set(REPORTS)
-    compared = {name for name, _ in ANSWERED} | {
+    compared = {name for name, *_ in (*ANSWERED, *REFUSED)} | {
         query for name in REPORTS for query in find_report(catalog, name).steps
     }
     for name in set(catalog.names()) - compared:

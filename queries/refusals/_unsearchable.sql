@@ -1,0 +1,14 @@
+/*
+help = "Refuses a search that cannot be made, before any work goes into it."
+guards = ["_only_means", "_clustered_search"]
+*/
+{% if columns %}
+select 'These arms have no column ' || quoted(wanted) || '.' as refusal, wanted as mistyped,
+    (select list(distinct name) from (select unnest(json_keys(meta)) as name from {{ ref('_searched_rows') }} limit 100000)) as known
+from (select unnest({{ columns }}) as wanted)
+where not exists (from {{ ref('_traits') }} where is_within(name, wanted))
+union all
+select distinct quoted(name) || ' differs between the arms or their repeats, or one of them lacks it, so it does not describe a case. Take it out of --columns.', null, null
+from {{ ref('_traits') }}
+where differs and list_contains({{ columns }}, name)
+{% endif %}
