@@ -2,9 +2,12 @@
 
 from evalsql.database import Database, connect
 from evalsql.errors import EvalsqlError
+from evalsql.output.display import show_tables_in_notebooks
 from evalsql.reports.report import Report
 from evalsql.resources import VERSION
 
 __version__ = VERSION
+
+show_tables_in_notebooks()
 
 __all__ = ["Database", "EvalsqlError", "Report", "connect"]

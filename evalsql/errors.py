@@ -2,11 +2,22 @@
 
 from collections.abc import Iterable
 
+from evalsql.notebook import for_caller
+
 NAMES_LISTED = 12
 
 
 class EvalsqlError(Exception):
     """Bad input or a refused comparison. The message gives the cause, the place and the next step."""
+
+    def __str__(self) -> str:
+        return for_caller(super().__str__())
+
+    def _render_traceback_(self) -> list[str]:
+        """What IPython and Jupyter show in place of a traceback, which would be all evalsql's own frames."""
+        from evalsql.text import printable
+
+        return [f"{EvalsqlError.__name__}: {printable(str(self))}"]
 
 
 def listing(names: Iterable[str]) -> str:

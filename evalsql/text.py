@@ -4,6 +4,8 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+from evalsql.notebook import for_caller
+
 # Control and bidirectional-override characters can redraw or reorder a terminal, so they are shown as escapes.
 _CODES = [*range(0x20), *range(0x7F, 0xA0), *range(0x2028, 0x202F), *range(0x2066, 0x206A)]
 _ESCAPES = {code: ascii(chr(code))[1:-1] for code in _CODES}
@@ -36,7 +38,7 @@ def aside(message: str) -> None:
     """Tell the user how the work goes. It reaches stderr unless the 'evalsql' logger is configured."""
     import logging
 
-    logging.getLogger("evalsql").warning(printable(message))
+    logging.getLogger("evalsql").warning(printable(for_caller(message)))
 
 
 def note(message: str) -> None:

@@ -125,6 +125,9 @@ def _option(parameter: Parameter) -> click.Option:
         metavar = "DELTA" if parameter.delta else f"[{'|'.join(spelled(parameter.choices))}]"
         return click.Option([parameter.flag, parameter.name], metavar=metavar, help=described)
     types = {"int": click.INT, "float": click.FLOAT, "choice": click.Choice(parameter.choices)}
+    if parameter.type in ("date", "timestamp", "column"):
+        metavar = f"[{'|'.join(parameter.choices)}]" if parameter.choices else parameter.type.upper()
+        return click.Option([parameter.flag, parameter.name], metavar=metavar, help=described)
     return click.Option(
         [parameter.flag, parameter.name],
         type=click.Path(readable=False) if parameter.takes_file else types.get(parameter.type, click.STRING),

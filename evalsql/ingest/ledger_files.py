@@ -112,6 +112,6 @@ def _at(file: InputFile, number: int) -> Iterator[None]:
             f"{file.name}, line {number}: {reason}. A ledger is one JSON object a line, in UTF-8."
         ) from None
     except EvalsqlError as error:
-        first, stop, advice = str(error).partition(". ")
+        first, stop, advice = error.args[0].partition(". ")
         first = re.sub(r"(?<!\S)--([a-z-]+)", lambda flag: flag[1].replace("-", "_"), first)
         raise EvalsqlError(f"{file.name}, line {number}: {first}{stop}{advice}") from None

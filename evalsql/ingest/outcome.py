@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from evalsql.errors import listing
+from evalsql.notebook import as_printed
 from evalsql.text import counted, one_line
 
 ARMS_LISTED = 20
@@ -34,6 +35,8 @@ class Ingested:
     into: str | None = None
     # Those of a table of the analyst's, with their types.
     columns: dict[str, str] = field(default_factory=dict)
+
+    _repr_pretty_ = as_printed
 
     def __str__(self) -> str:
         if self.into:

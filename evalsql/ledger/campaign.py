@@ -68,8 +68,8 @@ class Campaign:
         return (entry for entry in reversed(self._subjects[kind].values()) if not entry["withdrawn"])
 
     def _new(self, kind: str, fields: Mapping[str, Any]) -> Entry:
-        if absent := [FIELDS[name].flag for name in REQUIRED[kind] if name not in fields]:
-            raise EvalsqlError(f"A {kind.lower()} needs {' and '.join(absent)}.")
+        if flags := [FIELDS[name].flag for name in REQUIRED[kind] if name not in fields]:
+            raise EvalsqlError(f"A {kind.lower()} needs {' and '.join(flags)}.")
         for name in SETTINGS:
             if fields.get(name) not in (None, settled := self.settings.get(name)) and settled:
                 raise EvalsqlError(

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from evalsql.ledger.record_kinds import CHECKPOINT, DEFAULT_CAMPAIGN, FIELDS_OF, VARIANT
+from evalsql.notebook import as_printed
 from evalsql.output.figures import change, number, percent, unit
 from evalsql.text import counted, one_line
 
@@ -15,6 +16,8 @@ class Logged(dict[str, Any]):
         shown = ("kind", "number", *FIELDS_OF[entry["kind"]])
         super().__init__({name: entry[name] for name in shown if name in entry} | dict(consequences))
         self._verb = "Withdrew" if entry["withdrawn"] else "Corrected" if is_correction else "Logged"
+
+    _repr_pretty_ = as_printed
 
     def __str__(self) -> str:
         return "\n".join(map(one_line, self._sentences()))

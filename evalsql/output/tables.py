@@ -39,6 +39,10 @@ def first_rows(rows: Iterator[Sequence[Any]], most: int) -> list[Sequence[Any]]:
     return first
 
 
+def shown_cell(value: object) -> str:
+    return _cut(_cell(value))
+
+
 def _is_number(value: object) -> bool:
     return isinstance(value, int | float | Decimal) and not isinstance(value, bool)
 

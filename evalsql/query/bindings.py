@@ -1,6 +1,7 @@
 """How a value reaches SQL. A template holds `Bound` objects, which print as placeholders and hide their values."""
 
 from collections.abc import Callable
+from datetime import date, datetime
 from itertools import groupby
 from typing import Any
 
@@ -11,9 +12,8 @@ from evalsql.metrics.fields import choice_for
 from evalsql.query import conditions
 from evalsql.text import one_line
 
-_NULLS = {"int": "bigint", "float": "double", "list": "varchar[]"} | dict.fromkeys(
-    ("text", "choice", "json"), "varchar"
-)
+_NULLS = {"int": "bigint", "float": "double", "list": "varchar[]", "date": "date", "timestamp": "timestamp"}
+_NULLS |= dict.fromkeys(("text", "choice", "json"), "varchar")
 
 
 class Absent(str):
@@ -40,7 +40,7 @@ class Bound:
         return self._value is not None and self._value is not False
 
     def __eq__(self, other: object) -> bool:
-        if self._type not in ("choice", "bool"):
+        if self._type not in ("choice", "column", "bool"):
             raise self._opaque()
         other = unwrap(other)
         return bool(self._value == other or (isinstance(other, str) and choice_for(self._value, [other])))
@@ -78,6 +78,18 @@ def unwrap(value: object) -> Any:
     return value._value if isinstance(value, Bound) else value
 
 
+def each(value: object) -> str:
+    """A list's items with commas between them, each a bound value."""
+    if not (isinstance(value, Bound) and isinstance(value._value, tuple)):
+        return str(value)
+    return ", ".join(value._write(value._name, "text", item) for item in value._value) or "null"
+
+
+def as_text(value: object) -> object:
+    """A chosen column's name, as a bound value."""
+    return Bound(value._name, "text", value._value, value._write) if isinstance(value, Bound) else value
+
+
 class Placeholders:
     """Writes each value as a `$name`, and remembers what to bind to it."""
 
@@ -98,6 +110,8 @@ def literal(_name: str, value: Any) -> str:
     """Writes a value as quoted SQL, for a statement that is shown rather than run."""
     if isinstance(value, tuple | list):
         return f"[{', '.join(literal(_name, item) for item in value)}]"
+    if isinstance(value, date):
+        return f"cast('{value}' as {'timestamp' if isinstance(value, datetime) else 'date'})"
     if isinstance(value, float):
         return f"cast({value!r} as double)"
     if isinstance(value, int):

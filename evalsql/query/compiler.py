@@ -15,6 +15,7 @@ from evalsql.query.relations import Relation
 from evalsql.query.resolving import COMPARISONS, Resolved, stored_definition_check
 from evalsql.query.statements import single_select
 from evalsql.query.told import Told
+from evalsql.sqltext import identifier
 
 Rows = list[dict[str, Any]]
 # The parameters that are also fields of a metric's definition.
@@ -234,6 +235,8 @@ class Compiler:
             return f"${value}"
         if isinstance(value, Amount):
             value = str(value)
+        if type_name == "column":
+            return identifier(value)
         if type_name != "table":
             return self._write_value(name, value)
         if self._runner:

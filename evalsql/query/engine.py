@@ -10,9 +10,11 @@ import duckdb
 from evalsql.errors import EvalsqlError, listing, unknown
 from evalsql.query.batches import batch_filters, little_memory
 from evalsql.query.bindings import Placeholders
+from evalsql.query.blaming import UNBOUND, located
 from evalsql.query.files import QueryFileError
 from evalsql.query.functions import Function
 from evalsql.query.parameters import Parameter
+from evalsql.query.pivots import bindable
 from evalsql.query.planning import lightly_optimised
 from evalsql.query.relations import Relation
 from evalsql.query.statements import brief
@@ -134,7 +136,7 @@ class Engine:
         if relation.query.materialize:
             return self.connection.table(relation.name)
         sql = self._statement(relation)
-        with explained(relation.query.path):
+        with self._explained(relation):
             return self.connection.sql(sql, params=self._values_for(relation, sql) or None)
 
     def batches(self, relation: Relation) -> Iterator[duckdb.DuckDBPyRelation]:
@@ -175,11 +177,27 @@ class Engine:
         """The SELECT that gives the relation's rows on this connection."""
         for each in (*relation.inlined(), relation):
             self.define(each.functions)
-        return relation.statement(*first)
+        statement = relation.statement(*first)
+        return statement if relation.is_builtin else bindable(statement, self.placeholders.values)
+
+    @contextmanager
+    def _explained(self, relation: Relation) -> Iterator[None]:
+        """An analyst's query that does not bind is blamed by its line, which DuckDB gives only to `execute`."""
+        with explained(relation.query.path):
+            try:
+                yield
+            except UNBOUND:
+                sql = f"describe from ({Engine._statement(self, relation)})"
+                try:
+                    if not relation.is_builtin:
+                        self.connection.execute(sql, self._values_for(relation, sql))
+                except UNBOUND as error:
+                    raise located(relation, error) from None
+                raise
 
     def _execute(self, relation: Relation, sql: str) -> list[dict[str, Any]]:
         is_small = relation.is_builtin and not sql.startswith("from") and "_results" not in sql
-        with explained(relation.query.path), lightly_optimised(self.connection) if is_small else nullcontext():
+        with self._explained(relation), lightly_optimised(self.connection) if is_small else nullcontext():
             return records(self.connection, sql, self._values_for(relation, sql))
 
     def _values_for(self, relation: Relation, sql: str) -> dict[str, Any]:

@@ -15,6 +15,7 @@ from evalsql.query import lines, templates
 from evalsql.query.cache import remembered
 from evalsql.query.lines import LineError
 from evalsql.query.parameters import Parameter
+from evalsql.query.pivots import spread_lists
 
 MAX_BYTES = 1_000_000
 HEADER_KEYS = {
@@ -208,7 +209,7 @@ def parse_header(text: str, keys: Mapping[str, Any]) -> dict[str, Any]:
             raise LineError(str(unknown("key", key, keys)), key_line(text, key))
         if not isinstance(value, keys[key]):
             raise LineError(f"It cannot have {key} = {value!r}.", key_line(text, key))
-    # A TOML date becomes its text, the only type of parameter that can hold one.
+    # A TOML date becomes its text, which is how a parameter reads one.
     return dict(json.loads(json.dumps(header, default=str)))
 
 
@@ -228,7 +229,7 @@ def _analyse(
     source: str, jinja: jinja2.Environment, *, traced: bool
 ) -> tuple[dict[str, Any], list[templates.Reference], list[str], CodeType]:
     header, body = split_header(source)
-    template = jinja.parse(body)
+    template = jinja.parse(spread_lists(body))
     references, variables = templates.references(template), templates.variables(template)
     if traced:
         lines.mark(template)

@@ -5,13 +5,15 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields, replace
+from datetime import UTC, date, datetime, time
 from pathlib import Path
 from typing import Any, Self
 
 from evalsql.errors import EvalsqlError, unknown
 from evalsql.metrics.fields import FIELDS, by_metric, choice_for, spelled
+from evalsql.notebook import PARAMETER_NAMES
 
-TYPES = ("text", "int", "float", "bool", "choice", "list", "table", "json")
+TYPES = ("text", "int", "float", "bool", "date", "timestamp", "choice", "column", "list", "table", "json")
 NAME_KINDS = ("arm", "dataset", "metric", "slice")
 _ARM_ROLES = {"baseline": "arm", "candidate": "arm", "null_arm": "arm"}
 _BOOLEANS = {"true": True, "false": False}
@@ -69,6 +71,7 @@ class Parameter:
         if not isinstance(declared, dict):
             raise EvalsqlError(f'Declare {name} as a table, such as {name} = {{ type = "int", default = 20 }}.')
         _check_declaration(name, declared)
+        PARAMETER_NAMES.add(name)
         type_name = declared.get("type", "text")
         kind = _ARM_ROLES.get(name, name)
         implied: dict[str, Any] = {
@@ -104,6 +107,8 @@ class Parameter:
             return Amount(self._number(typed[1]), "%" if typed[2] == "%" else "pt")
         if self.type in ("int", "float"):
             return self._number(value)
+        if self.type in ("date", "timestamp"):
+            return self._moment(value)
         if self.type == "list":
             items = value.split(",") if isinstance(value, str) else value
             if not isinstance(items, Iterable):
@@ -113,9 +118,26 @@ class Parameter:
             if str(value).lower() not in _BOOLEANS:
                 raise self._expected("true or false", value)
             return _BOOLEANS[str(value).lower()]
-        if self.type == "choice" and choice_for(value, self.choices) is None:
+        if self.choices and choice_for(value, self.choices) is None:
             raise self._expected(f"one of {', '.join(spelled(self.choices))}", value)
-        return self._text(value)
+        text = self._text(value)
+        # A column's name is written into the SQL, where it may stand in a comment or in quotes.
+        if self.type == "column" and not (text.isprintable() and re.fullmatch(r"((?!\*/|/\*)[^'$])+", text)):
+            raise self._expected("a column's name, with no apostrophe, $ or comment mark", value)
+        return text
+
+    def _moment(self, value: object) -> date:
+        """Only ISO 8601, since 01/02/2026 has two readings. Times are kept in UTC, as the database's are."""
+        wanted = "a date, as 2026-03-09" if self.type == "date" else "a time, as 2026-03-09T14:30 or 2026-03-09"
+        try:
+            moment = datetime.fromisoformat(str(value).strip())
+            if self.type == "timestamp":
+                return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+        except (ValueError, OverflowError):
+            raise self._expected(wanted, value) from None
+        if moment.time() != time():
+            raise self._expected(f"{wanted}, with no time of day", value)
+        return moment.date()
 
     def _json(self, value: Any) -> "Json":
         import json
@@ -190,7 +212,10 @@ def _check_declaration(name: str, declared: dict[str, Any]) -> None:
     if declared.get("delta") and declared.get("type") != "float":
         raise EvalsqlError(f'The parameter {name} is a delta, so it needs type = "float".')
     choices = declared.get("choices", [])
-    if (declared.get("type") == "choice") != bool(choices) or not all(_is_word(item) for item in choices):
+    if declared.get("type") in ("date", "timestamp") and declared.keys() & {"min", "max"}:
+        raise EvalsqlError(f"The parameter {name} is no number, so it takes no min or max.")
+    is_fitting = declared.get("type") == "column" or (declared.get("type") == "choice") == bool(choices)
+    if not is_fitting or not all(_is_word(item) for item in choices):
         raise EvalsqlError(f'The parameter {name} needs both type = "choice" and choices = ["a", "b"], or neither.')
 
 
@@ -210,9 +235,9 @@ def resolve(parameters: Mapping[str, Parameter], given: Mapping[str, Any], *, co
     for name, parameter in parameters.items():
         if parameter.default_to and values[name] is None:
             values[name] = values.get(parameter.default_to)
-    absent = [parameter.flag for name, parameter in parameters.items() if parameter.required and values[name] is None]
-    if absent and complete:
-        raise EvalsqlError(f"Give {' and '.join(absent)}. --help lists the parameters.")
+    flags = [parameter.flag for name, parameter in parameters.items() if parameter.required and values[name] is None]
+    if flags and complete:
+        raise EvalsqlError(f"Give {' and '.join(flags)}. --help lists the parameters.")
     return values
 
 

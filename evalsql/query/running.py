@@ -7,9 +7,11 @@ from evalsql.errors import EvalsqlError
 from evalsql.query import refusals
 from evalsql.query.catalog import Catalog, Step
 from evalsql.query.compiler import Compiler, Rows, Runner, defining
+from evalsql.query.constants import choices_as_columns
 from evalsql.query.definitions import Definition, Definitions
 from evalsql.query.relations import Relation
 from evalsql.query.resolving import COMPARISONS, Resolved, staleness_check
+from evalsql.readers.case_fields import FIELDS
 from evalsql.text import note
 
 
@@ -55,6 +57,17 @@ class RunningCompiler(Compiler):
     def _parts(self, step: Step, values: Mapping[str, Any]) -> list[dict[str, Any]]:
         self.definitions.refuse_unnamed(self.rows(self._list(step, values), values))
         return super()._parts(step, values)
+
+    def _build(self, step: Step, values: Mapping[str, Any], is_guard: bool, guards: list[Relation]) -> Relation:
+        parameters = {} if step.query.builtin else step.query.parameters
+        # `check` looks at every choice. Here only one among the results' own columns is worth the parsing.
+        if suspects := {name: each for name, each in parameters.items() if FIELDS.keys() & set(each.choices)}:
+            reads: list[Relation] = []
+            sql = self._render(step, values, reads, [])
+            unrun = Relation(step.query.name, step.query, sql, tuple(reads))
+            for fault in choices_as_columns(unrun, suspects, FIELDS, self._catalog.jinja):
+                raise fault
+        return super()._build(step, values, is_guard, guards)
 
     def _made(self, relation: Relation) -> Relation:
         super()._made(relation)

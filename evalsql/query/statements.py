@@ -1,12 +1,14 @@
 """Making sure that SQL a user wrote is one SELECT, with its placeholders outside quotes."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from itertools import accumulate, pairwise
+from typing import Any
 
 import duckdb
 
 from evalsql.query.lines import LineError, Rendered, file_line
+from evalsql.query.pivots import bindable
 
 # DuckDB calls a PIVOT without an IN list MULTI.
 _READING = (duckdb.StatementType.SELECT, duckdb.StatementType.MULTI)
@@ -14,7 +16,7 @@ _READING = (duckdb.StatementType.SELECT, duckdb.StatementType.MULTI)
 Token = tuple[str, duckdb.token_type, int]
 
 
-def single_select(sql: str, placeholders: Collection[str] = ()) -> str:
+def single_select(sql: str, placeholders: Mapping[str, Any] | None = None) -> str:
     """The statement without its semicolon, safe to put in parentheses.
 
     DuckDB also calls `with a as (copy ...) select` a SELECT. It refuses that in a subquery, where every query runs.
@@ -22,9 +24,9 @@ def single_select(sql: str, placeholders: Collection[str] = ()) -> str:
     tokens = _tokens(sql)
     for token, kind, line in tokens:
         if kind == duckdb.token_type.string_const or token.startswith('"'):
-            _refuse_quoted(token, placeholders, line)
+            _refuse_quoted(token, placeholders or (), line)
     try:
-        statements = duckdb.extract_statements(sql)
+        statements = duckdb.extract_statements(bindable(sql, placeholders or {}))
     except duckdb.Error as error:
         line_in_sql = error_line(error)
         raise LineError(brief(error), file_line(sql, line_in_sql) if line_in_sql else None) from None
@@ -66,6 +68,13 @@ def _tokens(sql: str) -> list[Token]:
         tokens.append((encoded[start:end].decode(), kind, file_line(sql, line)))
         line += encoded.count(b"\n", start, end)
     return tokens
+
+
+def word_line(sql: str, *words: str) -> int | None:
+    """The file's line where one of these words first stands outside a comment."""
+    code = re.sub(r"(?s)--[^\n]*|/\*.*?\*/|'[^']*'", lambda found: "\n" * found[0].count("\n"), sql)
+    found = words and re.search(rf"(?i)(?<![\w$])({'|'.join(map(re.escape, words))})(?!\w)", code)
+    return file_line(sql, code.count("\n", 0, found.start()) + 1) if found else None
 
 
 def _statement_lines(tokens: list[Token]) -> list[int]:

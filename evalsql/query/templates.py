@@ -7,7 +7,7 @@ from typing import Any
 from jinja2 import FileSystemLoader, StrictUndefined, TemplateRuntimeError, nodes
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-from evalsql.query.bindings import unwrap
+from evalsql.query.bindings import as_text, each, unwrap
 from evalsql.query.bounds import Bounded
 from evalsql.query.cache import bytecode_cache
 from evalsql.query.lines import LineError
@@ -27,6 +27,7 @@ def environment(folders: Sequence[Path], *, bounded: bool = True) -> ImmutableSa
         auto_reload=False,
     )
     jinja.globals = {"range": jinja.globals["range"], "evalsql_version": VERSION}
+    jinja.filters |= {"each": each, "name": as_text}
     jinja.tests["none"] = lambda value: unwrap(value) is None
     jinja.tests["true"] = lambda value: unwrap(value) is True
     jinja.tests["false"] = lambda value: unwrap(value) is False
@@ -53,6 +54,12 @@ def references(template: nodes.Template) -> list[Reference]:
             stand_ins = {str(key): str(value) for key, value in using.items()}
             found.append((str(target), stand_ins, tuple(keywords), call.lineno))
     return found
+
+
+def compared(template: nodes.Template) -> list[str]:
+    """The names that a template branches on by value, or hands to a call."""
+    holders = template.find_all((nodes.Compare, nodes.Call))
+    return sorted({name.name for holder in holders for name in holder.find_all(nodes.Name)})
 
 
 def variables(template: nodes.Template) -> list[str]:

@@ -9,7 +9,7 @@ from typing import Any
 import duckdb
 
 from evalsql.errors import EvalsqlError
-from evalsql.query.engine import Engine, explained
+from evalsql.query.engine import Engine
 from evalsql.query.files import QueryFileError
 from evalsql.query.functions import Function
 from evalsql.query.relations import Relation
@@ -61,7 +61,7 @@ class SparkEngine(Engine):
                     self.materialize(stage)
             sql = super()._statement(last)
             if scans(last.sql, last.reads):
-                with explained(relation.query.path), self._cluster.explained(relation.query.path):
+                with self._explained(relation), self._cluster.explained(relation.query.path):
                     answer = self._empty_table(sql, self._values_for(last, sql))
                     self._fill(answer, self._frame_of(last))
                 sql = f"from {answer}"

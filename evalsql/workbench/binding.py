@@ -1,20 +1,20 @@
 """Binding rendered SQL against the real schema, with no rows. DuckDB has the last word on what exists."""
 
-import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
 import duckdb
-import sqlglot
 from sqlglot import exp
 
 from evalsql.errors import EvalsqlError
 from evalsql.query.bindings import Placeholders
+from evalsql.query.blaming import located
+from evalsql.query.constants import parsed
 from evalsql.query.engine import Engine, confine
 from evalsql.query.files import QueryFileError
-from evalsql.query.lines import file_line
+from evalsql.query.pivots import bindable
 from evalsql.query.relations import Relation
-from evalsql.query.statements import brief, error_line
+from evalsql.query.statements import brief, word_line
 from evalsql.sqltext import identifier
 from evalsql.store.own_tables import Columns
 from evalsql.workbench.branches import SAMPLE
@@ -61,20 +61,25 @@ class Binder:
             self._columns[relation] = [row[0] for row in self._execute(relation, "describe from (", ")")]
         return self._columns[relation]
 
+    def stored_columns(self) -> list[str]:
+        self._add_own_tables()
+        names = self._connection.execute("select distinct column_name from duckdb_columns() where not internal")
+        return [name for (name,) in names.fetchall()]
+
     def _execute(self, relation: Relation, before: str, after: str) -> list[tuple[Any, ...]]:
         for each in (*relation.inlined(), relation):
             self.define(each.functions)
-        sql = before + relation.statement() + after
+        sql = bindable(before + relation.statement() + after, self.placeholders.values)
         try:
             used = {name for statement in duckdb.extract_statements(sql) for name in statement.named_parameters}
             if unbound := sorted(used - self.placeholders.values.keys()):
                 problem = "Write a parameter as {{ name }} and declare it under [params], not as $name or ?."
-                raise QueryFileError(relation.query.path, problem, _line_of(relation.sql, unbound[0], "?"))
+                raise QueryFileError(relation.query.path, problem, word_line(relation.sql, f"${unbound[0]}", "?"))
             return self._connection.execute(sql, {name: self.placeholders.values[name] for name in used}).fetchall()
         except duckdb.Error as error:
             if NO_TABLE in str(error) and self._add_own_tables():
                 return self._execute(relation, before, after)
-            raise _fault(relation, sql, error) from None
+            raise _fault(relation, error) from None
 
     def _add_own_tables(self) -> bool:
         find, self._own_tables = self._own_tables, None
@@ -84,11 +89,11 @@ class Binder:
         return find is not None
 
 
-def _fault(relation: Relation, statement: str, error: duckdb.Error) -> Exception:
+def _fault(relation: Relation, error: duckdb.Error) -> Exception:
     path, message = relation.query.path, " ".join(brief(error).split())
-    if write := next((node for node in _nodes(relation.sql) if isinstance(node, WRITES)), None):
+    if write := next((node for node in parsed(relation.sql) if isinstance(node, WRITES)), None):
         problem = f"A query is one SELECT and cannot write, and this holds {write.key.upper()}."
-        return QueryFileError(path, problem, _line_of(relation.sql, write.key))
+        return QueryFileError(path, problem, word_line(relation.sql, write.key))
     if isinstance(error, duckdb.PermissionException):
         message = f"A query reads only the database and its parameters of type table. {message}"
     elif NO_TABLE in message and SAMPLE not in message:
@@ -97,16 +102,14 @@ def _fault(relation: Relation, statement: str, error: duckdb.Error) -> Exception
         return NeedsData("it depends on a parameter's value")
     elif isinstance(error, duckdb.BinderException) and (reason := _open_columns(relation)):
         return NeedsData(reason)
-    line = (error_line(error) or 0) - statement.count("\n", 0, max(statement.rfind(relation.sql), 0))
-    quoted = re.findall(r'"([^"]+)"', message)[:1]
-    return QueryFileError(path, message, file_line(relation.sql, line) if line > 0 else _line_of(relation.sql, *quoted))
+    return located(relation, error, message)
 
 
 def _open_columns(relation: Relation) -> str | None:
     """Why the columns here cannot be known without data, if they cannot."""
     if GIVEN_TABLE in relation.sql:
         return "its columns come from a table parameter"
-    for node in _nodes(relation.sql):
+    for node in parsed(relation.sql):
         if isinstance(node, exp.Pivot) and not node.args.get("unpivot"):
             pivoted = node.args.get("fields") or node.expressions
             if not all(isinstance(column, exp.In) and column.expressions for column in pivoted):
@@ -116,21 +119,3 @@ def _open_columns(relation: Relation) -> str | None:
 
 def _may_be_open(relation: Relation) -> bool:
     return not relation.query.builtin or GIVEN_TABLE in relation.sql
-
-
-def _nodes(sql: str) -> list[exp.Expr]:
-    """Nothing, for SQL that DuckDB knows and sqlglot does not."""
-    try:
-        return list(sqlglot.parse_one(sql, "duckdb").walk())
-    except (sqlglot.errors.SqlglotError, RecursionError):
-        return []
-
-
-def _line_of(sql: str, *words: str) -> int | None:
-    """The file's line where one of these words first stands outside a comment."""
-    try:
-        tokens = sqlglot.tokenize(sql, "duckdb")
-    except sqlglot.errors.SqlglotError:
-        return None
-    wanted = {word.lower() for word in words}
-    return next((file_line(sql, token.line) for token in tokens if token.text.lower() in wanted), None)

@@ -78,4 +78,6 @@ def _given(parameter: Parameter) -> Any:
         least = parameter.min if parameter.min is not None else 1
         number = least if parameter.max is None else min(least, parameter.max)
         return int(number) if parameter.type == "int" else float(number)
-    return {"choice": next(iter(parameter.choices), None), "list": (SAMPLE,), "json": "{}"}.get(parameter.type, SAMPLE)
+    if parameter.type in ("date", "timestamp"):
+        return parameter.convert("2026-01-01")
+    return {"list": (SAMPLE,), "json": "{}"}.get(parameter.type, next(iter(parameter.choices), SAMPLE))

@@ -63,7 +63,7 @@ class DataTest:
         except EvalsqlError as error:
             if self.refusal is None:
                 raise
-            return [] if self.refusal in str(error) else [f'It was refused without "{self.refusal}":', str(error)]
+            return [] if self.refusal in error.args[0] else [f'It was refused without "{self.refusal}":', str(error)]
         return differences(self.expect, actual, ordered=self.ordered)
 
 

@@ -8,6 +8,7 @@ from jinja2 import nodes
 from evalsql.errors import EvalsqlError, spelling_hint
 from evalsql.query.catalog import Catalog, Step
 from evalsql.query.compiler import Compiler
+from evalsql.query.constants import choices_as_columns
 from evalsql.query.files import QueryFileError, key_line, read_source, split_header
 from evalsql.query.relations import Relation
 from evalsql.workbench.binding import Binder, NeedsData
@@ -35,11 +36,20 @@ class Linter:
                 relation = self._compiler.relation(step, values, is_guard=query.name.startswith("_"))
                 if relation not in seen and relation.sql.strip():
                     seen.add(relation)
-                    yield from self._relation_faults(relation, source)
+                    yield from list(self._constants(relation, step)) or self._relation_faults(relation, source)
             except NeedsData as reason:
                 self.gaps[query.path] = str(reason)
             except EvalsqlError as error:
                 yield error if isinstance(error, QueryFileError) else QueryFileError(query.path, str(error))
+
+    def _constants(self, relation: Relation, step: Step) -> Iterator[QueryFileError]:
+        parameters = self._catalog.parameters(step)
+        used = () if step.query.builtin else parameters.keys() & set(step.query.variables)
+        if any(parameters[name].type == "choice" for name in used):
+            read = [column for each in relation.reads for column in self._binder.columns(each)]
+            yield from choices_as_columns(
+                relation, parameters, [*self._binder.stored_columns(), *read], self._catalog.jinja
+            )
 
     def _relation_faults(self, relation: Relation, source: str) -> Iterator[QueryFileError]:
         query = relation.query

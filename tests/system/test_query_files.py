@@ -87,7 +87,7 @@ def test_jinja_branches_on_choices_booleans_and_what_was_given(database):
         ("select '{{1,2}}'", "raw"),
         ("select {% if %}", r"broken.sql:12: Jinja"),
         ("select 1\nfrom from", r"broken.sql:13: Parser"),
-        ("select nope from results", "broken.sql: Binder"),
+        ("select nope from results", "broken.sql:12: Binder"),
         ("select * from {{ ref('piars') }}", "Did you mean 'pairs'"),
         ("select * from {{ ref(word) }}", "name in quotes"),
         ("select * from {{ ref('broken') }}", "cycle: broken -> broken"),
