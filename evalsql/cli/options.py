@@ -131,7 +131,7 @@ def _option(parameter: Parameter) -> click.Option:
     return click.Option(
         [parameter.flag, parameter.name],
         type=click.Path(readable=False) if parameter.takes_file else types.get(parameter.type, click.STRING),
-        multiple=parameter.type == "list",
+        multiple=parameter.type == "list" or bool(parameter.joined_by),
         metavar="A,B,..."
         if parameter.type == "list"
         else "FILE"

@@ -46,9 +46,15 @@ class Bound:
         return bool(self._value == other or (isinstance(other, str) and choice_for(self._value, [other])))
 
     @property
-    def keys(self) -> list["Bound"]:
-        """The names in a text such as `lang,tier`, each a value of its own."""
-        return [self._part("key", key) for key in conditions.keys(self._value or "")]
+    def keys(self) -> list[dict[str, Any]]:
+        """The keys in a text such as `lang,tier`, each with a bound `name` and its number of `bins`."""
+        found = conditions.keys(self._value) if self else []
+        return [{"name": self._part("key", name), "bins": bins} for name, bins in found]
+
+    @property
+    def regroups(self) -> bool:
+        """Whether the groups that these keys make may be other than the values of one column."""
+        return any(key["bins"] for key in self.keys)
 
     @property
     def terms(self) -> list[dict[str, Any]]:

@@ -8,6 +8,7 @@ from evalsql.errors import EvalsqlError
 from evalsql.metrics.fields import FIELDS, checked
 from evalsql.metrics.reducers import reducer_sql
 from evalsql.query.bindings import literal
+from evalsql.query.conditions import exactly
 from evalsql.query.definitions import Definition
 
 if TYPE_CHECKING:
@@ -87,6 +88,15 @@ class Meaning:
     def weigh(self) -> str | None:
         """The key whose values a macro average weighs equally, if that is not the slice."""
         return self.declared("weigh") if self.aggregate == "macro" else None
+
+    @property
+    def weigh_by(self) -> str | None:
+        """That key as a value for `by`. The score must not depend on how its values would be binned."""
+        return self.weigh and exactly(self.weigh)
+
+    @property
+    def weigh_by_text(self) -> str:
+        return literal("", self.weigh_by) if self.weigh_by else "null::varchar"
 
     @property
     def formula(self) -> "Formula | None":

@@ -60,6 +60,8 @@ class Parameter:
     delta: bool = False
     # Left out, it has the value that the metric's definition gives.
     of_metric: bool = False
+    # A text that can be given several times. The pieces are joined by this.
+    joined_by: str = ""
 
     @classmethod
     def declare(cls, name: str, declared: object) -> Self:
@@ -114,6 +116,8 @@ class Parameter:
             if not isinstance(items, Iterable):
                 raise self._expected("a list", value)
             return tuple(self._text(item) for item in items)
+        if self.joined_by and isinstance(value, list | tuple):
+            return self.joined_by.join(map(self._text, value)) or None
         if self.type == "bool":
             if str(value).lower() not in _BOOLEANS:
                 raise self._expected("true or false", value)

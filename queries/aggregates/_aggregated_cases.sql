@@ -13,6 +13,6 @@ select
     term_{{ number }} as candidate_term_{{ number }},
     {% endfor %}
     case_score as candidate_score, case_score as delta
-from {{ ref('_candidate_scores') }}
+from {{ ref('_candidate_scores', using={'_case_scores': '_grouped_scores'}) }}
 where case_score is not null{% if slice %} and slice = {{ slice }}{% endif %}
 {% endif %}

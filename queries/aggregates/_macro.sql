@@ -5,7 +5,7 @@ materialize = true
 {% if resolved.is_paired %}
 with slices as (
     select comparison, null::varchar as label, draws as cases, baseline_score, candidate_score, se, rose + fell as differing, clusters
-    from {{ 'clustered' if cluster else 'pooled' }}({{ ref('tallies', by=resolved.weigh) if resolved.weigh else ref('tallies') }}, label)
+    from {{ 'clustered' if cluster else 'pooled' }}({{ ref('tallies', by=resolved.weigh_by) if resolved.weigh else ref('tallies') }}, label)
     -- As the aggregate, a slice of one case is refused before this. As a check beside the mean, it is left out.
     where draws > 1
 )

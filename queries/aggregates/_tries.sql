@@ -6,9 +6,9 @@ with
 {% for side in sides %}
 {{ side }} as (
     select
-        comparison, label, cases.case_key, coalesce(score, 0e0) as {{ side }}_score,
-        1 / count(*) over (partition by comparison, cases.case_key) as {{ side }}_weight,
-        row_number() over (partition by comparison, cases.case_key order by repeat) as attempt
+        comparison, label, {{ "coalesce('=' || label, '') as own_label, " if by.regroups else '' }}cases.case_key, coalesce(score, 0e0) as {{ side }}_score,
+        1 / count(*) over (partition by comparison, cases.case_key{{ ', label' if by.regroups else '' }}) as {{ side }}_weight,
+        row_number() over (partition by comparison, cases.case_key{{ ', label' if by.regroups else '' }} order by repeat) as attempt
     from {{ ref('_aggregated_cases', cluster=none) }} as cases
     join (select comparison, {{ side }}_key as own_key from {{ ref('_comparisons') }}) as own_keys using (comparison)
     left join {{ ref('_scored_repeats') }} as stored on stored.series_key = own_key and stored.case_key = cases.case_key
@@ -20,7 +20,7 @@ with
 
 {% if resolved.is_paired %}
 select comparison, coalesce(baseline.label, candidate.label) as label, baseline_score, baseline_weight, candidate_score, candidate_weight
-from baseline full join candidate using (comparison, case_key, attempt)
+from baseline full join candidate using (comparison, case_key, attempt{{ ', own_label' if by.regroups else '' }})
 {% else %}
 select comparison, label, candidate_score, candidate_weight from candidate
 {% endif %}

@@ -9,8 +9,12 @@ confidence = { type = "float", default = 0.95, min = 0.5, max = 0.999999, help =
 select dataset, metric, 'when its ' || slices || ' slices weigh the same' as view, macro.candidate_score - macro.baseline_score as change,
     better_or_worse(change, gain_sign) as finding
 from {{ ref('_macro') }} as macro
-join (select comparison, dataset, metric, gain_sign, delta from pooled({{ ref('tallies') }})) using (comparison)
+join (select comparison, dataset, metric, gain_sign, delta from pooled({{ ref('tallies', by=none) }})) using (comparison)
 where case when change * delta < 0 and abs(change) > tolerance(abs(delta)) then significant(t_p_value(change / se, df), {{ confidence }}) end
+{% if by.regroups %}
+    -- Groups that share cases are not independent.
+    and comparison not in (select comparison from {{ ref('tallies') }} where not is_first)
+{% endif %}
 {% if resolved.is_latency and not cluster %}
 
 union all

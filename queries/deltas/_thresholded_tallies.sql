@@ -8,7 +8,7 @@ with thresholds as materialized (
 
 movers as materialized (
     select
-        comparison, slice, {{ 'label' if by else 'slice as label' }}, {{ 'cluster, ' if cluster else '' }}problem, threshold,
+        comparison, slice, {{ 'label' if by else 'slice as label' }}, {{ 'cluster, ' if cluster else '' }}problem, threshold,{{ ' is_first,' if by.regroups else '' }}
         count(*) filter (where movement(delta, gain_sign, threshold, tie) = 'improved') as improved,
         count(*) filter (where movement(delta, gain_sign, threshold, tie) = 'worsened') as worsened
     from {{ ref('_case_pairs') }} as pairs
@@ -24,6 +24,6 @@ select
     tallies.comparison in (select comparison from thresholds) as has_rerun
 from {{ ref('tallies') }} as tallies
 left join movers on tallies.paired
-    {% for key in ['comparison', 'slice', 'label', 'problem'] + (['cluster'] if cluster else []) %}
+    {% for key in ['comparison', 'slice', 'label', 'problem'] + (['cluster'] if cluster else []) + (['is_first'] if by.regroups else []) %}
     and movers.{{ key }} is not distinct from tallies.{{ key }}
     {% endfor %}

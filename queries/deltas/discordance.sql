@@ -24,7 +24,8 @@ with chosen as (
 
     {% if cluster %}
     -- A slice cannot be its own cluster: it would be a sample of one.
-    from clustered({{ tallies }}, label, applies := {{ cluster }} <> coalesce({{ by }}, 'slice'))
+    from clustered({{ tallies }}, label, applies := {{ cluster }} <> coalesce({{ by.keys[-1].name if by and not by.keys[2:] else by }}, 'slice')
+        {%- if by.regroups %} or exists (from {{ ref('_groups') }} where label <> raw){% endif %})
     {% else %}
     from pooled({{ tallies }}, label)
     {% endif %}
@@ -48,7 +49,7 @@ tested as (
         case when clusters is null and df_against_rest(cases, all_cases) > 0 then t_p_value(t, df_against_rest(cases, all_cases)) end as p_against_rest
     from (select *, t_against_rest(cases, delta_sum, delta_squares, all_cases, all_sum, all_squares) as t, (all_sum - delta_sum) / nullif(all_cases - cases, 0) as rest_delta
         from chosen join (select comparison, sum(cases)::double as all_cases, fsum(delta_sum) as all_sum, fsum(delta_squares) as all_squares
-            from {{ ref('tallies') }} where paired group by comparison) using (comparison))
+            from {{ ref('tallies') }} where paired{{ ' and is_first' if by.regroups else '' }} group by comparison) using (comparison))
 )
 {% endif %}
 
@@ -63,5 +64,8 @@ select slice, cases, improved, worsened, improved - worsened as net,
     {% endif %}
     significant(p_against_rest * count(p_against_rest) over (partition by comparison), {{ confidence }}) as differs_from_rest,
     {{ adjust }} as adjust, dataset, metric, rose, fell, rest_delta
-from {{ 'holm' if adjust == 'holm' else 'benjamini_hochberg' }}(tested, family := comparison)
+    {% if by %}
+    , coalesce({% if by.regroups %}(select min(condition) from {{ ref('_groups') }} as groups where groups.label is not distinct from adjusted.slice), {% endif %}term({{ by.keys[0].name }}, '=', slice)) as condition
+    {% endif %}
+from {{ 'holm' if adjust == 'holm' else 'benjamini_hochberg' }}(tested, family := comparison) as adjusted
 order by comparison, coalesce(improved + worsened, rose + fell) desc, slice nulls last

@@ -40,3 +40,8 @@ create macro _term_word(text) as if(regexp_full_match(text, '(-?\d|[\pL_])[\pL\p
 
 -- Whether a dotted path is this column, or lies inside it.
 create macro is_within(path, name) as path = name or starts_with(path, name || '.');
+
+-- The condition for the range between cuts that a number lies in.
+create macro _range(name, number, cuts) as concat_ws(' and ',
+    nullif(term(name, '>', list_max([_cut for _cut in cuts if _cut < number])), term(name, '>', null)),
+    nullif(term(name, '<=', list_min([_cut for _cut in cuts if _cut >= number])), term(name, '<=', null)));

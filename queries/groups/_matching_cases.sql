@@ -4,7 +4,7 @@ materialize = true
 refusals = ["_unmet_condition"]
 
 [params]
-where = { required = false, help = "Only the cases that meet this condition, as `explain` and `--by` write it: 'lang=de and tokens>500'." }
+where = { required = false, joined_by = " and ", help = "Only the cases that meet this condition, as `explain` and `--by` write it: 'lang=de and tokens>500'." }
 */
 with described as materialized (
     select
@@ -22,7 +22,7 @@ having true
 {% for term in where.terms %}
 {% set value = 'value_%d' % loop.index %}
 {% set meets %}
-    {% if term.value is none %}elements({{ value }}) is not distinct from []
+    {% if term.value is none %}false
     {% elif term.operator in ('=', '!=') %}{{ value }} = {{ term.value }} or list_contains(elements({{ value }}), {{ term.value }})
     {% else %}as_number({{ value }}) {{ term.operator }} {{ term.value }}{% endif %}
 {% endset %}

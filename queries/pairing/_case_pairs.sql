@@ -13,10 +13,11 @@ match = { type = "choice", choices = ["input", "id"], default = "input", help = 
 {{ ('coalesce({0}.case_score, 0e0)' if missing == 'zero' else '{0}.case_score').format(side) }} as {{ side }}_score
 {%- endmacro %}
 {% set labels = (['label'] if by else []) + (['cluster'] if cluster else []) %}
+{% set columns = 'joined.* replace (groups.label as label), coalesce(is_first, true) as is_first' if by.regroups else '*' %}
 {% if resolved.is_binary %}
-select *, candidate_score - baseline_score as delta
+select {{ columns }}, candidate_score - baseline_score as delta
 {% else %}
-select *, if(abs(candidate_score - baseline_score) <= tie, 0e0, candidate_score - baseline_score) as delta
+select {{ columns }}, if(abs(candidate_score - baseline_score) <= tie, 0e0, candidate_score - baseline_score) as delta
 {% endif %}
 from (
     select {{ either('comparison') }}, case_key, {{ either('case_id') }},
@@ -68,3 +69,7 @@ from (
     where candidate.slice = {{ slice }}{% if not resolved.same_cases %} or baseline.slice = {{ slice }}{% endif %}
     {% endif %}
 ) as joined
+{% if by.regroups %}
+-- A case can be in several groups. It `is_first` in one of them, where the totals count it.
+left join {{ ref('_groups') }} as groups on raw = joined.label
+{% endif %}

@@ -7,7 +7,7 @@ with problems as (
     select dataset, metric, string_agg(problem, ' ' order by problem) as problem
     from (
         select dataset, metric, string_agg(problem, '; ' order by problem) || '. ' || remedy || '.' as problem
-        from {{ ref('_problems', using={'_requested': '_shared'}, by=resolved.weigh) }}
+        from {{ ref('_problems', using={'_requested': '_shared'}, by=resolved.weigh_by) }}
         join {{ ref('_comparisons', using={'_requested': '_shared'}) }} using (comparison)
         where not waived
         group by dataset, metric, remedy

@@ -23,7 +23,7 @@ with sums as materialized (
         bool_and(case_score in (0, 1)) as is_binary,
         min(nullif(repeats, 0)) as fewest_repeats,
         max(repeats) as most_repeats
-    from {{ ref('_case_scores', using={'_requested': '_each_arm'}, missing='drop', cluster=none) }}
+    from {{ ref('_grouped_scores', using={'_requested': '_each_arm'}, missing='drop', cluster=none) }}
     {% if slice %}
     where slice = {{ slice }}
     {% endif %}

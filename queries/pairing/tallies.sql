@@ -11,7 +11,7 @@ ignore_contract = { type = "list", required = false, help = "Contract fields tha
 select sums.*, case {{ case_sign }} when 1 then rose when -1 then fell end as improved,
     case {{ case_sign }} when 1 then fell when -1 then rose end as worsened, dataset, metric, gain_sign, unit
 from (
-    select slice, {{ 'label' if by else 'slice as label' }}, {{ 'cluster, ' if cluster else '' }}problem, delta is not null as paired,
+    select slice, {{ 'label' if by else 'slice as label' }}, {{ 'cluster, ' if cluster else '' }}problem, delta is not null as paired,{{ ' is_first,' if by.regroups else '' }}
         count(*) as cases, count(if(delta > 0, 1, null)) as rose, count(if(delta < 0, 1, null)) as fell,
         -- fsum gives the same total in any order of rows.
         fsum(delta) as delta_sum, fsum(delta * delta) as delta_squares, min(delta) as delta_min, max(delta) as delta_max,
@@ -32,4 +32,4 @@ from (
         {% endif %}
     from {{ ref('_case_pairs') }} group by all
 ) as sums join {{ ref('_comparisons') }} as comparisons using (comparison)
-order by comparison, slice, label, {{ 'cluster, ' if cluster else '' }}problem nulls first, paired
+order by comparison, slice, label, {{ 'cluster, ' if cluster else '' }}problem nulls first, paired{{ ', is_first' if by.regroups else '' }}

@@ -7,7 +7,7 @@ with kinds as (
     select
         comparison, problem as kind, sum(cases) as cases, starts_with(problem, 'missing') or starts_with(problem, 'unscored') as is_absence,
         1 - sum(if(starts_with(problem, 'missing'), sum(cases), 0)) over whole / sum(sum(cases)) over whole as shared_share
-    from {{ ref('tallies') }}
+    from {{ ref('tallies') }}{{ ' where is_first' if by.regroups else '' }}
     group by comparison, problem
     window whole as (partition by comparison)
     qualify problem is not null
@@ -85,7 +85,7 @@ problems as (
         comparison, null, counted(sum(cases), 'case') || ' with no value for the meta key ' || quoted({{ cluster }}),
         'Give --cluster a key that every case has', false
     from {{ ref('tallies') }}
-    where paired and cluster is null and {{ cluster }} <> 'slice'
+    where paired and cluster is null and {{ cluster }} <> 'slice'{{ ' and is_first' if by.regroups else '' }}
     group by comparison
     {% endif %}
 

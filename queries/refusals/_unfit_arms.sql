@@ -2,7 +2,7 @@
 help = "Refuses to score an arm with scores outside its range, an undeclared placeholder, or slices on mixed scales."
 
 [params]
-by = { required = false, help = "Group by this meta key, or by `slice`." }
+by = { required = false, joined_by = ",", help = "Group by this column instead of by slice: a meta key, a dotted path, `expected`, or several with commas. A list gives a group for each element, and numbers are cut into ranges." }
 slice = { required = false, help = "Only the cases of this slice." }
 same_unit = { type = "bool", help = "The scores share a unit, even if some look like fractions and others like percentages." }
 */

@@ -10,14 +10,14 @@ union all
 select comparison, 'a macro average needs two {{ 'clusters' if cluster else 'cases' }} in each slice, and ' || listed(list(quoted(slice_name(slice)) order by slice))
     || if(count(*) = 1, ' has', ' have') || ' one', 'Add cases, or weigh every case the same with --aggregate mean'
 from {{ 'clustered' if cluster else 'pooled' }}({{ ref('tallies') }}, label)
-where draws = 1 and {{ by }} is not distinct from {{ resolved.text('weigh') }}
+where draws = 1 and {{ by }} is not distinct from {{ resolved.weigh_by_text }}
 group by comparison
 {% if cluster %}
 
 union all
 select distinct comparison, 'a macro average takes its slices as independent, and a cluster spans several', 'Use --aggregate mean or, if the cases are independent, --cluster none'
 from {{ ref('tallies') }}
-where paired and {{ by }} is not distinct from {{ resolved.text('weigh') }}
+where paired and {{ by }} is not distinct from {{ resolved.weigh_by_text }}
 group by comparison, cluster
 having count(distinct coalesce(label, '')) > 1
 {% endif %}

@@ -3,16 +3,18 @@ help = "Refuses a mistyped slice or meta key, where an empty result would pass f
 
 [params]
 slice = { required = false, names = "", help = "Only the cases of this slice." }
-by = { required = false, help = "Group by this meta key instead of by slice." }
+by = { required = false, joined_by = ",", help = "Group by this column instead of by slice: a meta key, a dotted path, `expected`, or several with commas. A list gives a group for each element, and numbers are cut into ranges." }
 cluster = { required = false, of_metric = true, help = "Treat cases with the same value of this meta key, or the same `slice`, as one draw. Default: the metric's own; `none` turns that off." }
 */
+{% macro has(name) %}case_value('', meta, {{ name }}, task, expected) is not null{% endmacro %}
 {% if (slice or by or cluster) and resolved.series %}
 with missed as materialized (
-    {% for kind, name in [('slice', slice), ('meta key', by), ('meta key', cluster)] if name %}
-    select '{{ kind }}' as kind, {{ name }} as name
+    {% for name in ([slice, cluster] + (by.keys[1:] or by.keys) | map(attribute='name') | list) if name %}
+    select '{{ 'slice' if name is sameas slice else 'meta key' }}' as kind, {{ name }} as name
     where not exists (
         select 1 from {{ ref('_repeats') }}
-        where {{ 'slice = %s' % name if kind == 'slice' else 'case_label(\'\', meta, %s, task) is not null' % name }}
+        where {{ 'slice = %s' % name if name is sameas slice else has(name) }}
+            {{ 'or ' ~ has(by) if by.keys[1:] and name is not sameas slice and name is not sameas cluster else '' }}
     )
     {{ '' if loop.last else 'union all' }}
     {% endfor %}

@@ -4,17 +4,19 @@ guards = ["_graded_passes", "_unknown_column"]
 
 [params]
 missing = { type = "choice", choices = ["refuse", "drop", "zero"], default = "refuse", help = "What to do with a case that is absent from one arm, or unscored." }
-by = { required = false, help = "Group by this meta key instead of by slice." }
+by = { required = false, joined_by = ",", help = "Group by this column instead of by slice: a meta key, a dotted path, `expected`, or several with commas. A list gives a group for each element, and numbers are cut into ranges." }
 cluster = { required = false, of_metric = true, help = "Treat cases with the same value of this meta key, or the same `slice`, as one draw. `repeat` tests over whole repeats. Default: the metric's own; `none` turns that off." }
 */
 {% set score = 'coalesce(score, 0e0)' if missing == 'zero' else 'score' %}
 {% set counts_passes = reduce in ('pass@{K}', 'pass^{K}', 'at_least_{K}') %}
-{% set keys = {'label': by, 'cluster': cluster} %}
+{% macro value(name) %}case_value(slice, meta, {{ name }}, task, expected){% endmacro %}
+{% set label %}{% for key in by.keys %}{{ value(key.name) }}{{ '' if loop.last else ', ' }}{% endfor %}{% endset %}
+{% set labels = {'label': 'cast(to_json([%s]) as varchar)' % label if by.keys[1:] else label, 'cluster': cluster and value(cluster)} %}
 {% if resolved.repeated or counts_passes %}
 select series_key, case_key, min(case_id) as case_id, min(slice) as slice,
-    {% for name, key in keys.items() if key %}
-    min(case_label(slice, meta, {{ key }}, task)) as {{ name }},
-    min(case_label(slice, meta, {{ key }}, task)) <> max(case_label(slice, meta, {{ key }}, task)) as {{ name }}_varies,
+    {% for name, label in labels.items() if label %}
+    min({{ label }}) as {{ name }},
+    min({{ label }}) <> max({{ label }}) as {{ name }}_varies,
     {% endfor %}
     {% for number in resolved.terms %}
     favg(term_{{ number }}) as term_{{ number }},
@@ -28,8 +30,8 @@ select series_key, case_key, min(case_id) as case_id, min(slice) as slice,
 from {{ ref('_scored_repeats') }} group by series_key, case_key
 {% else %}
 select series_key, case_key, case_id, slice,
-    {% for name, key in keys.items() if key %}
-    case_label(slice, meta, {{ key }}, task) as {{ name }}, false as {{ name }}_varies,
+    {% for name, label in labels.items() if label %}
+    {{ label }} as {{ name }}, false as {{ name }}_varies,
     {% endfor %}
     {% for number in resolved.terms %}
     term_{{ number }},
