@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -24,12 +25,14 @@ from evalsql.reports.definition import find_report
 from evalsql.reports.report import Report, build_report
 from evalsql.session import Session, open_session
 from evalsql.store import schema
+from evalsql.store.exports import exports_in
 
 if TYPE_CHECKING:
     import pyarrow
 
     from evalsql.ingest import Ingested
     from evalsql.ledger import Ledger
+    from evalsql.sharing import Exported
 
 PathLike = str | os.PathLike[str]
 
@@ -93,7 +96,7 @@ class Database:
         """Store results in one transaction, from paths, folders, globs, or Arrow, pandas or Polars frames.
 
         Args:
-            source: One of those, or a list of them.
+            source: One of those, or a list of them. A database or an export is merged whole.
             replace: First drop what the arm holds for the datasets and metrics in this call.
             into: `slice_costs`, `slices`, `arms` or `log`, to store that instead of results. Any other name makes a
                 table of your own.
@@ -108,6 +111,16 @@ class Database:
         told = {name: reading.pop(name, None) for name in FIELDS}
         declared = {name: by_metric(name, value) for name, value in told.items() if value is not None and value != ()}
         options = _read_options(reading | {"declared": declared})
+        exports = [exports_in(each) for each in _several(source)]
+        if any(exports):
+            from evalsql.sharing import merge
+
+            if not all(exports) or into is not None or options != ReadOptions():
+                raise EvalsqlError(
+                    f"{max(exports)[0]} is a whole export, which is merged as it is. Give it no other files, and no "
+                    "options but --replace and --campaign. To take only some arms, `evalsql export` those from it."
+                )
+            return merge(self.path, list(chain(*exports)), replace=replace, campaign=campaign)
         options = options if into is not None else find_project().reading(options)
         return ingest(self.path, _several(source), options, replace=replace, into=into, campaign=campaign)
 
@@ -122,6 +135,29 @@ class Database:
         from evalsql.ingest import remove
 
         return remove(self.path, arm)
+
+    def rename(self, arm: str, new: str) -> None:
+        """Rename an arm, also in the ledger and in the `arm` column of your own tables."""
+        from evalsql.ingest.renaming import rename
+
+        rename(self.path, arm, new)
+
+    def export(self, target: PathLike, *, arms: str | Sequence[str] | None = None, replace: bool = False) -> "Exported":
+        """Write a fresh copy, which `ingest` merges back whole.
+
+        Args:
+            target: A .duckdb file, or a folder for Parquet files.
+            arms: Only these, and nothing of the others.
+            replace: Overwrite an earlier export.
+        """
+        from evalsql.sharing import export
+
+        if self.location.sources or self.location.table:
+            raise EvalsqlError("An export is made from a database, not from files read in place. Ingest them first.")
+        chosen = [arms] if isinstance(arms, str) else list(() if arms is None else arms)
+        if arms is not None and not chosen:
+            raise EvalsqlError("The list of arms is empty. Name some or, to export them all, leave it out.")
+        return export(self.path, Path(target).expanduser(), chosen, replace=replace)
 
     def remove_table(self, name: str) -> int:
         """Remove a table of your own, and return how many rows it had."""

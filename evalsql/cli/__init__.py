@@ -38,6 +38,8 @@ COMMANDS = {
     "new": "workbench",
     "check": "workbench",
     "rm": "ingest",
+    "mv": "sharing",
+    "export": "sharing",
 }
 
 

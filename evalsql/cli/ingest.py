@@ -33,10 +33,13 @@ declaring_options = [
     metavar="NAME",
     help="Instead of results: slice_costs, slices, arms, log, or any other name for a table of your own.",
 )
-@click.option("--campaign", help="With --into log: the campaign of records that name none.")
+@click.option(
+    "--campaign",
+    help="With --into log, the campaign of records that name none. With an export, the name for one that conflicts.",
+)
 @database_option
 def ingest_command(paths: tuple[str, ...], db: Path | None, **values: Any) -> None:
-    """Store per-case results from files, folders or globs, or - for standard input.
+    """Store per-case results from files, folders or globs, or - for standard input. Merge an export.
 
     A call stores everything or nothing, and the same rows again change nothing. --direction and its kin are stored
     with the metric, and --replace keeps them.

@@ -78,8 +78,8 @@ def _config(tasks: Mapping[run_arms.Task, str]) -> dict[str, Any]:
     return config
 
 
-def stored_arms(connection: DuckDBPyConnection) -> dict[str, dict[str, Any]]:
-    rows = connection.execute("select arm, to_json(arms) from arms").fetchall()
+def stored_arms(connection: DuckDBPyConnection, table: str = "arms") -> dict[str, dict[str, Any]]:
+    rows = connection.execute(f"select arm, to_json(arms) from {table} as arms").fetchall()
     return {arm: json.loads(row) for arm, row in rows}
 
 

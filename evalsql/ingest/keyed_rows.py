@@ -5,10 +5,19 @@ from typing import Any, NamedTuple
 
 from duckdb import DuckDBPyConnection
 
+from evalsql.errors import EvalsqlError
 from evalsql.ingest.summaries import shown
 from evalsql.sqltext import identifier
 from evalsql.store.records import records
 from evalsql.text import counted
+
+
+class Disagreement(EvalsqlError):
+    """What is stored and what is given cannot both hold. Unless it `is_final`, the caller knows the ways out."""
+
+    def __init__(self, message: str, arm: str | None = None, *, is_final: bool = False) -> None:
+        super().__init__(message)
+        self.arm, self.is_final = arm, is_final
 
 
 class Clash(NamedTuple):

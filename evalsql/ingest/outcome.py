@@ -35,6 +35,8 @@ class Ingested:
     into: str | None = None
     # Those of a table of the analyst's, with their types.
     columns: dict[str, str] = field(default_factory=dict)
+    # What a merge added beside results, and how many rows of each.
+    others: dict[str, int] = field(default_factory=dict)
 
     _repr_pretty_ = as_printed
 
@@ -48,4 +50,5 @@ class Ingested:
             lines.append(f"... and {counted(len(self.arms) - ARMS_LISTED, 'more arm')}")
         if len(self.arms) > 1:
             lines.append(f"{counted(self.added, 'row')} added in {counted(len(self.arms), 'arm')}.")
-        return "\n".join(lines)
+        lines += [f"{one_line(what)}: {counted(rows, 'row')} added." for what, rows in self.others.items()]
+        return "\n".join(lines) or "There was nothing to add."

@@ -9,7 +9,7 @@ from duckdb import DuckDBPyConnection
 
 from evalsql import store
 from evalsql.errors import EvalsqlError, listing
-from evalsql.ingest.keyed_rows import add_lacking, changed, clash, listed
+from evalsql.ingest.keyed_rows import Disagreement, add_lacking, changed, clash, drop_keys, listed
 from evalsql.ingest.outcome import Ingested
 from evalsql.query.statements import brief
 from evalsql.readers.lookup_tables import read_table
@@ -19,10 +19,6 @@ from evalsql.store.own_tables import Columns, checked_name, own_tables
 
 # The columns that say what a row is about, where a table has them.
 KEYS = ("arm", "dataset", "metric", "case_id", "repeat")
-
-
-class Disagreement(EvalsqlError):
-    """What is stored and what is given cannot both hold. The caller knows the ways out."""
 
 
 def store_own_table(database: Path, given: Sequence[Any], options: ReadOptions, into: str, replace: bool) -> Ingested:
@@ -38,7 +34,11 @@ def store_own_table(database: Path, given: Sequence[Any], options: ReadOptions, 
             raise EvalsqlError(f"There are no rows for {name}. Check what wrote them, and export again.")
         with store.writing(database, connection):
             try:
-                added, dropped = merge_own_table(connection, name, "_given", replace=replace)
+                added, dropped = (
+                    _replace(connection, name, "_given")
+                    if replace
+                    else (merge_own_table(connection, name, "_given"), 0)
+                )
             except Disagreement as error:
                 raise EvalsqlError(
                     f"{error} To store these rows in place of all that it holds, use --replace. To keep both, give "
@@ -48,22 +48,35 @@ def store_own_table(database: Path, given: Sequence[Any], options: ReadOptions, 
     return Ingested(added, dropped, into=name, columns=columns)
 
 
-def merge_own_table(connection: DuckDBPyConnection, name: str, rows: str, *, replace: bool) -> tuple[int, int]:
-    """Gives how many rows were added, and how many dropped first."""
+def merge_own_table(connection: DuckDBPyConnection, name: str, rows: str, *, wins: bool = False) -> int:
+    """Gives how many rows were added. If the given rows win, they take the place of those that they contradict."""
     table, stored = f"store.{identifier(name)}", _stored_name(connection, name)
-    if stored is None or replace:
-        dropped = changed(connection, f"select count(*) from {table}") if stored else 0
-        try:
-            return changed(connection, f"create {'or replace ' * bool(stored)}table {table} as from {rows}"), dropped
-        except (duckdb.InvalidInputException, duckdb.CatalogException, duckdb.BinderException) as error:
-            raise EvalsqlError(f"Cannot store the table {name}: {brief(error)}") from None
-    columns = _common_types(connection, name, rows, own_tables(connection)[stored])
+    if stored is None:
+        return _replace(connection, name, rows)[0]
+    try:
+        columns = _common_types(connection, name, rows, own_tables(connection)[stored])
+    except Disagreement:
+        if not wins:
+            raise
+        return _replace(connection, name, rows)[0]
     casts = ", ".join(f"cast({identifier(each)} as {kind}) as {identifier(each)}" for each, kind in columns.items())
     rows = f"(select {casts} from {rows})"
     key = [each for each in KEYS if each in columns] or [*columns][:1]
     if found := clash(connection, table, rows, key, [each for each in columns if each not in key]):
-        raise Disagreement(f"In your table {name}, {found}.")
-    return add_lacking(connection, table, rows, [*columns]), 0
+        if not wins:
+            raise Disagreement(f"In your table {name}, {found}.")
+        drop_keys(connection, table, rows, key)
+    return add_lacking(connection, table, rows, [*columns])
+
+
+def _replace(connection: DuckDBPyConnection, name: str, rows: str) -> tuple[int, int]:
+    """Gives how many rows were added, and how many dropped first."""
+    table, is_stored = f"store.{identifier(name)}", _stored_name(connection, name) is not None
+    dropped = changed(connection, f"select count(*) from {table}") if is_stored else 0
+    try:
+        return changed(connection, f"create {'or replace ' * is_stored}table {table} as from {rows}"), dropped
+    except (duckdb.InvalidInputException, duckdb.CatalogException, duckdb.BinderException) as error:
+        raise EvalsqlError(f"Cannot store the table {name}: {brief(error)}") from None
 
 
 def _stored_name(connection: DuckDBPyConnection, name: str) -> str | None:
@@ -83,7 +96,7 @@ def _common_types(connection: DuckDBPyConnection, name: str, rows: str, stored: 
         is_lost = f"{column} is not null" if other == "VARCHAR" else f"{there_and_back} is distinct from {column}"
         return not connection.execute(f"from {relation} where {is_lost} limit 1").fetchall()
 
-    common = dict(stored)
+    widened = {}
     for column, kind in given.items():
         if kind == stored[column] or fits(rows, listed([column]), kind, stored[column]):
             continue
@@ -93,6 +106,7 @@ def _common_types(connection: DuckDBPyConnection, name: str, rows: str, stored: 
             raise Disagreement(
                 f"In your table {name}, the column {column} is {stored[column].lower()}, but here it is {kind.lower()}."
             )
+        widened[column] = kind
+    for column, kind in widened.items():
         connection.execute(f"alter table {table} alter {identifier(column)} type {kind}")
-        common[column] = kind
-    return common
+    return stored | widened

@@ -81,11 +81,10 @@ class Incoming:
         return self.tables[table].locate(origin, row)
 
     def describe(self, key: int) -> str:
-        arm, dataset, metric = self.names[key]
-        return f"arm '{arm}'" + ("" if dataset == "default" else f", dataset '{dataset}'") + f", metric '{metric}'"
+        return str(self.names[key])
 
     def record(self, counts: Mapping[int, Sequence[Counts]], repeated: set[int]) -> None:
-        rows = [_series_row(key, self.names[key], own, key in repeated) for key, own in counts.items()]
+        rows = [series_row(key, self.names[key], own, key in repeated) for key, own in counts.items()]
         if stale := [*self.stored_keys.intersection(counts)]:
             self.connection.execute("delete from _series where series_key in ?", [stale])
         write_rows(self.connection, "insert into _series {}", rows, like="_series")
@@ -126,7 +125,7 @@ def _fingerprint(counts: Sequence[Counts]) -> str | None:
     return str(sum(known)) if len(known) == len(counts) else None
 
 
-def _series_row(key: int, names: Names, counts: Sequence[Counts], repeated: bool) -> dict[str, object]:
+def series_row(key: int, names: Names, counts: Sequence[Counts], repeated: bool) -> dict[str, object]:
     filled = {name for each in counts for name in each.filled}
     return {
         "series_key": key,

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -132,14 +132,19 @@ def _outcome(added: Mapping[Summary, int], dropped: Mapping[int, int]) -> Ingest
     return Ingested(sum(added.values()), sum(dropped.values()), dict(arms))
 
 
-def _overlap(incoming: Incoming) -> Counter[tuple[RowOrigin, int]]:
-    """How many rows are stored already, by origin and series. Refuses any that is stored with other values."""
+def find_overlap(connection: DuckDBPyConnection) -> None:
+    """Make `_overlap`, of the rows of `_incoming` that are stored already."""
     differences = (
         f"when new.{name} is distinct from old.{name}{MUST_DIFFER.get(name, '')} "
         f"then ['{name}', old.{name}::varchar, new.{name}::varchar]"
         for name in of_kind("score", "label", "text", "remark", "number", "usage")
     )
-    incoming.connection.execute(statement("overlap", differences="\n".join(differences)))
+    connection.execute(statement("overlap", differences="\n".join(differences)))
+
+
+def _overlap(incoming: Incoming) -> Counter[tuple[RowOrigin, int]]:
+    """How many rows are stored already, by origin and series. Refuses any that is stored with other values."""
+    find_overlap(incoming.connection)
     differing = "select series_key, case_id, difference, count(*) over (), _table, _origin, _row from _overlap"
     for key, case_id, (field, old, new), total, *place in incoming.fetch(
         f"{differing} where difference is not null order by _table, _origin, _row limit 1"
@@ -197,5 +202,9 @@ def _record_series(incoming: Incoming, extended: set[int], repeated: set[int]) -
             incoming.refuse_torn_cases(series.within("_results", now_repeated))
         repeated = repeated | now_repeated
     incoming.record(counts, repeated)
+    measure_text(incoming.connection, counts)
+
+
+def measure_text(connection: DuckDBPyConnection, keys: Iterable[int]) -> None:
     text_bytes = " + ".join(f"coalesce(strlen({name}), 0)" for name in LONG_TEXTS)
-    incoming.fetch(statement("measure_text", text_bytes=text_bytes, rows=series.within("_results", counts)))
+    connection.execute(statement("measure_text", text_bytes=text_bytes, rows=series.within("_results", keys)))

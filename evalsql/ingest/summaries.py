@@ -33,6 +33,10 @@ class Names(NamedTuple):
     dataset: str
     metric: str
 
+    def __str__(self) -> str:
+        dataset = "" if self.dataset == "default" else f", dataset '{self.dataset}'"
+        return f"arm '{self.arm}'{dataset}, metric '{self.metric}'"
+
 
 class Counts(NamedTuple):
     """The columns of summary.sql."""

@@ -36,7 +36,7 @@ class Book:
         self.added: list[Entry] = []
         self._campaigns: dict[str, Campaign] = {}
         self._has_functions = False
-        ((self._stored,),) = connection.execute("select count(*) from _ledger").fetchall()
+        ((self._stored,),) = connection.execute("select coalesce(max(entry), 0) from _ledger").fetchall()
 
     def campaign(self, name: str | None) -> Campaign:
         name = name or DEFAULT_CAMPAIGN

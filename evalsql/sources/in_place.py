@@ -26,6 +26,7 @@ from evalsql.readers.result_tables import compute_metrics, note_reading, read_re
 from evalsql.readers.staging.loading import Staging
 from evalsql.sources.protocol import Opened, Request
 from evalsql.sqltext import identifier
+from evalsql.store.exports import exports_in
 from evalsql.store.own_tables import own_tables
 from evalsql.text import note
 
@@ -83,6 +84,9 @@ def mount(
     The other tables come from `database`, if any. With no sources, `with_stored` keeps its results too.
     """
     with_stored = with_stored and not sources
+    for export in chain(*map(exports_in, [*sources, *sides])):
+        advice = "Merge it with `evalsql ingest`" if export.is_dir() else "Name it with --db"
+        raise EvalsqlError(f"{export} is a whole database, not a file of results. {advice}, and give arms by name.")
     contract = contracts.checked_contract(options)
     with store.empty() as connection, scanner(connection) as staging:
         with status_line() as staging.progress, options.explained():

@@ -30,6 +30,12 @@ HELD = re.compile("Could not set lock|File is already open|Unique file handle co
 _readers: list[int] = []
 
 
+class Unopenable(EvalsqlError):
+    def __init__(self, message: str, reason: str = "") -> None:
+        super().__init__(message)
+        self.reason = reason
+
+
 class Wait:
     """A bounded wait, shared by every attempt to open one file."""
 
@@ -57,12 +63,17 @@ class Wait:
 
 
 def attach(
-    connection: DuckDBPyConnection, path: Path, wait: Wait, options: str, on_held: Callable[[], None] = lambda: None
+    connection: DuckDBPyConnection,
+    path: Path,
+    wait: Wait,
+    options: str,
+    on_held: Callable[[], None] = lambda: None,
+    name: str = "store",
 ) -> bool:
-    """Attach the file as `store` once it is free. False if there is no such file, or it was removed meanwhile."""
+    """Attach the file once it is free. False if there is no such file, or it was removed meanwhile."""
     while before := _status(path):
         try:
-            connection.execute(f"attach {literal(str(path.resolve()))} as store (type duckdb, {options})")
+            connection.execute(f"attach {literal(str(path.resolve()))} as {name} (type duckdb, {options})")
         except duckdb.Error as error:
             # Without hard links, a new file can be seen before it is whole.
             if HELD.search(str(error)) or (before.st_size < BLANK_BYTES and _is_fresh(before)):
@@ -74,7 +85,7 @@ def attach(
         # A failed first write removes its file and `rm` replaces it, and a lock on the old one protects nothing.
         if _is_still(path, before):
             return True
-        connection.execute("detach store")
+        connection.execute(f"detach {name}")
     return False
 
 
@@ -158,8 +169,11 @@ def _holder(message: str) -> str:
 def _unopenable(path: Path, error: duckdb.Error) -> EvalsqlError:
     reason = str(error).splitlines()[0]
     if re.search("Permission denied|Read-only file system", reason):
-        return EvalsqlError(f"There is no permission to open {path} for this. Change that, or copy it and use --db.")
-    return EvalsqlError(
+        return Unopenable(
+            f"There is no permission to open {path} for this. Change that, or copy it and use --db.", reason
+        )
+    return Unopenable(
         f"{path} is damaged or is not an evalsql database, so it was left alone ({reason}). "
-        "Restore it from a copy, or name another file with --db. To query a file of results, use --from."
+        "Restore it from a copy, or name another file with --db. To query a file of results, use --from.",
+        reason,
     )

@@ -16,7 +16,7 @@ WIDTH = f"""
     select coalesce(max(width), 0)
     from (
         select text_bytes // row_count as width, sum(text_bytes) over (order by width desc) as wider_bytes
-        from store._series
+        from {{}}._series
         where row_count > 0
     )
     where wider_bytes > {MERGED_BYTES}
@@ -27,7 +27,13 @@ def rows_within(budget: int, width: float) -> int:
     return min(ROW_GROUP, VECTOR * max(1, int(budget / max(width, 1)) // VECTOR))
 
 
+def written_rows(connection: DuckDBPyConnection, database: str = "store") -> int:
+    """How many of this database's rows to hold in memory while they are written elsewhere."""
+    [(width,)] = connection.execute(WIDTH.format(database)).fetchall()
+    return rows_within(WRITTEN_BYTES, width)
+
+
 def mergeable_rows(connection: DuckDBPyConnection) -> int:
     """The size up to which the store's groups may be merged, or 0 if even the smallest takes too much memory."""
-    [(width,)] = connection.execute(WIDTH).fetchall()
+    [(width,)] = connection.execute(WIDTH.format("store")).fetchall()
     return rows_within(MERGED_BYTES, width) if width * VECTOR <= 2 * WRITTEN_BYTES else 0

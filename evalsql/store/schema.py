@@ -1,6 +1,7 @@
 """Numbered migrations, and the ledger that says which of them a database has had."""
 
 import re
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
@@ -31,10 +32,10 @@ def names_a_table(sql: str) -> bool:
     return not names().isdisjoint(re.findall(r"\w+", sql.lower()))
 
 
-def pending(connection: DuckDBPyConnection, path: Path) -> list[Path]:
+def pending(connection: DuckDBPyConnection, path: Path, name: str = "store") -> list[Path]:
     """The migrations that the attached store lacks. Refuses a database that this version must not touch."""
     try:
-        applied = {name for (name,) in connection.execute(f"select name from store.{LEDGER}").fetchall()}
+        applied = {each for (each,) in connection.execute(f"select name from {name}.{LEDGER}").fetchall()}
     except duckdb.CatalogException:
         applied = set()
         if connection.execute("from information_schema.tables where table_catalog = 'store'").fetchall():
@@ -50,9 +51,9 @@ def pending(connection: DuckDBPyConnection, path: Path) -> list[Path]:
     return [migration for migration in known if migration.stem not in applied]
 
 
-def define(connection: DuckDBPyConnection) -> None:
+def define(connection: DuckDBPyConnection, applied: Sequence[Path] = ()) -> None:
     """Create the schema alone. Planning the statements that convert rows would double the time."""
-    script = ";\n".join(migration.read_text(encoding="utf-8") for migration in migrations())
+    script = ";\n".join(migration.read_text(encoding="utf-8") for migration in applied or migrations())
     for statement in connection.extract_statements(script):
         if statement.type.name in ("CREATE", "ALTER", "DROP"):
             connection.execute(statement)
