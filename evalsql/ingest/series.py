@@ -15,7 +15,7 @@ KEYS = "(select series_key, 0 as _table, arm, dataset, metric, 0 as _origin, '' 
 COLUMNS = ", ".join(STORED)
 # Equal keys mean equal outputs. The length in front keeps apart the known pairs of texts with one MD5.
 KEYED_OUTPUT = "strlen(output) || ':' || output"
-TEXT_BYTES = "coalesce(strlen(input), 0) + coalesce(strlen(expected), 0) + coalesce(strlen(output), 0)"
+TEXT_BYTES = " + ".join(f"coalesce(strlen({text}), 0)" for text in ("input", "expected", "output", "meta::varchar"))
 
 
 class Incoming:

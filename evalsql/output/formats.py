@@ -44,7 +44,8 @@ def _for_people(answer: Answer, medium: Medium) -> Iterator[str]:
         context = {"name": answer.query.name, "rows": answer.records(), "status": answer.status}
         return iter([layouts.render(layout, medium, context, answer.notes).rstrip("\n")])
     notes = ["", *layouts.note_lines(answer.notes, medium)] if answer.notes and isinstance(medium, Markdown) else []
-    return chain(plain_table(medium, list(answer.columns), answer.stream()), notes)
+    hide_empty = answer.query.hide_empty if answer.query else ()
+    return chain(plain_table(medium, list(answer.columns), answer.stream(), hide_empty), notes)
 
 
 def _layout(query: Query) -> Path | None:

@@ -3,7 +3,7 @@
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
-from itertools import chain, islice
+from itertools import chain, compress, islice
 from typing import Any
 
 from evalsql.output.media import ROWS_MEASURED, Medium, Terminal
@@ -13,9 +13,17 @@ LONGEST_CELL = 120
 MOST_TEXT_HELD = 50_000_000
 
 
-def plain_table(medium: Medium, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[str]:
+def plain_table(
+    medium: Medium, columns: Sequence[str], rows: Iterable[Sequence[Any]], hide_empty: Sequence[str] = ()
+) -> Iterator[str]:
     rows = iter(rows)
     first = first_rows(rows, ROWS_MEASURED)
+    # Only when all the rows are at hand is a column known to be empty.
+    if hide_empty and (following := next(rows, None)) is not None:
+        rows = chain([following], rows)
+    elif hide_empty:
+        kept = [name not in hide_empty or any(row[at] is not None for row in first) for at, name in enumerate(columns)]
+        columns, first = list(compress(columns, kept)), [list(compress(row, kept)) for row in first]
     numeric = [any(_is_number(row[position]) for row in first) for position in range(len(columns))]
     cells = (list(map(_cell, row)) for row in chain(first, rows))
     if not isinstance(medium, Terminal):

@@ -21,7 +21,7 @@ MAX_BYTES = 1_000_000
 HEADER_KEYS = {
     **dict.fromkeys(("help", "accepts", "shown_as", "batches"), str),
     **dict.fromkeys(("check", "materialize", "needs_database"), bool),
-    **dict.fromkeys(("guards", "refusals"), list),
+    **dict.fromkeys(("guards", "refusals", "hide_empty"), list),
     "params": dict,
     "split": dict,
 }
@@ -51,6 +51,8 @@ class Query:
     accepts: str | None
     # A materialised step that it reads. It is run for one `batch` of that step's rows at a time, to bound memory.
     batches: str | None
+    # Columns that a table for people leaves out when they hold nothing.
+    hide_empty: tuple[str, ...]
     # The `list` of comparisons that it reads. If their metrics are defined differently, it runs once for each, and the
     # rows are put in `order`.
     split: Mapping[str, str]
@@ -159,6 +161,7 @@ def load(path: Path, jinja: jinja2.Environment, *, builtin: bool) -> Query:
             shown_as=header.get("shown_as"),
             accepts=header.get("accepts"),
             batches=header.get("batches"),
+            hide_empty=tuple(header.get("hide_empty", ())),
             split=header.get("split", {}),
             materialize=header.get("materialize", False) or header.get("check", False),
             needs_database=header.get("needs_database", True),

@@ -1,5 +1,6 @@
 """The fields of a result. Reading, checking and storing follow this list: a new field needs a line and a migration."""
 
+import re
 from typing import Literal, NamedTuple
 
 
@@ -50,6 +51,19 @@ NUMBERS = [field.name for field in DECLARED if field.sql_type != "varchar" and f
 VERBATIM = [field.name for field in DECLARED if field.sql_type == "varchar" and field.kind != "remark"]
 # Each stored row also has the file's other columns, and the harness's task.
 STORED = [*(field.name for field in DECLARED if field.kind != "series"), "meta", "task"]
+# The keys of `meta` that say why a case got its score, with other names that a table's column may have.
+EXPLAINING = {
+    "reason": (),
+    "turns": ("num_turns", "n_turns", "turn_count", "total_turns"),
+    "tool_calls": ("num_tool_calls", "n_tool_calls", "tool_call_count", "tool_calls_count", "total_tool_calls"),
+}
+REASON_WORDS = "reasons?|explanation|rationale|justification|critique|feedback|reasoning|judge?ment"
+_GRADERS = "llm|judge|grader|grading|grade|eval|evaluator|evaluation|score|metric|verdict|assertion|fail|failure"
+
+
+def is_reason(key: str) -> bool:
+    """Whether a column's name, in snake case, says that it explains a score. `finish_reason` does not."""
+    return bool(re.fullmatch(f"(({_GRADERS})_)*({REASON_WORDS})", key))
 
 
 def of_kind(*kinds: str) -> list[str]:

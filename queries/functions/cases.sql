@@ -45,3 +45,14 @@ create macro is_within(path, name) as path = name or starts_with(path, name || '
 create macro _range(name, number, cuts) as concat_ws(' and ',
     nullif(term(name, '>', list_max([_cut for _cut in cuts if _cut < number])), term(name, '>', null)),
     nullif(term(name, '<=', list_min([_cut for _cut in cuts if _cut >= number])), term(name, '<=', null)));
+
+-- A multiple-choice answer for a reader. The option's text stands in place of an index, and beside anything else.
+create macro _with_option(answer, option_text) as case
+    when option_text is null then answer
+    when answer is null or regexp_full_match(answer, '[0-9]+') then option_text
+    else answer || ' (' || option_text || ')'
+end;
+
+-- A count, from the text of a number or of a JSON list of what was counted.
+create macro _how_many(logged) as
+    if(starts_with(logged, '['), json_array_length(try_cast(logged as json)), try_cast(logged as double));

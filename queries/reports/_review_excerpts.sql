@@ -12,7 +12,8 @@ with texts as materialized (
 
 measured as (
     select
-        case_id, input, expected, baseline_output, candidate_output,
+        case_id, input, expected, baseline_output, candidate_output, baseline_reason, candidate_reason,
+        baseline_turns, candidate_turns, baseline_tool_calls, candidate_tool_calls,
         -- A binary search for the length of the beginning that both outputs share.
         if(
             baseline_output <> candidate_output and greatest(length(baseline_output), length(candidate_output)) > {{ longest }},
@@ -30,7 +31,9 @@ measured as (
 
 select
     kind, kind_cases, case_id, slice, baseline_score, candidate_score, skipped,
-    {% for text, start in [('input', '0'), ('expected', '0'), ('baseline_output', 'skipped'), ('candidate_output', 'skipped')] %}
+    baseline_turns, candidate_turns, baseline_tool_calls, candidate_tool_calls,
+    {% for text, start in [('input', '0'), ('expected', '0'), ('baseline_output', 'skipped'), ('candidate_output', 'skipped'),
+        ('baseline_reason', '0'), ('candidate_reason', '0')] %}
     substring({{ text }}, {{ start }} + 1, {{ longest }}) as {{ text }},
     greatest(length({{ text }}) - {{ start }} - {{ longest }}, 0) as {{ text }}_cut,
     {% endfor %}

@@ -19,7 +19,7 @@ REFUSED = {
     r"lm-evaluation-harness/output/": "older than 0.4.0",
     r"no-samples|test_eval_set": "holds no samples",
     r"_dPiJifoW": "inspect score",
-    r"promptfoo.*\.csv|node-package|simple-test": "promptfoo eval -o results.json",
+    r"promptfoo.*\.csv|simple-test": "promptfoo eval -o results.json",
     r"out\.test$": "again with -q",
     r"every-eval-ever/.*toy_(mt|ppl)": "no per-case number",
 }

@@ -82,7 +82,7 @@ def test_the_command_repeats_how_files_were_read(cli):
     arms = ["--baseline", "it's", "--candidate", "-b"]
     page = cli("compare", *arms, "--from", "my runs.csv", *reading, "--format", "html").stdout
     cli(*shlex.split(export_command(page))[1:])
-    assert Path("review_queue.csv").read_text().splitlines()[1:] == ["regression,1,,,x,x,y,1.0,0.0"]
+    assert Path("review_queue.csv").read_text().splitlines()[1:] == ["regression,1,,,x,x,y,1.0,0.0,,,,,,"]
 
 
 def test_an_arm_that_is_named_like_a_path_keeps_its_name(cli):

@@ -4,11 +4,13 @@ import shlex
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 from evalsql.errors import EvalsqlError, listing, unknown
 from evalsql.readers.case_fields import NUMBERS
 from evalsql.readers.columns import casts, templates
 from evalsql.readers.columns.normalising import Computed, ResultTable, Score
+from evalsql.readers.columns.reasons import add_reasons
 from evalsql.readers.columns.vocabulary import Vocabulary, squashed
 from evalsql.readers.files import limits
 from evalsql.readers.read_options import ReadOptions, is_template
@@ -42,6 +44,7 @@ def of_table(table: StagedTable, options: ReadOptions) -> ResultTable:
     result.verdicts = [
         name for score in scores if spellings[score.column] != "plain" for name in _verdicts(result, score)
     ]
+    add_reasons(result, partial(_beside, table))
     if options.exact_match:
         result.computed.append(Computed("exact_match", f"cast({result.answer} = {result.value('expected')} as double)"))
     return result
@@ -132,6 +135,14 @@ def _members(table: StagedTable, column: Column) -> dict[str, Column]:
         key: Column(f"{column.name}.{key}", f"json_extract({objects}, {_pointer(key)})", declared_json=True)
         for key in found
     }
+
+
+def _beside(table: StagedTable, column: Column) -> list[Column]:
+    """The fields of the object that a dotted path ends in."""
+    holder = column.name.rpartition(".")[0]
+    if column in table.columns or not any(f"{holder}.".startswith(f"{each.name}.") for each in table.columns):
+        return []
+    return list(_members(table, reach(table, holder)).values())
 
 
 def _as_json(column: Column) -> str:

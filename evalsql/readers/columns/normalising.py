@@ -66,6 +66,8 @@ class ResultTable(StagedTable):
     computed: list[Computed] = field(default_factory=list)
     # The metrics whose scores are words such as PASS and FAIL.
     verdicts: Collection[str] = ()
+    # For each score, the columns that go to `meta` as `reason`, `turns` and `tool_calls`. Under None, for the others.
+    explaining: dict[Score | None, dict[str, Column]] = field(default_factory=dict)
 
     @cached_property
     def select(self) -> str:
@@ -134,7 +136,7 @@ class ResultTable(StagedTable):
 
     def _read(self, score: Score) -> str:
         metric = self.value("metric") if "metric" in self.fields else literal(score.metric or "score")
-        return self._select(metric, self._score(score), self.meta, self.checks([score]), self.relation)
+        return self._select(metric, self._score(score), self._meta(score), self.checks([score]), self.relation)
 
     def _compute(self, computed: Computed) -> str:
         meta = self.meta
@@ -191,6 +193,9 @@ class ResultTable(StagedTable):
 
     @property
     def meta(self) -> str:
+        return self._meta(None)
+
+    def _meta(self, score: Score | None) -> str:
         """The other columns as one object. One in a column called `meta`, as in our own exports, is opened up."""
         if self.origins[0].run:
             return self.others[0].sql
@@ -203,6 +208,8 @@ class ResultTable(StagedTable):
                 whole = f"try_cast({casts.text(column)} as json)"
                 opened = f"case when json_type({whole}) = 'OBJECT' then {whole} else '{{}}' end"
                 members[name] = f"case when json_type({whole}) is distinct from 'OBJECT' then {members[name]} end"
+        for name, column in self.explaining.get(score, {}).items():
+            members[name] = f"nullif({column.sql}, '')" if self.is_typed else column.sql
         if not members:
             return "cast(null as json)"
         meta = f"json_object({', '.join(f'{literal(name)}, {members[name]}' for name in sorted(members))})"

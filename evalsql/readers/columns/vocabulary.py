@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from itertools import chain
 
 from evalsql.errors import EvalsqlError, listing, unknown
-from evalsql.readers.case_fields import FIELDS, VERBATIM, of_kind
+from evalsql.readers.case_fields import EXPLAINING, FIELDS, VERBATIM, of_kind
 from evalsql.readers.files.finding import InputFile
 from evalsql.readers.harness_run import NoScores
 from evalsql.readers.read_options import ReadOptions, template_parts
@@ -40,7 +40,7 @@ class Vocabulary:
 
     @classmethod
     def of_results(cls, options: ReadOptions) -> "Vocabulary":
-        mapped = checked_map(options.map, FIELDS)
+        mapped = checked_map(options.map, [*FIELDS, *EXPLAINING])
         if sum(map(bool, (options.score, "score" in mapped, options.exact_match))) > 1:
             raise EvalsqlError("--score, --map score=... and --exact-match each say what the score is. Give one.")
         if options.score:

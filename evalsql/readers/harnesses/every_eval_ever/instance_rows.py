@@ -6,7 +6,7 @@ from typing import Any
 
 from evalsql.credentials import masked
 from evalsql.readers.harness_run import NoScores, Run, Total
-from evalsql.readers.harnesses import fields, settings
+from evalsql.readers.harnesses import fields, reasons, settings
 from evalsql.readers.harnesses.fields import Case
 from evalsql.readers.harnesses.log_files import at, existing, load, plain_name, records
 
@@ -71,9 +71,30 @@ def _case(sample: dict[str, Any]) -> Case:
         "latency_ms": max((time for time in times if time is not None), default=None),
         "meta": settings.labels(about, are_content=True) | settings.labels(metadata),
     }
+    shared["meta"] |= _why(sample, shared)
     # The schema requires a score, so a converter with none to give writes 0.
     score = None if shared["error"] else fields.number(sample["evaluation"]["score"])
     return Case(shared, {str(sample.get("evaluation_result_id") or UNNAMED): score})
+
+
+def _why(sample: dict[str, Any], shared: dict[str, Any]) -> dict[str, Any]:
+    evaluation, choices = sample["evaluation"], sample["input"].get("choices")
+    turns = sample.get("messages") or sample.get("interactions") or []
+    answer = shared["meta"].get("extracted", shared["output"])
+    return reasons.of_messages(turns) | reasons.about(
+        reason=reasons.among((sample.get("metadata") or {}) | evaluation),
+        turns=fields.count(evaluation.get("num_turns")),
+        tool_calls=fields.count(evaluation.get("tool_calls_count")),
+        expected_option=_option(shared["expected"], choices),
+        output_option=_option(answer, choices),
+    )
+
+
+def _option(answer: str | None, choices: list[Any] | None) -> str | None:
+    """Converted lm-eval runs name an option by its index, and others by its letter."""
+    texts = [str(choice).strip() for choice in choices or ()]
+    by_index = {str(index): text for index, text in enumerate(texts)}
+    return by_index[answer] if answer in by_index and answer not in texts else reasons.lettered(answer, texts)
 
 
 def _output(sample: dict[str, Any]) -> str | None:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from evalsql.readers.harnesses import settings
+from evalsql.nested_data import leaves
+from evalsql.readers.harnesses import reasons, settings
 
 # Some annotators have their judges written into HELM's code, so only the annotations name them.
 _VERDICT = re.compile(r"(?!empty_output)(.+)_(?:score|equivalence_judgement)")
@@ -14,6 +15,11 @@ def panel(annotations: dict[str, Any] | None) -> set[str]:
     """The judges that were asked about one request."""
     keys = (key for each in (annotations or {}).values() if isinstance(each, dict) for key in each)
     return {found[1] for key in keys if (found := _VERDICT.fullmatch(key))}
+
+
+def reason(annotations: dict[str, Any] | None) -> str | None:
+    """What the judges wrote about one request."""
+    return reasons.among(dict(leaves(annotations or {})))
 
 
 def controls(spec: dict[str, Any], stat: str, asked: Iterable[str]) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from typing import Any
 
 from evalsql.errors import listing
 from evalsql.readers.harness_run import MACRO_OVER_TASKS, NoScores, Row, Run, Total
-from evalsql.readers.harnesses import fields, settings
+from evalsql.readers.harnesses import fields, reasons, settings
 from evalsql.readers.harnesses.fields import Case
 from evalsql.readers.harnesses.helm import is_companion, judges
 from evalsql.readers.harnesses.helm.schemas import Schema
@@ -182,7 +182,7 @@ def _case(scenario: str, key: Key, stats: list[Any], texts: dict[str, Any], spec
         "tokens_in": fields.count(values.get("num_prompt_tokens")),
         "tokens_out": fields.count(values.get("num_output_tokens")),
         "latency_ms": fields.milliseconds(values.get("inference_runtime")),
-        "meta": settings.labels(about, are_content=True),
+        "meta": settings.labels(about, are_content=True) | reasons.about(reason=judges.reason(annotations)),
         **texts,
     }
     scores = {name: value for name, value in values.items() if not _is_bookkeeping(name)}

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from evalsql.readers.harness_run import NoScores, Run
-from evalsql.readers.harnesses import fields, settings
+from evalsql.readers.harnesses import fields, reasons, settings
 from evalsql.readers.harnesses.inspect_ai import inspect_archive, inspect_figures, inspect_metrics, inspect_scores
 from evalsql.readers.harnesses.inspect_ai.inspect_judges import Judges
 from evalsql.readers.harnesses.inspect_ai.inspect_scores import Sample, Scores
@@ -128,6 +128,7 @@ def _case(sample: dict[str, Any], spec: dict[str, Any], scores: Scores) -> Sampl
         "limit": (sample.get("limit") or {}).get("type"),
         "retries": len(sample.get("error_retries") or []) or None,
     }
+    about |= reasons.of_messages(sample.get("messages") or []) | reasons.about(turns=sample.get("turn_count"))
     shared = {
         **fields.identity(str(spec["task"]), sample["id"]),
         "repeat": int(sample["epoch"]) - 1,
@@ -139,6 +140,7 @@ def _case(sample: dict[str, Any], spec: dict[str, Any], scores: Scores) -> Sampl
         **inspect_scores.usage(sample.get("model_usage") or {}, spec["model"]),
         "meta": settings.labels(about, are_content=True) | settings.labels(sample.get("metadata")),
     }
+    shared["meta"] |= inspect_scores.options(sample.get("choices"), sample.get("target"), marks)
     case = scores.sample(shared, marks)
     case.id, case.metadata = str(sample["id"]), sample.get("metadata") or {}
     return case

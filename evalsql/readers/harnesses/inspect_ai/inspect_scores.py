@@ -8,7 +8,7 @@ from typing import Any
 
 from evalsql.errors import listing
 from evalsql.readers.harness_run import Row, Run
-from evalsql.readers.harnesses import fields
+from evalsql.readers.harnesses import fields, reasons
 from evalsql.readers.harnesses.fields import Case
 from evalsql.readers.harnesses.inspect_ai.inspect_judges import is_built_in
 
@@ -28,6 +28,7 @@ class Sample(Case):
     # By metric: the value as logged, and the fields that only that metric's row has.
     values: dict[str, Any] = field(default_factory=dict)
     own: dict[str, dict[str, Any]] = field(default_factory=lambda: defaultdict(dict))
+    reasons: dict[str, str] = field(default_factory=dict)
     # By scorer.
     failures: dict[str, str] = field(default_factory=dict)
 
@@ -58,6 +59,8 @@ class Scores:
                 sample.values[metric], sample.scores[metric] = value, number(value)
                 if "sum_log_probs" in about:
                     sample.own[metric]["meta"] = {"num_tokens": fields.number(about.get("num_tokens"))}
+                if why := _why(mark, shared):
+                    sample.reasons[metric] = why
         return sample
 
     def metrics(self, samples: list[Sample]) -> list[str]:
@@ -76,6 +79,8 @@ class Scores:
                 row = fields.row(sample.fields | own, metric, sample.scores.get(metric))
                 if "meta" in own:
                     row["meta"] = sample.fields["meta"] | own["meta"]
+                if metric in sample.reasons:
+                    row["meta"] = row["meta"] | {"reason": sample.reasons[metric]}
                 row["error"] = row["error"] or sample.failures.get(self.scorer_of[metric])
                 yield row
 
@@ -102,6 +107,23 @@ class Scores:
         if any(sample.fields["error"] and sample.scores.get(metric) is not None for sample in samples):
             contract["errors"] = "scored"
         return contract
+
+
+def _why(mark: dict[str, Any], shared: dict[str, Any]) -> str | None:
+    """Inspect's own scorers give the model's output as their explanation, which says nothing new."""
+    explanation, limit = fields.text(mark.get("explanation")) or "", shared["meta"].get("limit")
+    is_echo = explanation.strip() in (str(shared.get("output")).strip(), str(mark.get("answer")).strip())
+    stopped = f"Stopped at the {limit} limit." if limit else None
+    return reasons.joined([stopped, mark.get("reason") if is_echo or not explanation else explanation])
+
+
+def options(choices: Any, target: Any, marks: dict[str, dict[str, Any]]) -> dict[str, Any]:
+    """The texts of the right option and of the one picked, which Inspect names by their letters."""
+    picked = (reasons.lettered(mark.get("answer"), choices) for mark in marks.values())
+    right = ",".join(map(str, target)) if isinstance(target, list) else target
+    return reasons.about(
+        expected_option=reasons.lettered(right, choices), output_option=next(filter(None, picked), None)
+    )
 
 
 def _by_metric(scorer: str, value: Any) -> Iterator[tuple[str, Any]]:

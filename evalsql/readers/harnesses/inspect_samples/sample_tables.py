@@ -141,13 +141,17 @@ def _case(sample: dict[str, Any], task: str | None, model: str | None, scores: S
         "error": fields.text(sample.get("error") or None),
         "latency_ms": fields.milliseconds(sample.get("working_time") or sample.get("total_time")),
         **inspect_scores.usage(used, model or (next(iter(used)) if len(used) == 1 else None)),
-        "meta": settings.labels({"limit": sample.get("limit")}, _prefixed(sample, "metadata_")),
+        "meta": settings.labels(
+            {"limit": sample.get("limit"), "turns": fields.count(sample.get("turn_count"))},
+            _prefixed(sample, "metadata_"),
+        ),
     }
     marks = {
         scorer: {detail: unpacked(sample.get(f"score_{scorer}_{detail}")) for detail in _DETAILS}
         | {"value": unpacked(sample[f"score_{scorer}"])}
         for scorer in scorers
     }
+    shared["meta"] |= inspect_scores.options(unpacked(sample.get("choices")), sample.get("target"), marks)
     case = scores.sample(shared, marks)
     case.metadata = {"models": list(used)}
     return case

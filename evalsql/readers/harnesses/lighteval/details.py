@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from evalsql.errors import EvalsqlError
 from evalsql.readers.harness_run import MACRO_OVER_TASKS, NoScores, Row, Run
-from evalsql.readers.harnesses import fields, settings
+from evalsql.readers.harnesses import fields, reasons, settings
 from evalsql.readers.harnesses.corpus import Rebuilt
 from evalsql.readers.harnesses.lighteval.results_file import Task
 from evalsql.readers.harnesses.log_files import at, existing, load_shared, parquet_records, plain_name, time_in_name
@@ -47,6 +47,7 @@ def read(path: Path) -> list[Run]:
     for place, detail in parquet_records(path):
         with at(path, place):
             cases.append(_nested(detail) if "doc" in detail else _flat(detail))
+            _explain(cases[-1])
             label = detail.get("doc", {}).get("task_name") or label
     if not cases:
         raise NoScores(f"{path} holds no samples. Rerun lighteval with --save-details.")
@@ -54,6 +55,17 @@ def read(path: Path) -> list[Run]:
     results = load_shared(results_path) if results_path else {}
     with at(results_path or path):
         return [_run(cases, arm, time, label, results)]
+
+
+def _explain(case: Case) -> None:
+    """A judge's words are logged among the metrics. Options that are letters have their texts in the question."""
+    question, output = case.fields["input"], case.fields["meta"].get("extracted", case.fields["output"])
+    expected = reasons.lettered(case.fields["expected"], question)
+    case.fields["meta"] |= reasons.about(
+        reason=reasons.among(case.values),
+        expected_option=expected,
+        output_option=expected and reasons.lettered(output, question),
+    )
 
 
 def _only_totals(path: Path) -> NoScores:

@@ -2,17 +2,16 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from itertools import islice
-from operator import truediv
 from pathlib import Path
 from typing import Any
 
 from evalsql.credentials import masked_path
 from evalsql.readers.harness_run import NoScores, Row, Run
-from evalsql.readers.harnesses import fields, settings
+from evalsql.readers.harnesses import fields, reasons, settings
 from evalsql.readers.harnesses.corpus import Rebuilt
-from evalsql.readers.harnesses.lm_eval import is_totals
+from evalsql.readers.harnesses.lm_eval import choices, is_totals
 from evalsql.readers.harnesses.lm_eval.metrics import Metric
 from evalsql.readers.harnesses.lm_eval.results_file import describe
 from evalsql.readers.harnesses.log_files import at, fault, plain_name, records, time_in_name
@@ -22,12 +21,6 @@ _NOT_METRICS = {
     *("doc_hash", "prompt_hash", "target_hash", "scores_per_repeat"),
 }
 _CONTENT = (str, list, dict)
-# How each multiple-choice metric scales an option's log-likelihood before it picks the largest.
-_OPTION_SIZES: dict[str, Callable[[str], int]] = {
-    "acc": lambda option: 1,
-    "acc_norm": len,
-    "acc_bytes": lambda option: len(option.encode()),
-}
 
 
 def read(path: Path) -> list[Run]:
@@ -72,12 +65,13 @@ class _Samples:
             yield from self._rebuilt_rows(rebuilt)
 
     def _sample_rows(self, sample: dict[str, Any], place: str) -> Iterator[Row]:
-        shared, chosen = self._shared_fields(sample), self._chosen_options(sample, sample)
+        shared = self._shared_fields(sample)
+        chosen = choices.chosen(sample, shared, self.task.target_delimiter)
         filter_name = str(sample.get("filter") or self._filter_by_order(shared["case_id"], place))
         position = len(self.doc_ids)
         self.doc_ids.append(sample["doc_id"])
         self.samples[filter_name] += 1
-        self.most_options = max(self.most_options, _options(sample))
+        self.most_options = max(self.most_options, choices.option_count(sample))
         for key in sample.get("metrics") or [key for key in sample if key not in _NOT_METRICS]:
             value, metric = sample[key], self.metrics.get((key, filter_name))
             if metric is None:
@@ -96,10 +90,7 @@ class _Samples:
                 metric.held = dict.fromkeys(metric.held if metric.is_perplexity else ())
             if not metric.applies(position, score := fields.number(value)):
                 continue
-            row = fields.row(shared, metric.numbers_name, score)
-            if key in chosen:
-                row["output"] = chosen[key]
-            yield row
+            yield fields.row(shared | chosen[key] if key in chosen else shared, metric.numbers_name, score)
 
     def _declare(self) -> list[tuple[Metric, Rebuilt]]:
         """Record contracts and totals. Gives the metrics whose rows had to wait for the whole file."""
@@ -129,7 +120,7 @@ class _Samples:
         for position, (place, sample) in enumerate(records(self.path)):
             with at(self.path, place):
                 shared = self._shared_fields(sample)
-                shared["output"] = self._chosen_options(sample, ["acc"]).get("acc", shared["output"])
+                shared |= choices.chosen(sample, shared, self.task.target_delimiter).get("acc", {})
                 for (metric, formula), index in zip(rebuilt, indexes, strict=True):
                     if position in index:
                         yield formula.row(index[position], shared, metric.name)
@@ -138,12 +129,17 @@ class _Samples:
         doc, target = sample["doc"], sample.get("target")
         generations, extracted = sample["resps"][0], sample["filtered_resps"][0]
         # A rolling log-likelihood is logged as text too, but its request has no second argument.
-        generated = isinstance(generations[0], str) and all(len(request) > 1 for request in _requests(sample))
+        generated = isinstance(generations[0], str) and all(len(request) > 1 for request in choices.requests(sample))
         about = {
             "group": self.task.group,
             "prompt_digest": sample.get("prompt_hash"),
             "extracted": fields.text(extracted) if generated else None,
         }
+        meta = settings.labels(doc, about, are_content=True)
+        if generated:
+            meta |= choices.written(sample, extracted)
+        if remarks := {key: sample[key] for key in sample if key not in _NOT_METRICS and type(sample[key]) is str}:
+            meta |= reasons.about(reason=reasons.among(remarks))
         return fields.identity(self.task.name, sample["doc_id"]) | {
             "input": _question(doc, target),
             "input_digest": str(sample.get("doc_hash") or fields.digest(json.dumps(doc, indent=2, ensure_ascii=False))),
@@ -151,7 +147,7 @@ class _Samples:
             "expected": None if target is None else str(target),
             # Of several generations, no single one is what was scored.
             "output": fields.text(generations[0] if len(generations) == 1 else extracted) if generated else None,
-            "meta": settings.labels(doc, about, are_content=True),
+            "meta": meta,
         }
 
     def _filter_by_order(self, case_id: str, place: str) -> str:
@@ -167,29 +163,6 @@ class _Samples:
         )
         raise fault(self.path, place, f"case '{case_id}' appears {problem}")
 
-    def _chosen_options(self, sample: dict[str, Any], metrics: Iterable[str]) -> dict[str, str]:
-        """The option that each metric picked, which is not logged, spelled as the target is: by index or by text."""
-        if not (asked := _options(sample)):
-            return {}
-        likelihoods = [float(response[0]) for response in sample["filtered_resps"][:asked]]
-        options = [_argument(request, 1).removeprefix(self.task.target_delimiter) for request in _requests(sample)]
-        by_text = not str(sample.get("target")).isdigit() and len(set(options)) > 1
-        chosen = {}
-        for metric in _OPTION_SIZES.keys() & metrics:
-            scaled = list(map(truediv, likelihoods, (size or 1 for size in map(_OPTION_SIZES[metric], options))))
-            best = scaled.index(max(scaled))
-            chosen[metric] = options[best] if by_text else str(best)
-        return chosen
-
-
-def _options(sample: dict[str, Any]) -> int:
-    """How many options a multiple-choice case has. 0 for any other."""
-    responses = sample["filtered_resps"]
-    if len(responses) < 2 or not isinstance(responses[0], list) or len(responses[0]) != 2:
-        return 0
-    # For mutual information the options are asked a second time, without the question.
-    return len(responses) // 2 if "acc_mutual_info" in sample else len(responses)
-
 
 def _question(doc: dict[str, Any], target: object) -> str:
     """The document for a reader, less its answer. The prompt will not do: it is mostly few-shot examples."""
@@ -197,13 +170,3 @@ def _question(doc: dict[str, Any], target: object) -> str:
     if len(parts) == 1:
         return str(*parts.values())
     return "\n".join(f"{key}: {value}" for key, value in parts.items() if value)
-
-
-def _requests(sample: dict[str, Any]) -> Iterable[Any]:
-    """Requests and their arguments are lists before 0.4.3, and objects since."""
-    requests = sample.get("arguments", [])
-    return requests.values() if isinstance(requests, dict) else list(requests)
-
-
-def _argument(request: Any, index: int) -> Any:
-    return request[f"arg_{index}" if isinstance(request, dict) else index]

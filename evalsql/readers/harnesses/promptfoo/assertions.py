@@ -7,6 +7,8 @@ from typing import Any
 
 from evalsql.readers.harnesses import fields, settings
 
+# failureReason 1 is a failed assertion, which also fills `error`.
+REAL_ERROR = 2
 _JUDGED = re.compile(
     r".+-rubric|model-graded-.+|context-.+|(answer|conversation)-relevance|factuality|g-eval|similar(:.+)?|classifier"
     r"|moderation|select-best|pi|trajectory:goal-success|promptfoo:redteam:.+"
@@ -31,6 +33,12 @@ def metric_of(assertion: dict[str, Any] | None, variables: dict[str, Any]) -> st
     template = str((assertion or {}).get("metric") or "")
     name = re.sub(r"\{\{\s*(\w+)\s*\}\}", lambda found: str(variables.get(found[1], found[0])), template)
     return name if name and "{{" not in name else None
+
+
+def fed_by(graded: dict[str, Any], listed: list[dict[str, Any]], variables: dict[str, Any]) -> set[str]:
+    """The named scores of an assertion as a result quotes it, which is without the sets around it."""
+    alike = [each for each in listed if all(each.get(key) == graded.get(key) for key in ("type", "value", "metric"))]
+    return {name for each in alike for name in each["feeds"]} | set(filter(None, [metric_of(graded, variables)]))
 
 
 def direction(name: str, feeding: list[dict[str, Any]]) -> str | None:

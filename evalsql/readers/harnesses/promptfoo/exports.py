@@ -1,4 +1,4 @@
-"""promptfoo's version 3 JSON and JSON Lines. One file holds every arm: each provider with each prompt."""
+"""promptfoo's JSON and JSON Lines. One file holds every arm: each provider with each prompt."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -13,12 +13,10 @@ from evalsql.readers.harness_run import NoScores, Row, Run, Total
 from evalsql.readers.harnesses import fields, settings, shapes
 from evalsql.readers.harnesses.fields import Case
 from evalsql.readers.harnesses.log_files import at, fault, numbered, records
-from evalsql.readers.harnesses.promptfoo import assertions, redactions
+from evalsql.readers.harnesses.promptfoo import assertions, explanations, format_2, redactions
 from evalsql.text import counted
 
 LABEL_LENGTH = 60
-# failureReason 1 is a failed assertion, which also fills `error`.
-REAL_ERROR = 2
 _EXPORT = "Export it with a current promptfoo: `promptfoo eval -o results.json`."
 
 
@@ -37,6 +35,8 @@ class _Result:
     ungraded: dict[str, float]
     outage: str | None
     redacted: list[str]
+    # By named score. Under None, for the whole test.
+    reasons: dict[str | None, str | None]
 
 
 def read(path: Path) -> list[Run]:
@@ -76,6 +76,8 @@ def _rows(results: list[_Result]) -> Iterator[Row]:
                 row |= {"score": None, "error": result.outage}
             if metric in result.weights:
                 row["meta"] = row["meta"] | {"assertion_weight": result.weights[metric]}
+            if reason := result.reasons.get(None if metric in ("pass", "score") else metric.removeprefix("named.")):
+                row["meta"] = row["meta"] | {"reason": reason}
             yield row
 
 
@@ -124,8 +126,10 @@ def _open(path: Path) -> tuple[dict[str, Any], dict[str, Any], Iterator[tuple[st
     if "results" not in first:
         return {}, {}, chain([(place, first)], placed)
     summary = first["results"] if isinstance(first["results"], dict) else first
-    if str(summary["version"]) != "3":
-        raise NoScores(f"{path} is in promptfoo's format {summary['version']}, and only 3 is read. {_EXPORT}")
+    if str(summary["version"]) == "2" and "table" in summary:
+        summary = format_2.upgraded(summary)
+    elif str(summary["version"]) != "3":
+        raise NoScores(f"{path} is in promptfoo's format {summary['version']}, and only 2 and 3 are read. {_EXPORT}")
     return first, summary, numbered(summary["results"], "result")
 
 
@@ -140,7 +144,7 @@ def _result(result: dict[str, Any], template: str | None) -> _Result:
     )
     listed = list(assertions.flattened(test.get("assert") or [], variables))
     reason = result.get("failureReason")
-    errored = reason == REAL_ERROR or (reason is None and bool(result.get("error")) and not grading)
+    errored = reason == assertions.REAL_ERROR or (reason is None and bool(result.get("error")) and not grading)
     # A cached response took no time and no tokens, which says nothing about the provider.
     fresh = not errored and not response.get("cached")
     tokens = (response.get("tokenUsage") or {}) if fresh else {}
@@ -150,6 +154,7 @@ def _result(result: dict[str, Any], template: str | None) -> _Result:
         "prompt_digest": fields.digest(str(result["prompt"]["raw"])),
     }
     meta = settings.labels(variables, about, are_content=True) | settings.labels(test.get("metadata"))
+    meta = explanations.counts(response) | meta
     # Variables fill a provider's templates as well as the prompt's, so they can hold its key.
     shown = {name: "[secret]" if shapes.is_named("credential", name) else value for name, value in variables.items()}
     shared = {
@@ -180,6 +185,7 @@ def _result(result: dict[str, Any], template: str | None) -> _Result:
         {metric: scores[metric] or 0 for metric in affected if metric in scores and not errored},
         outage,
         redactions.hidden(whole),
+        {} if errored else explanations.by_metric(result, listed, variables),
     )
 
 
@@ -219,11 +225,7 @@ def _outage(
     failed = [part for part in parts if (part.get("metadata") or {}).get("graderError")]
     affected = set()
     for assertion in (part.get("assertion") or {} for part in failed):
-        alike = [
-            each for each in listed if all(each.get(key) == assertion.get(key) for key in ("type", "value", "metric"))
-        ]
-        names = {name for each in alike for name in each["feeds"]} | {assertions.metric_of(assertion, variables)}
-        affected |= {_named(name) for name in names if name} | (
+        affected |= set(map(_named, assertions.fed_by(assertion, listed, variables))) | (
             set() if assertion.get("weight") == 0 else {"pass", "score"}
         )
     return (f"The grader failed: {failed[0].get('reason')}" if failed else None), affected

@@ -3,12 +3,13 @@
 from pathlib import Path
 
 from evalsql.readers.harness_run import NoScores, Row, Run, Total
-from evalsql.readers.harnesses import fields, settings
+from evalsql.readers.harnesses import fields, reasons, settings
 from evalsql.readers.harnesses.log_files import load, plain_name
 
 METRIC = "resolved"
 # The lists overlap, so a later outcome overrides an earlier one.
 _OUTCOMES = {"empty_patch": 0.0, "unresolved": 0.0, "error": None, "infra_failure": None, "resolved": 1.0}
+_REASONS = {"empty_patch": "The patch was empty.", "unresolved": "The patch did not make the tests pass."}
 
 
 def read(path: Path) -> list[Run]:
@@ -43,6 +44,6 @@ def _row(instance: str, outcome: str) -> Row:
         "case_id": instance,
         "slice": instance.rpartition("-")[0] or None,
         "error": f"The evaluation ended in an {outcome.replace('_', ' ')}." if score is None else None,
-        "meta": {"outcome": outcome},
+        "meta": {"outcome": outcome} | reasons.about(reason=_REASONS.get(outcome)),
     }
     return fields.row(shared, METRIC, score)

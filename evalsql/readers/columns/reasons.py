@@ -1,0 +1,40 @@
+"""Finds, among a table's other columns, why a case got its score and how much work an agent did."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from evalsql.readers.case_fields import EXPLAINING, is_reason
+from evalsql.readers.columns.normalising import ResultTable, Score
+from evalsql.readers.staging.staged_table import Column, snake_case
+
+
+def add_reasons(table: ResultTable, beside: Callable[[Column], Sequence[Column]]) -> None:
+    """Give each score its columns for these keys of `meta`. `beside` gives the fields of the object that holds one."""
+    mapped = {key: table.fields.get(key) for key in EXPLAINING if key in table.mapped}
+    # A column with the key's own name is in `meta` already.
+    free = [key for key in EXPLAINING if key not in mapped and all(key != each.name for each in table.others)]
+    shared = {key: _first(table.others, (key, *EXPLAINING[key])) for key in free if key != "reason"}
+    if "reason" in free:
+        shared["reason"] = next((column for column in _ranked(table.others) if is_reason(column.key)), None)
+    for score in [*table.scores, None]:
+        own = next(_own(score, table.others, beside), None) if score else None
+        chosen = shared | ({"reason": own} if own else {}) | mapped
+        table.explaining[score] = {key: column for key, column in chosen.items() if column}
+
+
+def _own(score: Score, others: Sequence[Column], beside: Callable[[Column], Sequence[Column]]) -> Iterator[Column]:
+    """As `tone_reason` is for `tone` or `tone_score`, and `tone.reason` for `tone.score`."""
+    name = snake_case(score.metric or "").removesuffix("_score")
+    for column in _ranked(others) if name else ():
+        rest = f"_{column.key}_".replace(f"_{name}_", "_", 1).strip("_")
+        if rest != column.key and is_reason(rest):
+            yield column
+    yield from (each for each in _ranked(beside(score.column)) if is_reason(snake_case(each.name.rpartition(".")[2])))
+
+
+def _ranked(columns: Sequence[Column]) -> list[Column]:
+    """A bare `reasoning` may be the model's own, so it comes last."""
+    return sorted(columns, key=lambda column: (column.key == "reasoning", not column.key.endswith("reason")))
+
+
+def _first(columns: Sequence[Column], keys: Sequence[str]) -> Column | None:
+    return next((column for key in keys for column in columns if column.key == key), None)
