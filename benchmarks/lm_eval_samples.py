@@ -11,8 +11,11 @@ VOCABULARY = """a baker crate each of the sells buys 12 40 7 loaves café mornin
 total week friends shares how many more than per hour <<8*5=40>>40 left and then is"""
 
 
-def write(folder: Path, megabytes: int) -> Path:
-    """Write a samples file of about this size, and its results file. Returns the samples file."""
+def write(folder: Path, megabytes: int, thinking: int = 0) -> Path:
+    """Write a samples file of about this size, and its results file. Returns the samples file.
+
+    Each output starts with `thinking` sentences, as a reasoning model's does.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     path = folder / f"samples_word_sums_{TIME}.jsonl"
     generator = random.Random(0)
@@ -20,7 +23,7 @@ def write(folder: Path, megabytes: int) -> Path:
     cases = correct = 0
     with path.open("wb") as file:
         while file.tell() < megabytes * 1_000_000:
-            sample = _sample(cases, generator, sentences)
+            sample = _sample(cases, generator, sentences, thinking)
             for name in FILTERS:
                 file.write(json.dumps({**sample, "filter": name}, ensure_ascii=False).encode() + b"\n")
             cases += 1
@@ -36,7 +39,7 @@ def write(folder: Path, megabytes: int) -> Path:
     return path
 
 
-def _sample(number: int, generator: random.Random, sentences: list[str]) -> dict:
+def _sample(number: int, generator: random.Random, sentences: list[str], thinking: int) -> dict:
     def problem() -> dict[str, str]:
         working = "\n".join(generator.choices(sentences, k=5))
         return {"question": " ".join(generator.choices(sentences, k=4)), "answer": f"{working}\n#### {number % 997}"}
@@ -49,7 +52,7 @@ def _sample(number: int, generator: random.Random, sentences: list[str]) -> dict
         "doc": doc,
         "target": doc["answer"],
         "arguments": {"gen_args_0": {"arg_0": prompt, "arg_1": {"until": ["Question:"], "temperature": 0.0}}},
-        "resps": [[problem()["answer"]]],
+        "resps": [["".join(f"{each}\n" for each in generator.choices(sentences, k=thinking)) + problem()["answer"]]],
         "filtered_resps": [str(number % 997)],
         "filter": None,
         "metrics": ["exact_match"],

@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 import duckdb
+import openpyxl
 
 from benchmarks import lm_eval_samples
 from benchmarks.data import PAIR, Shape, stored
@@ -63,9 +64,19 @@ def ingest_table(folder):
     return ingest(folder, results, rival("load_duckdb", results, folder / "fresh-bare.duckdb"))
 
 
-def ingest_samples(folder):
-    samples = lm_eval_samples.write(folder, 1000)
+def ingest_samples(folder, thinking):
+    samples = lm_eval_samples.write(folder, 1000, thinking)
     return ingest(folder, samples, rival("lm_eval_pandas", samples))
+
+
+def ingest_workbook(folder):
+    book = openpyxl.Workbook(write_only=True)
+    sheet = book.create_sheet("results")
+    sheet.append(["case_id", "slice", "score", "latency_ms", "output"])
+    for case in range(50_000):
+        sheet.append([f"q{case}", f"topic {case % 20}", case % 3 % 2, 100 + case % 997 / 8, f"The answer is {case}."])
+    book.save(path := folder / "results.xlsx")
+    return ingest(folder, path, rival("excel_polars", path))
 
 
 def bootstrap(folder, query, shape, script, arms):
@@ -84,7 +95,9 @@ RACES = [
     ("`compare --from` Parquet, 1M cases per arm", "Polars + SciPy", compare_parquet),
     ("`compare` in a store of 100M rows, 2 GB limit", "two arms stored alone", compare_in_a_large_store),
     ("`ingest`, 10M rows", "bare `create table as`", ingest_table),
-    ("`ingest`, 1 GB of lm-eval samples", "`pandas.read_json`", ingest_samples),
+    ("`ingest`, 1 GB of lm-eval samples", "`pandas.read_json`", ingest_samples, 0),
+    ("`ingest`, 1 GB of lm-eval samples with 30 kB outputs", "`pandas.read_json`", ingest_samples, 500),
+    ("`ingest`, `.xlsx` of 50,000 rows", "`polars.read_excel`", ingest_workbook),
     (
         "bootstrap `delta`, 1M graded cases",
         "`scipy.stats.bootstrap`",

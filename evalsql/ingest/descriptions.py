@@ -57,7 +57,8 @@ def record_arms(incoming: Incoming, times: RunTimes, *, overwrite: bool) -> None
     save_arms(connection, list(arms.values()))
     if runs:
         write_rows(connection, "create or replace temp table _new_runs as {}", [*runs.values()], like="_task_runs")
-        if mixed := [name for (name,) in incoming.fetch(statement("record_runs"))]:
+        meant = {summary.names.arm for summary in incoming.summaries if summary.is_beside_other_models}
+        if mixed := [name for (name,) in incoming.fetch(statement("record_runs")) if name not in meant]:
             note(
                 f"Runs with different model settings share {listing(mixed)}; `arms.config` gives them by task. "
                 "If that was not meant, `evalsql rm` each, then ingest their files again without --arm."

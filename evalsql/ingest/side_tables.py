@@ -11,6 +11,7 @@ from evalsql import store
 from evalsql.errors import EvalsqlError, listing
 from evalsql.ingest import descriptions, storing
 from evalsql.ingest.knobs import flattened, knobs_json
+from evalsql.ingest.lookalikes import note_slices
 from evalsql.ingest.outcome import Ingested
 from evalsql.ingest.run_times import given_time
 from evalsql.ingest.summaries import refuse_first, shown
@@ -59,6 +60,8 @@ def store_side_table(database: Path, given: Sequence[Any], options: ReadOptions,
             raise EvalsqlError(f"There are no rows in {tables[0].name}. Check what wrote it, and export again.")
         with store.writing(database, connection):
             added, dropped = WRITERS[into](connection, replace)
+            if into in ("slices", "slice_costs"):
+                note_slices(staging.fetch, [("slice", "_given")])
             if added:
                 storing.record_sources(connection, rows)
     return Ingested(added, dropped, into=into)

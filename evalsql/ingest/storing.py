@@ -11,6 +11,7 @@ from duckdb import DuckDBPyConnection
 from evalsql import store
 from evalsql.errors import EvalsqlError, listing
 from evalsql.ingest import contracts, descriptions, file_arms, homes, run_arms, series, totals
+from evalsql.ingest.lookalikes import note_lookalikes
 from evalsql.ingest.memory import sparing_memory
 from evalsql.ingest.outcome import ArmCounts, Ingested
 from evalsql.ingest.progress import status_line
@@ -65,6 +66,7 @@ def store_results(database: Path, given: Sequence[Any], options: ReadOptions, *,
                 descriptions.record_arms(incoming, times, overwrite=replace)
                 figures = totals.record_totals(incoming, origins, replace=replace)
                 descriptions.record_notes(incoming)
+                note_lookalikes(incoming, keep=True)
                 record_sources(connection, _source_rows(added, digests))
             totals.tell_recount(figures)
             return _outcome(added, dropped)

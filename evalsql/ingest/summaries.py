@@ -66,6 +66,8 @@ class Summary:
     series_key: int = 0
     # Another file of a run that is stored already, which says less about that run.
     is_copy: bool = False
+    # Its arm is a whole run, in which each model has a dataset.
+    is_beside_other_models: bool = False
 
     @property
     def origin(self) -> RowOrigin:

@@ -14,6 +14,7 @@ from duckdb import DuckDBPyConnection
 from evalsql import store
 from evalsql.errors import EvalsqlError, listing
 from evalsql.ingest import contracts, descriptions, file_arms, homes, run_arms, series, totals
+from evalsql.ingest.lookalikes import note_lookalikes
 from evalsql.ingest.progress import status_line
 from evalsql.ingest.run_times import RunTimes
 from evalsql.ingest.summaries import Summary, summarise
@@ -25,6 +26,7 @@ from evalsql.readers.read_options import ReadOptions
 from evalsql.readers.result_tables import compute_metrics, note_reading, read_results
 from evalsql.readers.staging.loading import Staging
 from evalsql.sources.protocol import Opened, Request
+from evalsql.sources.shared_arms import arms_as_datasets
 from evalsql.sqltext import identifier
 from evalsql.store.exports import exports_in
 from evalsql.store.own_tables import own_tables
@@ -143,7 +145,12 @@ def _borrow_tables(connection: DuckDBPyConnection, with_stored: bool) -> None:
 
 def _name_sides(sides: Sequence[Any], side_summaries: Sequence[Sequence[Summary]], taken: Collection[str]) -> list[str]:
     """Each side's arm: the first of what it says, its stem, and its path that no other side or arm shares."""
-    choices = [_possible_names(side, summaries) for side, summaries in zip(sides, side_summaries, strict=True)]
+    for summaries in side_summaries:
+        named = [summary for summary in summaries if summary.stated_arm]
+        file_arms.tell_files_apart(named)
+        run_arms.tell_runs_apart(named)
+    is_shared = arms_as_datasets(side_summaries)
+    choices = [_possible_names(side, [] if is_shared else own) for side, own in zip(sides, side_summaries, strict=True)]
     names: list[str] = []
     for position, (own, summaries) in enumerate(zip(choices, side_summaries, strict=True)):
         others = {name for other in choices[:position] + choices[position + 1 :] for name in other}
@@ -155,10 +162,7 @@ def _name_sides(sides: Sequence[Any], side_summaries: Sequence[Sequence[Summary]
 
 
 def _possible_names(side: Any, summaries: Sequence[Summary]) -> list[str]:
-    named = [summary for summary in summaries if summary.stated_arm]
-    file_arms.tell_files_apart(named)
-    run_arms.tell_runs_apart(named)
-    stated = sorted({summary.names.arm for summary in named})
+    stated = sorted({summary.names.arm for summary in summaries if summary.stated_arm})
     name = str(side) if isinstance(side, str | Path) else "The data frame"
     if len(stated) > 1:
         raise EvalsqlError(
@@ -175,6 +179,7 @@ def _possible_names(side: Any, summaries: Sequence[Summary]) -> list[str]:
 def _show(incoming: series.Incoming, contract: contracts.Declared, times: RunTimes, with_stored: bool) -> None:
     connection = incoming.connection
     incoming.record(incoming.counts, incoming.check())
+    note_lookalikes(incoming)
     contracts.record_contracts(incoming, contract)
     descriptions.record_arms(incoming, times, overwrite=True)
     # Numbering the ids would cost more than it saves.

@@ -59,7 +59,8 @@ def rows_of(truth, entry, rows):
     """The rows that one of the manifest's figures is over."""
     arms, arm = {row["arm"] for row in rows}, truth["arm"]
     if entry["format"] == "promptfoo" and arm != "(all)":
-        provider, prompt = arm.partition(": ")[2].split(" | ")
+        provider, prompt = re.sub(r"^[^|]*?\d+: ", "", arm).split(" | ")
+        prompt = " ".join(prompt.split())[:59].rstrip()
         arms = {name for name in arms if name == provider or name.startswith(f"{provider} | {prompt}")}
     elif entry["format"] == "inspect-samples-df":
         arms = {arm}

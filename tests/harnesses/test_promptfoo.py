@@ -1,3 +1,5 @@
+import json
+
 import duckdb
 import pytest
 from harnesses.support import column, read, read_all, save, scores
@@ -78,3 +80,53 @@ def test_the_json_lines_of_a_stored_run_add_nothing_and_other_rows_are_another_a
     for others in (rows[:1], [rows[0], result(1, "b", latencyMs=8)]):
         assert list(database.ingest(save("other.jsonl", others)).arms) == ["acme:small (2)"]
         database.remove("acme:small (2)")
+
+
+def format_2(logs_tests):
+    """Two providers on three tests, in the order they finished. `new` fails the second and errors on the third."""
+    check = {"type": "contains", "value": "yes"}
+    results, body = [], []
+    for number, answers in enumerate([("yes", "yes!"), ("yes", "no"), ("no", None)]):
+        cells = []
+        for provider, answer in zip(("old", "new"), answers, strict=True):
+            passed = "yes" in (answer or "")
+            reason = "All assertions passed" if passed else 'Expected output to contain "yes"'
+            graded = {"pass": passed, "reason": reason, "componentResults": [{"pass": passed, "assertion": check}]}
+            shared = {"score": int(passed), "latencyMs": 5, **({"gradingResult": graded} if answer else {})}
+            cells.append(shared | {"pass": passed, "text": answer or "Timeout", "prompt": f"Ask {number}"})
+            cells[-1]["provider"] = provider
+            said = {"response": {"output": answer}} if answer else {}
+            said |= {} if passed else {"error": reason if answer else "Timeout"}
+            asked = {"prompt": {"raw": f"Ask {number}", "display": "Ask {{n}}"}, "vars": {"n": number}}
+            results.insert(0, shared | said | asked | {"success": passed})
+        body.append({"outputs": cells, "vars": [str(number)], **({"test": {"assert": [check]}} if logs_tests else {})})
+    head = {"prompts": [{"raw": "Ask {{n}}", "display": "Ask {{n}}"}] * 2, "vars": ["n"]}
+    return {"results": {"version": 2, "results": results, "table": {"head": head, "body": body}}}
+
+
+@pytest.mark.parametrize("logs_tests", [False, True])
+def test_format_2_takes_each_results_arm_from_the_table(logs_tests):
+    old, new = read_all(save("results.json", format_2(logs_tests)))
+    assert (old.arm, new.arm) == ("old", "new")
+    assert (scores(old)["pass"], scores(new)["pass"]) == ([0, 1, 1], [None, 0, 1])
+    assert column(new, "output")[::2] == [None, "no", "yes!"]
+    assert column(old, "case_id") == column(new, "case_id")
+    assert {*column(old, "expected"), *column(new, "expected")} == {"contains: yes"}
+
+
+def test_two_runs_of_two_providers_are_compared_provider_by_provider(cli):
+    def run(name, **passes):
+        asked = {"prompt": {"raw": "Hi"}, "testCase": {"assert": [{"type": "is-json"}]}}
+        rows = [
+            asked
+            | {"promptIdx": index, "testIdx": n, "provider": {"id": provider}, "vars": {"n": n}}
+            | {"success": n < passed, "score": int(n < passed)}
+            for index, (provider, passed) in enumerate(passes.items())
+            for n in range(4)
+        ]
+        return save(f"{name}.jsonl", rows)
+
+    sides = run("monday", small=1, large=4), run("friday", large=2, small=2, huge=4)
+    report = json.loads(cli("compare", *sides, "--metric", "pass", "--format", "json").stdout)
+    assert {row["dataset"]: row["delta"] for row in report["overview"]} == {"small": 0.25, "large": -0.5}
+    assert "Not in every run: 'huge'" in str(report["notes"]) and "different model settings" not in str(report["notes"])

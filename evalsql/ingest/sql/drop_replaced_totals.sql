@@ -12,5 +12,7 @@ delete from _run_notes as old
 where exists (
     from (select series_key, task, is_whole from _keys) as replaced
     join _series as series using (series_key)
-    where (series.arm, series.dataset) = (old.arm, old.dataset) and not is_whole and replaced.task is not distinct from old.task
+    where (series.arm, series.dataset) = (old.arm, old.dataset) and replaced.task is not distinct from old.task
+        -- A table replaces its whole series, and with them what was said of its own rows.
+        and (not is_whole or starts_with(old.note, 'The slices '))
 );
