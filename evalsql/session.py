@@ -69,6 +69,13 @@ class Session:
             return Answer(self.engine.ad_hoc(statement, functions), notes=self.notes())
 
 
+def _names_runs(parameters: Mapping[str, Parameter], values: Mapping[str, Any]) -> bool:
+    return any(
+        each.names == "runs" or (each.names == "arm" and "@" in str(values.get(name)))
+        for name, each in parameters.items()
+    )
+
+
 @contextmanager
 def open_session(
     location: Location,
@@ -97,9 +104,17 @@ def open_session(
             note(f"{catalog.project.path} replaces the built-in {listing(sorted(replaced))}.")
         named = {**values, **dict(zip(sides, opened.side_arms, strict=True))}
         definitions, engine = definitions_in(catalog.project, parameters, values), opened.engine
+        if _names_runs(parameters, named):
+            from evalsql.query.runs import refuse_on_spark, resolve_runs
+
+            changed, definitions.runs = resolve_runs(engine, catalog, opened.side_arms, parameters, named)
+            refuse_on_spark(location, parameters, definitions.runs)
+            is_default = values.get("missing") == "refuse" and "missing" not in getattr(values, "given", ())
+            changed |= {"missing": "drop"} if definitions.runs.are_compared and is_default else {}
+            values, named = {**values, **changed}, named | changed
         if any(each.of_metric or each.names == "metric" for each in parameters.values()):
             arms = [named[name] for name in given if parameters[name].takes_arm] if "sweep" not in parameters else []
-            definitions.attach(engine.fetch, engine.known_names("metric"), arms)
+            definitions.attach(engine.fetch, engine.known_names("metric"), [*arms, *definitions.runs.pooled])
             engine.known_names("metric").update(definitions.derived)
         metric = given.get("metric")
         if isinstance(metric, str) and parameters["metric"].names and metric not in engine.known_names("metric"):

@@ -31,6 +31,7 @@ class ParameterCommand(click.Command):
         self._parameters = parameters
         self._own = parameter_options(parameters.values())
         self._sides = [side for side in SIDES if side in parameters]
+        self._sides = self._sides or [name for name, each in parameters.items() if each.names == "runs"][:1]
         arguments = [
             click.Argument(
                 [f"_{side}"], required=False, metavar=f"[{side.upper()}]", shell_complete=stored_names("arm")

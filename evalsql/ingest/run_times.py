@@ -63,7 +63,7 @@ class RunTimes:
         now = datetime.now(UTC).replace(tzinfo=None)
         for name, own in members.items():
             arm = arms[name]
-            source, time = next((each for each in self._times(name, own) if each[1]), ("ingest", now))
+            source, time = next(((source, time) for source, time in self._times(name, own) if time), ("ingest", now))
             known = [(SOURCES.index(source), time.isoformat(" "))]
             is_corrected = source == "given" or (overwrite and source == arm.get("time_from") != "ingest")
             if arm.get("started_at") and not is_corrected:

@@ -96,7 +96,11 @@ class Compiler:
     def _meaning(self, step: Step, values: Mapping[str, Any]) -> Meaning:
         rows, definitions = self._comparisons(step, values)
         is_derived = any(row["metric"] in self.definitions.derived for row in rows)
-        return Meaning(tuple(definitions), self.definitions.formula, is_derived)
+        runs = self.definitions.runs
+        pools_runs = (
+            bool(runs.pool) and _is_paired(step) and all(row.get("baseline", runs.pool) == runs.pool for row in rows)
+        )
+        return Meaning(tuple(definitions), self.definitions.formula, is_derived, runs.are_compared, pools_runs)
 
     def _resolved(self, step: Step, values: Mapping[str, Any]) -> Resolved:
         return Resolved(**vars(self._meaning(step, values)), is_paired=_is_paired(step))

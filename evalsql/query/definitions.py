@@ -40,11 +40,25 @@ class Definition:
         return frozenset((name, value) for name, value in self.values.items() if name != "direction")
 
 
+@dataclass(frozen=True)
+class Runs:
+    """What a call's names say about runs over time."""
+
+    # A side was named as NAME@latest or its kin, so cases may have been added and retired.
+    are_compared: bool = False
+    # A baseline such as NAME@last7, and its runs, latest first.
+    pool: str | None = None
+    pooled: tuple[str, ...] = ()
+    # `flaky` was given a name with runs.
+    stand_for_repeats: bool = False
+
+
 class Definitions:
     def __init__(self, project: Project, flags: Mapping[str, Mapping[str | None, str]] | None = None) -> None:
         """`flags` gives each field's values by metric, and under None for any metric."""
         self._project, self._flags = project, flags or {}
         self.defaults = {name: checked(name, value) for name, value in project.defaults.items() if name in FIELDS}
+        self.runs = Runs()
         self._fetch: Fetch | None = None
         self._metrics: frozenset[str] = frozenset()
         # The formulas that are not stored metrics, each with the series whose rows it is computed from.
@@ -153,11 +167,14 @@ class Definitions:
     def _stored(self, arms: set[str]) -> Mapping[tuple[Any, ...], dict[str, str]]:
         stored: dict[tuple[Any, ...], dict[str, str]] = defaultdict(dict)
         if self._fetch and arms:
+            arms = {*arms, *self.runs.pooled}
             wanted = f"arm in ({', '.join(map(literal, arms))}) and field in {tuple(FIELDS)}"
             for *key, name, value in self._fetch(
                 f"select arm, dataset, metric, field, value from contracts where {wanted}"
             ):
                 stored[tuple(key)][name] = value
+        for run in reversed(self.runs.pooled):
+            stored.update({(self.runs.pool, *key[1:]): own for key, own in stored.items() if key[0] == run})
         return stored
 
 

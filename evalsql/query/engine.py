@@ -95,7 +95,7 @@ class Engine:
     def check_names(self, parameters: Mapping[str, Parameter], values: Mapping[str, Any]) -> None:
         """Refuse a value that should name an arm, dataset, metric or slice and does not."""
         for name, value in values.items():
-            if (kind := parameters[name].names) and value is not None:
+            if (kind := parameters[name].names) in KNOWN_NAMES and value is not None:
                 known = self.known_names(kind)
                 for item in value if isinstance(value, tuple) else [value]:
                     if item not in known:

@@ -26,6 +26,9 @@ class Meaning:
     parse: "Callable[[str], Formula] | None" = None
     # The metric is a formula that is not stored.
     is_derived: bool = False
+    # The arms are runs over time, and then whether the baseline is several of them.
+    compares_runs: bool = False
+    pools_runs: bool = False
 
     def declared(self, field: str) -> str | None:
         """A field's stored spelling. Comparisons that are scanned together must agree on it."""

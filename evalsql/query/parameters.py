@@ -3,7 +3,7 @@
 import math
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, fields, replace
 from datetime import UTC, date, datetime, time
 from pathlib import Path
@@ -211,7 +211,7 @@ def _check_declaration(name: str, declared: dict[str, Any]) -> None:
             raise EvalsqlError(f"The parameter {name} cannot have {key} = {value!r}.")
     if declared.get("type", "text") not in TYPES:
         raise unknown("parameter type", declared["type"], TYPES)
-    if declared.get("names", "") not in ("", *NAME_KINDS):
+    if declared.get("names", "") not in ("", "runs", *NAME_KINDS):
         raise unknown("kind of name", declared["names"], NAME_KINDS)
     if declared.get("delta") and declared.get("type") != "float":
         raise EvalsqlError(f'The parameter {name} is a delta, so it needs type = "float".')
@@ -227,15 +227,22 @@ def _is_word(choice: object) -> bool:
     return isinstance(choice, str) and choice.isprintable()
 
 
+class Values(dict[str, Any]):
+    """Parameters' values, which remember those that were given."""
+
+    given: Collection[str] = ()
+
+
 def resolve(parameters: Mapping[str, Parameter], given: Mapping[str, Any], *, complete: bool = True) -> dict[str, Any]:
     """Every parameter's value: the one given, else the default. `complete` insists on the required ones."""
     for name in given:
         if name not in parameters:
             raise unknown("parameter", name, parameters)
-    values = {
-        name: parameter.default if given.get(name) is None else parameter.convert(given[name])
+    values = Values(
+        (name, parameter.default if given.get(name) is None else parameter.convert(given[name]))
         for name, parameter in parameters.items()
-    }
+    )
+    values.given = {name for name, value in given.items() if value is not None}
     for name, parameter in parameters.items():
         if parameter.default_to and values[name] is None:
             values[name] = values.get(parameter.default_to)

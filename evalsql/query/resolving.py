@@ -71,7 +71,7 @@ class Resolved(Meaning):
     @property
     def has_repeats(self) -> bool:
         """Some case is known to have several scores. Usage is read as repeated whether it is or not."""
-        return self.repeated and not self.is_usage
+        return self.repeated and not (self.is_usage or self.pools_runs)
 
     @property
     def averages_repeats(self) -> bool:
@@ -86,18 +86,19 @@ class Resolved(Meaning):
         baselines, candidates = ({row[key] for row in comparisons} - {None} for key in DECISIVE[:2])
         same_cases = all(row["same_cases"] for row in comparisons)
         lacks_results = any(None in (row["baseline_key"], row["candidate_key"]) for row in comparisons)
+        is_shared = len(comparisons) > MOST_COPIES * len(baselines)
         return cls(
             **vars(meaning),
             has_data=True,
             is_paired=all(row["baseline"] is not None for row in comparisons),
             is_latency=any("latency" in row["metric"].lower() for row in comparisons),
-            keys=_listed(baselines | candidates),
+            keys=_listed(baselines.union(candidates, *(row.get("past_keys") or () for row in comparisons))),
             baseline_keys=_listed(baselines),
             candidate_keys=_listed(candidates),
             series=len(baselines | candidates),
             comparisons=len(comparisons),
             same_cases=same_cases,
-            holds_baselines_once=same_cases or (not lacks_results and len(comparisons) > MOST_COPIES * len(baselines)),
+            holds_baselines_once=same_cases or (is_shared and not lacks_results and not meaning.pools_runs),
             one_pairing=(same_cases and len(baselines) == 1) or len(comparisons) == 1,
             lacks_results=lacks_results,
             is_binary=all(row["rows_are_binary"] and not row["repeated"] for row in comparisons)

@@ -42,6 +42,8 @@ class RunningCompiler(Compiler):
         key = (self.relation(step, values), *defining(values).values())
         if key not in self._resolutions:
             self.definitions.refuse_unnamed(rows := self.rows(step, values))
+            if (pool := self.definitions.runs.pool) and any(row["candidate"] == pool for row in rows):
+                raise EvalsqlError(f"'{pool}' is several runs, and this query reads its baseline alone. Name one run.")
             self._resolutions[key] = Resolved.of(rows, self._meaning(step, values))
         return self._resolutions[key]
 

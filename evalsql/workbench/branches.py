@@ -9,6 +9,7 @@ from typing import Any
 
 from evalsql.errors import EvalsqlError
 from evalsql.query.bindings import Bound
+from evalsql.query.definitions import Runs
 from evalsql.query.files import Query
 from evalsql.query.parameters import Parameter
 from evalsql.query.resolving import Resolved
@@ -59,7 +60,7 @@ def _text(query: Query, parameters: Mapping[str, Parameter], values: Mapping[str
 
     named = {name: _Named(name, parameters[name].type, value, write) for name, value in values.items()}
     try:
-        return query.template.render({"resolved": Resolved(), "definitions": None, **named}, ref=ref)
+        return query.template.render({"resolved": Resolved(), "definitions": {"runs": Runs()}, **named}, ref=ref)
     except EvalsqlError as error:
         return str(error)
 

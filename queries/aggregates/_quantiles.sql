@@ -8,7 +8,7 @@ confidence = { type = "float", default = 0.95, min = 0.5, max = 0.999999, help =
 */
 {% set sides = ['baseline', 'candidate'] if resolved.is_paired else ['candidate'] %}
 {% macro same(one, other) %}{{ one }}.comparison = {{ other }}.comparison and {{ one }}.label is not distinct from {{ other }}.label{% endmacro %}
-{% set pools = resolved.has_tries and reduce == 'mean' %}
+{% set pools = resolved.pools_runs or (resolved.has_tries and reduce == 'mean') %}
 {% set scores = ref('_tries') if pools else ref('_aggregated_cases', cluster=none) %}
 with sizes as materialized (
     select comparison, label, count(*) as cases from {{ ref('_aggregated_cases', cluster=none) }} group by comparison, label

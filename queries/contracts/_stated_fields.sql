@@ -15,7 +15,7 @@ stored as (
         -- A flag or the project file then says it for both arms.
         if(field = 'direction', direction_from <> 'stored', list_contains({{ resolved.overridden | string }}::varchar[], field)) as is_overridden
     from sides
-    join contracts using (arm, dataset, metric)
+    join {{ ref('_pooled_contracts') if resolved.pools_runs else 'contracts' }} using (arm, dataset, metric)
 )
 {% if resolved.controls %},
 

@@ -10,7 +10,14 @@ null_arm = { required = false, help = "A rerun of the baseline. Without one, the
 threshold = { type = "float", delta = true, required = false, min = 0, help = "A graded case has moved when its delta reaches this. Changes counts only." }
 step = { type = "float", delta = true, required = false, min = 1e-9, help = "The scale's step, for deriving the threshold. Default: the smallest gap between scores." }
 */
-{% if not null_arm %}
+{% if not null_arm and definitions.runs.pool %}
+select cases, floor as discordant, null::double as spread, {{ threshold }}::double as threshold, null::double as step,
+    baseline, null::varchar as null_arm, dataset, metric
+from {{ ref('_repeat_floor', cluster=none) }}
+join (select comparison, sum(cases)::bigint as cases from {{ ref('tallies', by=none, cluster=none) }} where paired group by comparison) using (comparison)
+join {{ ref('_comparisons') }} using (comparison, dataset, metric)
+order by comparison
+{% elif not null_arm %}
 with floors as materialized (
     select series_key, count(distinct case_key) as cases,
         fsum(if(movement(gap, 1, if(rows_are_binary, null, {{ threshold }}), tie) = 'tied', 0e0, chance)) as discordant

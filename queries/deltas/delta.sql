@@ -53,6 +53,10 @@ tested as (
     {% endif %}
 )
 {% endif %}
+{% if resolved.pools_runs %}
+
+, between_runs as (from {{ ref('_run_noise', by=none, percents=none) }})
+{% endif %}
 {% if missing != 'refuse' %}
 
 -- The delta if every unknown binary score went against the candidate, and if every one went for it.
@@ -61,6 +65,11 @@ tested as (
         comparison,
         coalesce(sum(cases) filter (where not paired), 0)::bigint as dropped,
         {{ 'coalesce(sum(cases) filter (where problem is not null), 0)' if missing == 'zero' else '0' }}::bigint as zeroed,
+        {% if resolved.compares_runs %}
+        coalesce(sum(cases) filter (where problem = 'missing from baseline'), 0)::bigint as added,
+        coalesce(sum(cases) filter (where problem = 'missing from candidate'), 0)::bigint as retired,
+        coalesce(sum(cases) filter (where starts_with(problem, 'unscored')), 0)::bigint as unscored,
+        {% endif %}
         sum(coalesce(candidate_sum, 0) - coalesce(baseline_sum, 0)) as known_sum,
         dropped > 0 and bool_and(is_binary){{ '' if resolved.aggregate == 'mean' else ' and false' }} as has_bounds,
         if(has_bounds, (known_sum - sum(cases - baseline_cases)) / sum(cases), null) as lowest_delta,
@@ -119,7 +128,10 @@ select cases, baseline_score, candidate_score, delta, delta / nullif(abs(baselin
     if({{ 'true' if resolved.aggregate == 'quantile' else 'significant(p_value, %s)' % confidence }} and (ci.low > 0 or ci.high < 0{{ ' or ci is null' if resolved.formula else '' }}), better_or_worse(delta, gain_sign), null) as finding,
     better_or_worse(if(test = 'sign', rose - fell, delta), gain_sign) as leaning, differing, is_binary, rose, fell, span, direction_from,
     '{{ resolved.aggregate_name }}' as aggregate, {{ resolved.text('formula') }} as formula, {{ resolved.text('weigh') }} as weigh, {{ resolved.text('reduce') }} as reduce, {{ "'repeat'" if resolved.over_repeats else cluster }} as cluster, {{ resolved.origins }} as defined_by, {{ 'spread_p_value is not null' if tests_spread else 'false' }} as repeats_differ
-from tested join (select comparison, baseline, candidate, direction, direction_from from {{ ref('_comparisons') }}) using (comparison)
+    {% if resolved.compares_runs and missing != 'refuse' %}
+    , added, retired, unscored
+    {% endif %}
+from {{ 'against_runs(tested, between_runs, %s) as tested' % confidence if resolved.pools_runs else 'tested' }} join (select comparison, baseline, candidate, direction, direction_from from {{ ref('_comparisons') }}) using (comparison)
 {% if missing != 'refuse' %}
 join left_out using (comparison)
 {% endif %}

@@ -52,6 +52,13 @@ tested as (
             from {{ ref('tallies') }} where paired{{ ' and is_first' if by.regroups else '' }} group by comparison) using (comparison))
 )
 {% endif %}
+{% if resolved.pools_runs %}
+
+, cautious as (
+    select *{{ ' replace (holds_for_all_slices and (ci.low > 0 or ci.high < 0) as holds_for_all_slices)' if resolved.aggregate == 'quantile' else '' }}
+    from against_runs(tested, {{ ref('_run_noise', by=by or 'slice', percents=none) }}, {{ confidence }})
+)
+{% endif %}
 
 select slice, cases, improved, worsened, improved - worsened as net,
     delta, ci.low as ci_low, ci.high as ci_high, p_value, p_adjusted, baseline_score, candidate_score,
@@ -67,5 +74,5 @@ select slice, cases, improved, worsened, improved - worsened as net,
     {% if by %}
     , coalesce({% if by.regroups %}(select min(condition) from {{ ref('_groups') }} as groups where groups.label is not distinct from adjusted.slice), {% endif %}term({{ by.keys[0].name }}, '=', slice)) as condition
     {% endif %}
-from {{ 'holm' if adjust == 'holm' else 'benjamini_hochberg' }}(tested, family := comparison) as adjusted
+from {{ 'holm' if adjust == 'holm' else 'benjamini_hochberg' }}({{ 'cautious' if resolved.pools_runs else 'tested' }}, family := comparison) as adjusted
 order by comparison, coalesce(improved + worsened, rose + fell) desc, slice nulls last

@@ -2,7 +2,7 @@
 help = "The verdict: trade, improvement, regression, localized, inert, undetermined, noise or churn, with the reason."
 materialize = true
 */
-{% set has_repeat_floor = resolved.averages_repeats and not null_arm %}
+{% set has_repeat_floor = (resolved.averages_repeats or resolved.pools_runs) and not null_arm %}
 with slices as (
     select
         dataset, metric,
@@ -80,7 +80,8 @@ judged as (
         counted(movers, 'case') || ' moved' as moved,
         {% if has_repeat_floor %}
         -- Means over repeats differ on more cases than single runs do, so the count is not set against the floor.
-        ', by no more than their own repeats vary' as within_floor, ', by more than their own repeats vary' as past_floor
+        {% set usual = 'they vary from run to run' if resolved.pools_runs else 'their own repeats vary' %}
+        ', by no more than {{ usual }}' as within_floor, ', by more than {{ usual }}' as past_floor
         {% else %}
         concat(', not significantly more than the ', floor, ' that move when the baseline is rerun') as within_floor,
         concat(', against ', floor, ' when the baseline is rerun') as past_floor

@@ -5,7 +5,7 @@ with undeclared as (
     select comparison, baseline, candidate
     from {{ ref('_comparisons') }}
     where not is_expense(metric) and not (
-        (baseline, dataset, metric) in (select (arm, dataset, metric) from contracts where field = 'unit')
+        (baseline, dataset, metric) in (select (arm, dataset, metric) from {{ ref('_pooled_contracts') if resolved.pools_runs else 'contracts' }} where field = 'unit')
         and (candidate, dataset, metric) in (select (arm, dataset, metric) from contracts where field = 'unit')
     )
 ),

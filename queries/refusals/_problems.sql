@@ -79,6 +79,13 @@ problems as (
     having min(fewest_repeats) <> max(most_repeats) and not bool_or(problem is not distinct from 'repeat counts differ')
     {% endif %}
 
+    {% if resolved.pools_runs and (resolved.aggregate == 'auroc' or resolved.over_repeats or (resolved.aggregate == 'quantile' and reduce != 'mean')) %}
+    union all
+    select comparison, null, '{{ 'a test over whole repeats' if resolved.over_repeats else resolved.aggregate_name }} cannot be taken from several runs at once',
+        'Use one run as the baseline, such as ' || regexp_replace(baseline, '@last[0-9]+$', '@previous'), false
+    from {{ ref('_comparisons') }}
+    {% endif %}
+
     {% if cluster %}
     union all
     select
@@ -118,4 +125,5 @@ problems as (
     {% endif %}
 )
 
-select * from problems
+select *, {{ '(select cases from kinds where (kinds.comparison, kinds.kind) = (problems.comparison, problems.kind))' if resolved.compares_runs else 'null' }}::bigint as cases_of_runs
+from problems

@@ -2,7 +2,7 @@
 help = """
 The floor that repeats give: how many cases would move between two single runs, and the chance of deltas as large as
 these if both arms were the same system. There is no row where repeats cannot tell. Read it only
-if `resolved.averages_repeats`."""
+if `resolved.averages_repeats`, or if the baseline is several runs, which then stand for repeats."""
 materialize = true
 
 [params]
@@ -11,7 +11,7 @@ threshold = { type = "float", delta = true, required = false, min = 0, help = "A
 with flips as (
     select comparison, series_key, case_key,
         fsum(if(movement(gap, 1, if(rows_are_binary, null, {{ threshold }}), tie) = 'tied', 0e0, chance)) as chance
-    from {{ ref('_repeat_gaps', by=none, cluster=none) }} as gaps
+    from {{ ref('_repeat_gaps', using={'_scored_repeats': '_runs_as_repeats'}, by=none) if resolved.pools_runs else ref('_repeat_gaps', by=none, cluster=none) }} as gaps
     join (select comparison, rows_are_binary, unnest([baseline_key, candidate_key]) as series_key from {{ ref('_comparisons') }}) as arms
         using (series_key)
     group by comparison, series_key, case_key
@@ -34,11 +34,13 @@ select
     -- A chi-squared with the same two moments. With no variance, every shuffle gives what was observed.
     if(variance > tolerance(expected * expected / tested_cases),
         chi_squared_p_value(2 * expected * observed / variance, 2 * expected * expected / variance), 1) as floor_p_value
-from {{ ref('_repeat_moments') }}
+from {{ ref('_repeat_moments', using={'_paired_repeats': '_paired_runs'}) if resolved.pools_runs else ref('_repeat_moments') }}
 join floors using (comparison)
 join {{ ref('_comparisons') }} using (comparison)
+{% if not resolved.pools_runs %}
 -- Repeats that differ as wholes cannot be shuffled case by case.
 anti join {{ ref('_repeat_spread') }} using (comparison)
+{% endif %}
 -- A few retried cases say nothing about the rest.
-where tested_cases >= 0.9 * cases and floor is not null and isfinite(variance)
+where tested_cases >= {{ 0.5 if resolved.pools_runs else 0.9 }} * cases and floor is not null and isfinite(variance)
 order by comparison

@@ -19,7 +19,7 @@ costs as (
 -- Each check, whether it was left out, why, and what would enable it.
 checks as (
     select unnest([
-        if({{ null_arm }} is null{{ ' and not exists (from %s)' % ref('_repeat_floor', threshold=none) if resolved.averages_repeats and not null_arm else '' }},
+        if({{ null_arm }} is null{{ ' and not exists (from %s)' % ref('_repeat_floor', threshold=none) if (resolved.averages_repeats or resolved.pools_runs) and not null_arm else '' }},
             ['noise floor', 'no rerun of the baseline was named', '--null-arm RERUN'], null),
         if(one_slice and {{ slice }} is null and {{ by }} is null,
             ['slices', 'the cases are all in one slice', 'evalsql ingest LABELS.csv --into slices'], null),

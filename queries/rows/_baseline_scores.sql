@@ -1,7 +1,9 @@
 /*
 help = "The baseline's side of the join."
 */
-{% if resolved.holds_baselines_once %}
+{% if resolved.pools_runs %}
+select comparison as pairing, largest, scores.* from {{ ref('_pooled_scores') }} as scores join {{ ref('_comparisons') }} using (comparison)
+{% elif resolved.holds_baselines_once %}
 select series_key as pairing, null::integer as comparison, null::double as largest, *
 from {{ ref('_case_scores') }} where series_key in {{ resolved.baseline_keys }}
 {% else %}

@@ -2,7 +2,7 @@
 help = "The stored rows of the arms that are compared: one for each case and repeat."
 */
 {% set stored = '_labelled_results' if resolved.has_labels else '_results' %}
-{% set keys = resolved.keys or '(select unnest([baseline_key, candidate_key]) from %s)' % ref('_comparisons') %}
+{% set keys = resolved.keys or '(select unnest([baseline_key, candidate_key]%s) from %s)' % (' || past_keys' if resolved.pools_runs else '', ref('_comparisons')) %}
 {% if metric and resolved.is_usage %}
 select * from (
     select metrics.series_key, stored.* exclude (series_key, score, error), if(is_usage, null, error) as error, case
