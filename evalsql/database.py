@@ -101,8 +101,8 @@ class Database:
             into: `slice_costs`, `slices`, `arms` or `log`, to store that instead of results. Any other name makes a
                 table of your own.
             campaign: With `into="log"`, the campaign of entries that name none.
-            **reading: `arm`, `dataset`, `map`, `score`, `exact_match`, `compute`, `positive`, `reader`, `encoding`
-                and `contract`.
+            **reading: `arm`, `dataset`, `map`, `score`, `exact_match`, `compute`, `positive`, `reader`, `encoding`,
+                `contract`, `rows`, `arm_columns`, `knobs` and `duplicates`.
                 Also `direction`, `range`, `unscored`, `errors`, `aggregate`, `formula`, `controls`, `reduce` and
                 `cluster`, each as one value or a dict by metric. `at` and `commit` are the run's time and commit.
         """
@@ -269,7 +269,8 @@ def _several(given: Any) -> list[Any]:
 
 
 def _read_options(reading: dict[str, Any]) -> ReadOptions:
-    reading |= {name: tuple(_several(reading.get(name))) for name in ("score", "compute")}
-    reading |= {name: str(reading[name]) for name in ("positive", "at", "commit") if reading.get(name) is not None}
+    reading |= {name: tuple(_several(reading.get(name))) for name in ("score", "compute", "arm_columns", "knobs")}
+    texts = ("positive", "reader", "at", "commit")
+    reading |= {name: str(reading[name]) for name in texts if reading.get(name) is not None}
     reading.pop("project", None)
     return ReadOptions(**reading)

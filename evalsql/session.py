@@ -94,6 +94,7 @@ def open_session(
         location,
         sides=list(sides.values()),
         names_arms=any(parameters[name].names == "arm" for name in given.keys() - sides.keys()),
+        arms=[str(given[name]) for name in given if name not in sides and parameters[name].names == "arm"],
         ranks_arms="sweep" in parameters and "baseline" not in given,
         tables=[(parameters[name], value) for name, value in given.items() if parameters[name].type == "table"],
         needs_database=needs_database,

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from evalsql.errors import EvalsqlError
-from evalsql.readers.read_options import COMPUTED, ReadOptions
+from evalsql.readers.read_options import COMPUTED, DUPLICATES, ReadOptions
 
 reading_options = [
     click.Option(
@@ -17,8 +17,22 @@ reading_options = [
     click.Option(
         ["--score"], multiple=True, metavar="COLUMN", help="A column that is a metric of its own. Repeatable."
     ),
-    click.Option(["--reader"], metavar="NAME", help="The files' format, if it is not recognised."),
     click.Option(["--encoding"], metavar="NAME", help="A table's encoding, such as cp1250, if it is misjudged."),
+    click.Option(["--rows"], metavar="PATH", help="Where the rows are in a JSON document, such as report.cases."),
+    click.Option(
+        ["--arm-columns"], multiple=True, metavar="A,B,...", help="Columns that are one arm each. Globs work."
+    ),
+    click.Option(["--knobs"], multiple=True, metavar="A,B,...", help="Columns that are the arm's configuration."),
+    click.Option(
+        ["--duplicates"],
+        type=click.Choice(DUPLICATES),
+        help="For rows with one key: refuse them, take them as repeats, or keep the last.",
+    ),
+    click.Option(
+        ["--reader"],
+        metavar="NAME|FILE.sql",
+        help="The files' format, if it is not recognised, or a SELECT over their `records`.",
+    ),
     click.Option(["--exact-match"], is_flag=True, help="Score 1 where output equals expected, literally, else 0."),
     click.Option(
         ["--compute"],
@@ -50,6 +64,10 @@ def take_read_options(values: dict[str, Any]) -> ReadOptions:
         score=tuple(values.pop("score")),
         reader=values.pop("reader"),
         encoding=values.pop("encoding"),
+        rows=values.pop("rows"),
+        arm_columns=tuple(values.pop("arm_columns")),
+        knobs=tuple(values.pop("knobs")),
+        duplicates=values.pop("duplicates"),
         exact_match=values.pop("exact_match"),
         contract=_pairs("--contract", values.pop("contract")),
     )

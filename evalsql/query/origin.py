@@ -95,8 +95,12 @@ def _data_flags(location: Location, reads_files: bool) -> Iterator[str]:
         "--score": reading.score,
         "--compute": reading.compute,
         "--positive": filter(None, [reading.positive]),
-        "--reader": filter(None, [reading.reader]),
         "--encoding": filter(None, [reading.encoding]),
+        "--reader": map(_shareable, filter(None, [reading.reader])),
+        "--rows": filter(None, [reading.rows]),
+        "--arm-columns": reading.arm_columns,
+        "--knobs": reading.knobs,
+        "--duplicates": filter(None, [reading.duplicates]),
         "--contract": (f"{key}={value}" for key, value in reading.contract.items()),
         # A cluster's address may hold a token.
         "--spark": [] if location.spark is None else ["URL"],

@@ -20,8 +20,8 @@ KEYS = {
 }
 TEXT, NAMES, TABLE = "text in quotes", "a list of names", 'a table, such as { NAME = "..." }'
 READ_KEYS = {
-    **dict.fromkeys(("arm", "dataset", "reader", "encoding", "positive"), TEXT),
-    **dict.fromkeys(("score", "compute"), NAMES),
+    **dict.fromkeys(("arm", "dataset", "reader", "encoding", "positive", "rows", "duplicates"), TEXT),
+    **dict.fromkeys(("score", "compute", "arm_columns", "knobs"), NAMES),
     **dict.fromkeys(("map", "contract"), TABLE),
     "exact_match": "true or false",
 }

@@ -68,10 +68,10 @@ def read_table(
             texts = canonical_texts(table, [column for column in table.columns if column.key])
             if len({column.key for column in texts}) < len(texts) or not texts:
                 raise EvalsqlError(f"{table.name} needs a different name for each column. Correct its header.")
-            typed = {each: _typed(table, each, text) for each, text in texts.items()}
+            values = {each: typed(table, each, text) for each, text in texts.items()}
             if with_dates:
-                typed = {each: _dated(table, each, sql) for each, sql in typed.items()}
-            listed = (f"{sql} as {identifier(each.key)}" for each, sql in typed.items())
+                values = {each: _dated(table, each, sql) for each, sql in values.items()}
+            listed = (f"{sql} as {identifier(each.key)}" for each, sql in values.items())
             selects.append(f"select {', '.join(listed)} from {table.relation}")
         connection.execute(f"create or replace temp table {identifier(name)} as {' union all by name '.join(selects)}")
 
@@ -102,7 +102,7 @@ def type_of_cells(table: StagedTable, cell: str) -> str | None:
     return str(found) if found else None
 
 
-def _typed(table: StagedTable, column: Column, text: str) -> str:
+def typed(table: StagedTable, column: Column, text: str) -> str:
     # These are joined with the results' text, and SQL would take '007' and 7 for equal.
     if column.key in VERBATIM or ANY_TABLE.is_text(column.name):
         return text

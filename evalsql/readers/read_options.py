@@ -10,6 +10,9 @@ from typing import Any
 from evalsql.errors import EvalsqlError, unknown
 
 COMPUTED = ("f1", "precision", "recall", "mcc", "macro_f1", "wer", "bleu", "chrf")
+DUPLICATES = ("refuse", "repeats", "last")
+# The options whose values may have commas between them.
+LISTS = ("arm_columns", "knobs")
 # In a name, {model} stands for a column, and a doubled brace for itself.
 TEMPLATE_PART = re.compile(r"\{\{|\}\}|\{([^{}]+)\}")
 
@@ -42,6 +45,14 @@ class ReadOptions:
     # When the run started, and its commit.
     at: str | None = None
     commit: str | None = None
+    # The path to the rows in a JSON document.
+    rows: str | None = None
+    # Columns of a wide file, one arm each.
+    arm_columns: Sequence[str] = ()
+    knobs: Sequence[str] = ()
+    duplicates: str | None = None
+    # The arms that a query names, which may turn out to be columns.
+    arms_asked_for: Sequence[str] = field(default=(), compare=False)
     # A field that defines metrics, to its value for each. Under None, for all.
     declared: Mapping[str, Mapping[str | None, str]] = field(default_factory=dict)
     # Flags that are a query's parameters too. They count only if files are read.
@@ -60,8 +71,12 @@ class ReadOptions:
 
     def settled(self, project: ProjectReading) -> "ReadOptions":
         """The options by which files are read: these, then the project's."""
-        flags = {name: getattr(self, name) for name in ("arm", "dataset", "positive", "reader", "encoding")}
+        flags = {
+            name: getattr(self, name)
+            for name in ("arm", "dataset", "positive", "reader", "encoding", "rows", "duplicates")
+        }
         flags |= {name: getattr(self, name) or None for name in ("score", "exact_match", "compute")}
+        flags |= {name: getattr(self, name) or None for name in LISTS}
         if self.shared.get("positive") is not None:
             flags["positive"] = str(self.shared["positive"])
         if set(named := str(self.shared.get("compute")).split(",")) <= set(COMPUTED):
@@ -72,6 +87,8 @@ class ReadOptions:
         if overridden & {"score", "exact_match"} or "score" in self.map:
             overridden |= {"score", "exact_match"}
         own = {name: value for name, value in project.options.items() if name not in overridden}
+        if is_sql(own.get("reader")):
+            own["reader"] = str(project.path.parent / own["reader"])
         mapped = {name: column for name, column in own.get("map", {}).items() if name not in overridden}
         merged = {"map": {**mapped, **self.map}, "contract": {**own.get("contract", {}), **self.contract}}
         chosen: dict[str, Any] = own | given | merged
@@ -80,9 +97,12 @@ class ReadOptions:
             raise EvalsqlError(
                 "--positive names the class for --compute f1, precision, recall or mcc. Add one of those."
             )
+        if options.duplicates not in (None, *DUPLICATES):
+            raise unknown("choice of --duplicates called", str(options.duplicates), DUPLICATES)
         names = {name: getattr(options, name) for name in ("arm", "dataset")}
         templates = {name: text for name, text in names.items() if text and is_template(text)}
         unnamed: dict[str, Any] = dict.fromkeys(templates)
+        unnamed |= {name: _split(getattr(options, name)) for name in LISTS}
         return replace(
             options,
             **unnamed,
@@ -100,6 +120,14 @@ class ReadOptions:
             if not (names := ", ".join(self.project.options)):
                 raise
             raise EvalsqlError(f"{error} ([read] in {self.project.path} sets {names}; flags override it.)") from None
+
+
+def is_sql(reader: str | None) -> bool:
+    return str(reader).lower().endswith(".sql")
+
+
+def _split(given: Sequence[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, (name.strip() for item in given for name in str(item).split(",")))))
 
 
 def is_template(text: str) -> bool:

@@ -1,6 +1,6 @@
 """Reads all that the user gave as results, whether a harness wrote it or not."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from evalsql.errors import listing, unknown
@@ -11,8 +11,9 @@ from evalsql.readers.columns.vocabulary import Vocabulary, squashed
 from evalsql.readers.files.finding import InputFile, expand, nothing_in
 from evalsql.readers.formats import any_format, harness_rows
 from evalsql.readers.harness_run import NoScores
-from evalsql.readers.read_options import ReadOptions
+from evalsql.readers.read_options import ReadOptions, is_sql
 from evalsql.readers.staging.loading import Staging
+from evalsql.readers.staging.staged_table import StagedTable
 from evalsql.sqltext import literal
 from evalsql.text import counted, note
 
@@ -20,7 +21,7 @@ READERS = ("table", *any_format.FORMATS, *harnesses.NAMES)
 
 
 def read_results(staging: Staging, given: Sequence[Any], options: ReadOptions) -> list[ResultTable]:
-    if options.reader and options.reader not in READERS:
+    if options.reader and options.reader not in READERS and not is_sql(options.reader):
         raise unknown("reader", options.reader, READERS)
     vocabulary = Vocabulary.of_results(options)
     passed_over: dict[InputFile, NoScores] = {}
@@ -34,17 +35,59 @@ def read_results(staging: Staging, given: Sequence[Any], options: ReadOptions) -
     files = expand(given, staging.scratch)
     others = harness_rows.load(staging, files, options, pass_over)
     tables = [matching.of_harness(table, options) for table in staging.take_tables()]
-    for table in any_format.read_tables(staging, others, vocabulary, options.reader, pass_over, options.encoding):
-        tables.append(matched := matching.of_table(table, options))
+    for table in _staged(staging, others, vocabulary, options, pass_over):
+        try:
+            tables.append(matched := matching.of_table(table, options))
+        except NoScores as reason:
+            for origin in table.origins:
+                pass_over(origin.file, reason)
+            continue
         # A column that --arm or --dataset contradicts is kept like any other.
         for told, column in (
             (options.arm, matched.fields.get("arm")),
             (options.dataset, matched.fields.get("dataset")),
         ):
-            if told and column and table.has_row(f"{casts.label(table, column)} not in ('', {literal(told)})"):
+            if told and column and matched.has_row(f"{casts.label(matched, column)} not in ('', {literal(told)})"):
                 matched.others.append(column)
+    for table in _beside_plainer(tables):
+        tables.remove(table)
+        for file in (origin.file for origin in table.origins):
+            pass_over(
+                file, NoScores(f"{file.name} has no score column, unlike others in its folder. To read it, name it.")
+            )
     _report(passed_over, files, [origin.file for table in tables for origin in table.origins])
     return tables
+
+
+def _staged(
+    staging: Staging,
+    files: Sequence[InputFile],
+    vocabulary: Vocabulary,
+    options: ReadOptions,
+    pass_over: Callable[[InputFile, NoScores], None],
+) -> list[StagedTable]:
+    if not is_sql(options.reader):
+        return any_format.read_tables(staging, files, vocabulary, options.reader, pass_over, options.encoding)
+    from evalsql.readers import sql_reader
+
+    return sql_reader.read_tables(staging, files, vocabulary, str(options.reader), pass_over, options.encoding)
+
+
+def _beside_plainer(tables: Sequence[ResultTable]) -> list[ResultTable]:
+    """Where a folder has tables with a score column, one with only a `similarity` is not taken for results."""
+    plain = {
+        name
+        for table in tables
+        if "score" not in table.reasons
+        for each in table.origins
+        for name in each.file.found_in
+    }
+    return [
+        table
+        for table in tables
+        if "score" in table.reasons
+        and all(not each.file.is_named and plain.intersection(each.file.found_in) for each in table.origins)
+    ]
 
 
 def compute_metrics(staging: Staging, tables: Sequence[ResultTable], options: ReadOptions) -> None:

@@ -63,7 +63,7 @@ def open_in_place(request: Request) -> Iterator[Opened]:
         database,
         location.sources,
         request.sides,
-        find_project().reading(location.reading),
+        replace(find_project().reading(location.reading), arms_asked_for=request.arms if location.sources else ()),
         with_stored=with_stored,
         fingerprint=request.ranks_arms,
     ) as mounted:

@@ -19,6 +19,8 @@ class Request:
     sides: Sequence[Any] = ()
     # Some arm was given by name.
     names_arms: bool = False
+    # Those names.
+    arms: Sequence[str] = ()
     # A sweep with no baseline pairs every arm with one that has the usual cases, which takes their fingerprints.
     ranks_arms: bool = False
     # The values of the parameters of type table.

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -30,7 +31,7 @@ def open_spark(request: Request) -> Iterator[Opened]:
         raise EvalsqlError("--table needs --spark, to say which Spark holds it, as in --spark sc://HOST:15002.")
     if not sources and (request.names_arms or not sides):
         raise EvalsqlError("Spark does not scan the database's results. Give it --from Parquet files, or --table.")
-    options = find_project().reading(location.reading)
+    options = replace(find_project().reading(location.reading), arms_asked_for=request.arms)
     refuse_unreadable([*sources, *sides], options)
     with (
         reach(location.spark) as cluster,

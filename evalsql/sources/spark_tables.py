@@ -35,6 +35,8 @@ def refuse_unreadable(given: Sequence[Any], options: ReadOptions) -> None:
         raise EvalsqlError(f"--reader {options.reader} cannot be used with --spark. {INSTEAD}")
     if options.compute:
         raise EvalsqlError("--compute does not run on Spark. Leave --spark out.")
+    if options.duplicates not in (None, "refuse"):
+        raise EvalsqlError(f"--duplicates {options.duplicates} does not run on Spark. Leave --spark out.")
     for file in _local_files(given):
         if file.path is None:
             raise EvalsqlError(f"A {type(file.frame).__name__} is not a Spark DataFrame. {INSTEAD}")

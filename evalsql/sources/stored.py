@@ -33,8 +33,8 @@ def open_stored(request: Request) -> Iterator[Opened]:
     path = request.location.database
     if request.location.reading != ReadOptions():
         raise EvalsqlError(
-            "--map, --score, --reader, --encoding, --exact-match, --compute, --positive and --contract say how to read "
-            "files, and no file is being read. Add --from, or give them to `evalsql ingest`."
+            "--map, --score, --reader, --rows, --compute, --contract and their kin say how to read files, "
+            "and no file is being read. Add --from, or give them to `evalsql ingest`."
         )
     if request.tables or not path.exists():
         with store.reading(path) if request.needs_database or path.exists() else store.empty() as connection:

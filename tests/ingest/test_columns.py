@@ -140,11 +140,10 @@ def test_narrow_floats_keep_their_digits(read):
     assert read("a.parquet") == [("7", 0.1), ("7.5", None)]
 
 
-def test_parquet_nan_and_twin_columns_are_refused(read):
+def test_parquet_nan_is_unscored_and_twin_columns_are_refused(read):
     pq.write_table(pa.table({"id": [1, 2], "score": [1, float("nan")]}), "a.parquet")
     pq.write_table(pa.table({"id": [1], "Score": [1], "score": [0]}), "b.parquet")
-    with pytest.raises(EvalsqlError, match=r"a\.parquet, row 2: score is 'nan'"):
-        read("a.parquet")
+    assert read("a.parquet") == [("1", 1), ("2", None)]
     with pytest.raises(EvalsqlError, match="2 columns that could be score"):
         read("b.parquet")
 

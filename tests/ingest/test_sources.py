@@ -21,7 +21,7 @@ def test_a_folder_gives_its_results_and_names_what_it_left_out(write, read, capl
     assert "metrics.json" in caplog.text
 
 
-@pytest.mark.parametrize("content", ["key,score\nb,1\n", 'id,score\n"b,1\n'])
+@pytest.mark.parametrize("content", ["ticket,score\nb,1\n", 'id,score\n"b,1\n'])
 def test_a_file_with_scores_in_a_folder_is_never_passed_over(content, write, read):
     write("runs/v1.csv", TABLE)
     write("runs/v2.csv", content)

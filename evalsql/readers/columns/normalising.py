@@ -20,8 +20,6 @@ class Score(NamedTuple):
     column: Column
     # None leaves the name to the table's metric column, or to the default.
     metric: str | None = None
-    # Inside a JSON object, and from a harness, NaN is how an unscored case is written.
-    nan_is_unscored: bool = False
 
 
 class Computed(NamedTuple):
@@ -68,6 +66,10 @@ class ResultTable(StagedTable):
     verdicts: Collection[str] = ()
     # For each score, the columns that go to `meta` as `reason`, `turns` and `tool_calls`. Under None, for the others.
     explaining: dict[Score | None, dict[str, Column]] = field(default_factory=dict)
+    # Why a field was read as it was, where neither an option nor a usual name says so.
+    reasons: dict[str, str] = field(default_factory=dict)
+    # The columns that are the arms' configuration.
+    knobs: Sequence[Column] = ()
 
     @cached_property
     def select(self) -> str:
@@ -180,15 +182,14 @@ class ResultTable(StagedTable):
         return written if may_be_empty else f"nullif({written}, '')"
 
     def _score(self, score: Score) -> str:
-        number = casts.number(score.column, self.spellings.get(score.column, "unsure"), is_score=True)
-        return _unless_nan(score.column, number) if score.nan_is_unscored else number
+        spelling = self.spellings.get(score.column, "unsure")
+        return _unless_nan(score.column, casts.number(score.column, spelling, is_score=True), spelling)
 
     def _number(self, name: str) -> tuple[str, str | None]:
         """The field as a double and, if it must be whole, the condition that it is."""
         column, limit = self.fields[name], WHOLE_LIMITS.get(FIELDS[name].sql_type)
-        number = casts.number(column, self.spellings.get(column, "unsure"), is_count=bool(limit))
-        # NaN outside the score is a gap, as pandas writes one, and changes no result.
-        number = _unless_nan(column, number) if casts.is_spelled(column) else f"nullif({number}, {casts.NOT_A_NUMBER})"
+        spelling = self.spellings.get(column, "unsure")
+        number = _unless_nan(column, casts.number(column, spelling, is_count=bool(limit)), spelling)
         return number, f"abs({number}) < {limit} and {number} = floor({number})" if limit else None
 
     @property
@@ -219,7 +220,10 @@ class ResultTable(StagedTable):
         return f"cast(nullif(cast(json_merge_patch({opened or literal('{}')}, {meta}) as varchar), '{{}}') as json)"
 
 
-def _unless_nan(column: Column, number: str) -> str:
+def _unless_nan(column: Column, number: str, spelling: casts.Spelling) -> str:
+    """NaN is a gap, as pandas writes one. Of odd text, it also stands for what could not be read."""
+    if spelling == "plain" or not casts.is_spelled(column):
+        return f"nullif({number}, {casts.NOT_A_NUMBER})"
     return f"case when lower({casts.text(column)}) <> 'nan' then {number} end"
 
 

@@ -19,7 +19,7 @@ def filled(table: StagedTable, template: str, reach: Callable[[StagedTable, str]
             pieces.append(_value(table, part[1], reach) if part[1] else literal(part[0][0]))
         except EvalsqlError as error:
             raise EvalsqlError(
-                f"{error} In '{template}', braces stand for a column, {{file}} or {{folder}}. "
+                f"{error} In '{template}', braces stand for a column, {{file}}, {{folder}} or {{row}}. "
                 "Double one to mean itself."
             ) from None
         position = part.end()
@@ -32,6 +32,10 @@ def filled(table: StagedTable, template: str, reach: Callable[[StagedTable, str]
 
 
 def _value(table: StagedTable, name: str, reach: Callable[[StagedTable, str], Column]) -> str:
+    if name == "row" and all(column.key != "row" for column in table.columns):
+        firsts = dict(table.fetch(f"select _origin, min(_row) from {table.relation} group by _origin"))
+        listed = ", ".join(str(firsts.get(origin, 0)) for origin in range(len(table.origins)))
+        return f"cast(_row + 1 - ([{listed}])[_origin + 1] as varchar)"
     values = [_of_origin(origin, name) for origin in table.origins]
     if known := [literal(value) for value in values if value is not None]:
         return known[0] if len(set(known)) == 1 else f"([{', '.join(known)}])[_origin + 1]"

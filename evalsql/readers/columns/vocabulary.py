@@ -8,6 +8,7 @@ from itertools import chain
 
 from evalsql.errors import EvalsqlError, listing, unknown
 from evalsql.readers.case_fields import EXPLAINING, FIELDS, VERBATIM, of_kind
+from evalsql.readers.columns import names
 from evalsql.readers.files.finding import InputFile
 from evalsql.readers.harness_run import NoScores
 from evalsql.readers.read_options import ReadOptions, template_parts
@@ -37,6 +38,12 @@ class Vocabulary:
     # The columns that a definition looks for in `meta`, even if they are also some field.
     kept_in_meta: Collection[str] = ()
     computes: bool = False
+    # An id and scores that lack the usual names are looked for once the rows are staged.
+    guesses: bool = False
+    # Where the rows are in a JSON document.
+    rows: str | None = None
+    # Other columns that the user named, as arms or knobs.
+    also_named: Collection[str] = ()
 
     @classmethod
     def of_results(cls, options: ReadOptions) -> "Vocabulary":
@@ -53,7 +60,9 @@ class Vocabulary:
         formulas = [_formula_columns(own["formula"]) for own in definitions.values() if "formula" in own]
         keys = [own.get(name, "").split(",") for own in definitions.values() for name in ("controls", "cluster")]
         kept = {*chain(*keys, *(named for named, _ in formulas))} - {"", *FIELDS}
+        named = (*options.arm_columns, *options.arms_asked_for, *options.knobs)
         plain = cls(required, optional, mapped, kept_in_meta=kept, computes=bool(options.compute))
+        plain = replace(plain, guesses=True, rows=options.rows, also_named=named)
         if options.exact_match or "score" in mapped:
             return plain
         metrics = [name for name in definitions if name not in ("score", "scores", *of_kind("usage"))]
@@ -89,13 +98,20 @@ class Vocabulary:
     def meanings(self, column: str) -> set[str]:
         return self._fields.get(squashed(column), set()) if len(column) < 200 else set()
 
+    def knows(self, column: str) -> bool:
+        """Whether a header could have this cell."""
+        if self.meanings(column) or not self.guesses:
+            return bool(self.meanings(column))
+        is_short = column.count(" ") < 3
+        return column in self.also_named or (is_short and (names.names_case(column) or names.names_score(column)))
+
     def is_text(self, column: str) -> bool:
-        return not self.meanings(column).isdisjoint(VERBATIM)
+        return not self.meanings(column).isdisjoint(VERBATIM) or (self.guesses and names.names_case(column))
 
     def _lacking(self, columns: Iterable[str]) -> list[str]:
-        names = list(columns)
-        present = {name for column in names for name in self.meanings(column)}
-        present |= {"score"} if self.defined_metrics(names) else set()
+        listed = list(columns)
+        present = {name for column in listed for name in self.meanings(column)}
+        present |= {"score"} if self.defined_metrics(listed) else set()
         return [name for name in self.required if name not in present]
 
     def is_complete(self, columns: Iterable[str]) -> bool:
@@ -103,7 +119,8 @@ class Vocabulary:
 
     def check(self, file: InputFile, columns: Sequence[str]) -> None:
         """Refuse a table that lacks a required column. One that has scores is never passed over as unrelated."""
-        if lacking := self._lacking([*columns, *file.partitions()]):
+        lacking = self._lacking([*columns, *file.partitions()])
+        if lacking and not self._is_worth_staging(file, columns, lacking):
             message = self._no_column(file.name, lacking[0], columns)
             if "score" in lacking:
                 raise NoScoreColumn(message, columns)
@@ -111,6 +128,17 @@ class Vocabulary:
                 self.computes and any("score" in self.meanings(each) for each in columns)
             )
             raise (EvalsqlError if has_scores else NoScores)(message)
+
+    def _is_worth_staging(self, file: InputFile, columns: Sequence[str], lacking: Sequence[str]) -> bool:
+        if not self.guesses:
+            return False
+        if file.is_named:
+            return len(columns) > 1 or any(map(self.knows, columns))
+        if lacking == ["case_id"]:
+            return "score" in self.required or any(map(names.names_case, columns))
+        has_case = "case_id" not in lacking or any(map(names.names_case, columns))
+        has_scores = any(names.names_score(each) or each in self.also_named for each in columns)
+        return has_case and has_scores and "score" not in self.mapped and {*lacking} <= {*CONTESTED}
 
     def _no_column(self, table: str, name: str, columns: Sequence[str]) -> str:
         if self.mapped.get(name):
@@ -121,17 +149,25 @@ class Vocabulary:
             f"Say which it is with --map {name}=COLUMN{other_ways}."
         )
 
-    def match(self, table: str, columns: Sequence[Column]) -> dict[str, Column]:
-        """The column for each field that the user did not map, by name."""
+    def unmapped(self, columns: Sequence[Column]) -> list[Column]:
         # A column that is only part of a name can still be a field of its own.
         whole = [name for name, paths in self.mapped.items() if not any(map(template_parts, paths))]
         spoken_for = {squashed(spelling) for name in whole for spelling in self._named(name)}
-        free = [column for column in columns if squashed(column.name) not in spoken_for]
-        found = {}
+        return [column for column in columns if squashed(column.name) not in spoken_for]
+
+    def match(self, table: str, columns: Sequence[Column]) -> dict[str, Column]:
+        """The column for each field that the user did not map, by name. If it `guesses`, the score is left open."""
+        free, found = self.unmapped(columns), {}
         for name in (*self.required, *self.optional):
-            if name not in self.mapped and (column := _candidate(table, name, free)):
-                found[name] = column
-            elif name in self.required and not self.mapped.get(name):
+            if self.guesses and name == "score":
+                continue
+            could_be = [] if name in self.mapped else candidates(name, free)
+            # No number rests on these unless they are compared, so of two, both stay in `meta`.
+            if len(could_be) > 1 and name in ("output", "expected") and name not in self.required:
+                continue
+            if could_be:
+                found[name] = _only(table, name, could_be)
+            elif name in self.required and not self.mapped.get(name) and not (self.guesses and name == "case_id"):
                 raise EvalsqlError(self._no_column(table, name, [column.name for column in columns]))
         return found
 
@@ -167,21 +203,24 @@ def _spellings(name: str) -> list[list[str]]:
     return [[name, *synonyms], last_resorts] if name in CONTESTED else [[name], synonyms, last_resorts]
 
 
-def _candidate(table: str, name: str, columns: Sequence[Column]) -> Column | None:
+def candidates(name: str, columns: Sequence[Column]) -> list[Column]:
+    """The columns with the best of a field's names."""
     if name in ("arm", "dataset", "metric", "repeat"):
         columns = [column for column in columns if not column.is_nested]
     for is_partition in (False, True):
         for spellings in _spellings(name):
             wanted = set(map(squashed, spellings))
             found = [each for each in columns if each.is_partition == is_partition and squashed(each.name) in wanted]
-            if len(found) > 1:
-                names = [column.name for column in found]
-                advice = (
-                    f"Choose with --map {shlex.quote(f'{name}={names[0]}')}."
-                    if len(set(names)) > 1
-                    else "Rename one, then --map it."
-                )
-                raise EvalsqlError(f"{table} has {len(found)} columns that could be {name}: {listing(names)}. {advice}")
             if found:
-                return found[0]
-    return None
+                return found
+    return []
+
+
+def _only(table: str, name: str, columns: Sequence[Column]) -> Column:
+    if len(found := [column.name for column in columns]) > 1:
+        advice = f"Choose with --map {shlex.quote(f'{name}={found[0]}')}."
+        raise EvalsqlError(
+            f"{table} has {len(found)} columns that could be {name}: {listing(found)}. "
+            + (advice if len(set(found)) > 1 else "Rename one, then --map it.")
+        )
+    return columns[0]

@@ -59,6 +59,7 @@ def harness_of(file: InputFile, options: ReadOptions) -> Harness | None:
     # Naming columns means an ordinary table, unless they are all keys of a harness's `meta`.
     paths = [path for name, path in options.map.items() if name not in ("arm", "dataset") or not is_template(path)]
     names_columns = options.score or options.exact_match or not all(path.startswith("meta.") for path in paths)
+    names_columns = names_columns or options.rows or options.arm_columns or options.knobs
     if file.path is None or (options.reader not in harnesses.NAMES if options.reader else names_columns):
         return None
     # --reader is forced only on files that the user named: a folder holds the harness's settings and logs too.

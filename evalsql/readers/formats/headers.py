@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from evalsql.errors import EvalsqlError
+from evalsql.readers.columns.casts import VERDICTS
 from evalsql.readers.columns.vocabulary import Vocabulary
 from evalsql.readers.files import limits
 from evalsql.readers.files.finding import InputFile
@@ -40,9 +41,18 @@ def find_header(rows: Iterable[Numbered], vocabulary: Vocabulary) -> Header | No
         if filled := [cell for cell in cells[: limits.COLUMNS + 1] if cell.strip()]:
             known = len({cell for cell in filled if vocabulary.meanings(cell)})
             candidates.append(Header(number, cells, known, len(filled), len(candidates)))
-            if len(candidates) == HEADER_WITHIN or (known > 1 and vocabulary.is_complete(filled)):
+            if known > 1 and vocabulary.is_complete(filled):
+                return max(candidates, key=lambda row: (row.filled > 1, row.known))
+            if len(candidates) == HEADER_WITHIN:
                 break
+    # A cell such as PASS is a known name too, so a row of results could outdo a header of less usual names.
+    candidates = [row._replace(known=_loosely_known(row.cells, vocabulary)) for row in candidates]
     return max(candidates, key=lambda row: (row.filled > 1, row.known), default=None)
+
+
+def _loosely_known(cells: list[str], vocabulary: Vocabulary) -> int:
+    words = {cell.strip() for cell in cells[: limits.COLUMNS + 1]}
+    return sum(vocabulary.knows(word) for word in words if word.lower() not in (*VERDICTS, "ok"))
 
 
 def body(rows: Iterable[Numbered], header: Header, name: str, advice: str = "") -> Iterator[Numbered]:

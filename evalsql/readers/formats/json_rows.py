@@ -6,8 +6,7 @@ As with CSV, Python defines what a file holds, and DuckDB is tried first on larg
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import partial
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +17,9 @@ from evalsql.nested_data import parse_json
 from evalsql.readers.columns.vocabulary import Vocabulary
 from evalsql.readers.files import encodings, limits, unpacking
 from evalsql.readers.files.finding import InputFile
+from evalsql.readers.formats import json_documents
 from evalsql.readers.harness_run import NoScores
+from evalsql.readers.harnesses.head import Head
 from evalsql.readers.staging.loading import SMALL_FILE_BYTES, Loader, Staging
 from evalsql.readers.staging.staged_table import Column, RowOrigin
 
@@ -44,17 +45,28 @@ Placed = tuple[str, dict[str, Any]]
 
 
 def load(staging: Staging, file: InputFile, vocabulary: Vocabulary) -> None:
-    records = partial(_records, file, vocabulary)
-    origin = RowOrigin(file, "json", lambda row: next(islice(records(), row, None))[0])
     is_small = file.content.stat().st_size < SMALL_FILE_BYTES and unpacking.is_plain(file.content)
-    if not is_small and _load_with_duckdb(staging, origin, vocabulary):
+    if not is_small and vocabulary.rows is None and _load_with_duckdb(staging, _origin(file), vocabulary):
         return
-    kept = list(records()) if is_small else None
-    keys = _keys(file, (record for _, record in kept or records()))
-    vocabulary.check(file, keys)
+    within = _within(file, vocabulary)
+    if within:
+        origin, kept = RowOrigin(file, "json", lambda row: f"record {row + 1}"), within.rows
+    else:
+        origin, kept = _origin(file), [record for _, record in _records(file)] if is_small else []
+    keys = _keys(file, kept or (record for _, record in _records(file)))
+    # What is lacking may be nested.
+    if not (vocabulary.guesses and file.is_named):
+        vocabulary.check(file, keys)
     verbatim = [position for position, key in enumerate(keys) if vocabulary.is_text(key)]
-    rows = (_cells(record, keys, verbatim) for _, record in kept or records())
-    _loader(staging, file, keys).add_rows(origin, rows)
+    rows = (_cells(record, keys, verbatim) for record in kept or (record for _, record in _records(file)))
+    _loader(staging, file, keys, within.path if within else "").add_rows(origin, rows)
+
+
+def _origin(file: InputFile) -> RowOrigin:
+    is_lines = _layout(file) == "newline_delimited"
+    return RowOrigin(
+        file, "json", lambda row: next(islice(_records(file), row, None))[0] if is_lines else f"record {row + 1}"
+    )
 
 
 def _keys(file: InputFile, records: Iterable[Iterable[str]]) -> list[str]:
@@ -76,9 +88,9 @@ def _cells(record: dict[str, Any], keys: list[str], verbatim: list[int]) -> list
     return cells
 
 
-def _loader(staging: Staging, file: InputFile, keys: list[str]) -> Loader:
+def _loader(staging: Staging, file: InputFile, keys: list[str], rows_path: str = "") -> Loader:
     columns = [Column(key, f"c{position}", declared_json=True) for position, key in enumerate(keys)]
-    return staging.loader(file, columns)
+    return staging.loader(file, columns, rows_path=rows_path)
 
 
 def _layout(file: InputFile) -> str:
@@ -87,48 +99,30 @@ def _layout(file: InputFile) -> str:
     return "array" if head.startswith(b"[") else "document" if is_indented else "newline_delimited"
 
 
-def _records(file: InputFile, vocabulary: Vocabulary) -> Iterator[Placed]:
-    values: Iterable[Placed] = ()
-    if _layout(file) == "newline_delimited":
-        values = (_line(file, number, line) for number, line in unpacking.lines(file.content) if line.strip())
-        first = list(islice(values, 2))
-    else:
-        with unpacking.opened(file.content) as stream:
-            first = [("record 1", _parse(file.name, stream.read()))]
-    if len(first) == 1 and (rows := _rows_within(file, first[0][1], vocabulary)) is not None:
-        first = [(f"record {number}", row) for number, row in enumerate(rows, 1)]
-    for place, value in chain(first, values):
+def _lines(file: InputFile) -> Iterator[tuple[str, Any]]:
+    return (_line(file, number, line) for number, line in unpacking.lines(file.content) if line.strip())
+
+
+def _records(file: InputFile) -> Iterator[Placed]:
+    """Of JSON Lines."""
+    for position, (place, value) in enumerate(_lines(file)):
         if not isinstance(value, dict):
-            problem = f"{file.name}, {place}: this is not a JSON object. Give one object for each row."
-            raise NoScores(problem) if place == first[0][0] else EvalsqlError(problem)
+            raise json_documents.not_an_object(file, place, is_first=not position)
         yield place, value
 
 
-def _rows_within(file: InputFile, document: Any, vocabulary: Vocabulary) -> list[Any] | None:
-    """The rows of an array, or of an object that wraps one, as in {"model": "v1", "results": [...]}."""
-    if not isinstance(document, dict):
-        return document if isinstance(document, list) else None
-    lists = [value for value in document.values() if value and isinstance(value, list) and isinstance(value[0], dict)]
-    tables = [rows for rows in lists if vocabulary.is_complete(rows[0])]
-    if len(tables) == 1 and not vocabulary.is_complete(document):
-        # One arm or dataset, given once, stands for every row.
-        named = (key for key in document if vocabulary.meanings(key) & {"arm", "dataset"})
-        shared = {key: document[key] for key in named if isinstance(document[key], str)}
-        return [shared | row if isinstance(row, dict) else row for row in tables[0]]
-    if not vocabulary.is_complete(document) and not file.is_named:
-        raise NoScores(f"{file.name} is one JSON object, not rows of results.")
-    if len(document) > 1 and _is_by_column(list(document.values())):
-        raise NoScores(
-            f"{file.name} is one JSON object, not rows. Save one object for each row; in pandas, use "
-            "to_json(orient='records')."
-        )
+def _within(file: InputFile, vocabulary: Vocabulary) -> json_documents.Rows | None:
+    """The rows, unless they are simply the lines."""
+    if _layout(file) != "newline_delimited":
+        with unpacking.opened(file.content) as stream:
+            return json_documents.rows_of(file, _parse(file.name, stream.read()), vocabulary)
+    first = [value for _, value in islice(_lines(file), 2)]
+    if len(first) == 1 and isinstance(first[0], dict):
+        is_a_line = ".jsonl" in file.name.lower() and vocabulary.is_complete(first[0]) and not vocabulary.rows
+        return None if is_a_line else json_documents.rows_of(file, first[0], vocabulary)
+    if first and (vocabulary.rows or json_documents.holds_rows(first[0], vocabulary)):
+        return json_documents.rows_of(file, [value for _, value in _lines(file)], vocabulary)
     return None
-
-
-def _is_by_column(values: list[Any]) -> bool:
-    if all(isinstance(value, dict) for value in values):
-        return all(value.keys() == values[0].keys() for value in values)
-    return all(isinstance(value, list) for value in values)
 
 
 def _line(file: InputFile, number: int, line: bytes) -> tuple[str, Any]:
@@ -178,7 +172,9 @@ def _load_with_duckdb(staging: Staging, origin: RowOrigin, vocabulary: Vocabular
         if not all(are_shallow_objects for *_, are_shallow_objects in shapes):
             return False
         keys = _keys(file, (keys for keys, *_ in shapes))
-        if not vocabulary.is_complete(keys):
+        if not (vocabulary.is_complete(keys) or (vocabulary.guesses and file.is_named)):
+            return False
+        if vocabulary.guesses and json_documents.holds_rows(Head(file.content).record, vocabulary):
             return False
         loader = _loader(staging, file, keys)
         # DuckDB respells fractions, so 1.10 in a column of text sends the file to Python.

@@ -63,18 +63,26 @@ class StagedTable:
     is_typed: bool = False
     # Semicolons between cells suggest decimal commas.
     has_semicolons: bool = False
+    # Where the rows are in a JSON document, as --rows takes it.
+    rows_path: str = ""
+    # What `relation` was before rows were left out of it.
+    unfiltered: str = ""
 
     @property
     def name(self) -> str:
         others = len({origin.file.name for origin in self.origins}) - 1
         return self.origins[0].file.name + (f" and {others:,} more like it" if others else "")
 
+    @property
+    def described(self) -> str:
+        return f"{self.name} (the rows in '{self.rows_path}')" if self.rows_path else self.name
+
     def has_row(self, condition: str) -> bool:
         return bool(self.fetch(f"select 1 from {self.relation} where {condition} limit 1"))
 
     def locate(self, origin: int, row: int) -> str:
         """The file and line of a row, from its `_origin` and `_row`."""
-        [(first,)] = self.fetch(f"select min(_row) from {self.relation} where _origin = {origin}")
+        [(first,)] = self.fetch(f"select min(_row) from {self.unfiltered or self.relation} where _origin = {origin}")
         return f"{self.origins[origin].file.name}, {self.origins[origin].place(row - first)}"
 
 

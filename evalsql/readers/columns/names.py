@@ -1,0 +1,124 @@
+"""What a column's name suggests, for tables that do not use the names in case_fields.py."""
+
+import re
+from collections.abc import Iterable
+from functools import cache, lru_cache
+
+from evalsql.readers.staging.staged_table import snake_case
+from evalsql.resources import QUERIES
+
+LONGEST = 80
+# Best first.
+INPUTS = (
+    "input question query user_input user_query user_question question_text query_text input_text inputs q prompt "
+    "instruction problem user_message request claim sentence utterance text task"
+)
+OUTPUTS = (
+    "actual_output outputs generated_answer model_answer predicted_answer actual_answer model_response generated "
+    "generation predicted pred actual"
+)
+LABELS = "label true_label gold_label gold_answer correct_answer reference_answer true_answer y_true truth targets"
+TIMES = "date run_date day dt ds eval_date timestamp run_at started_at created_at evaluated_at generated_at datetime"
+COMMITS = "commit git_sha git_commit"
+VARIANTS = (
+    "variant method config configuration config_name strategy mode approach pipeline experiment condition setting "
+    "prompt_version prompt_name version llm provider agent retriever checkpoint"
+)
+_ID = re.compile(
+    r"(.+_)?(id|idx|index)|((test|case|task|question|sample|item|example|scenario|q|s|sr|row)_)*(no|num|number|name)"
+    r"|test(_?case)?|scenario|key|(file|image|audio|video)(_?(name|path|file))?"
+)
+# These are new in each run, or the same in all of its rows.
+_OTHER_ID = re.compile(
+    r"(.+_)?(run|trace|span|session|request|response|model|experiment|eval|job|batch|trial|seed|answer|label|class|"
+    r"pred|predicted|expected|gold|correct|chosen|retrieved|top)_.*"
+)
+_SCORE = re.compile(
+    r"(^|_)(scores?|rating|grade|verdict|correct|pass|passed|success|successful|solved|resolved|reward|exact|hits?|"
+    r"ok|match|matched|coverage|similarity|quality|safety|clarity|conciseness|accurate|faithful|grounded|relevant|"
+    r"helpful|toxic|harmful|unsafe|hallucinated|hallucinations|rr|ap|map|reciprocal_rank|dice|comet)(_|$)"
+)
+_NO_SCORE = re.compile(
+    r"(^|_)(threshold|weight|expected|should|gold|target|tokens|latency|ms|seconds|possible)(_|$)|^(max|min|num|n)_"
+    r"|(^|_)(answer|option|choice|letter|label|class|index|idx|id|count|rank|position|time|length|reason|max|k)$"
+)
+_GROUP = re.compile(
+    r"(^|_)(metrics?|scores|evals?|evaluations?|grades|ratings|checks|assertions|judge?ments?|judge|"
+    r"feedback|criteria|rubric)(_|$)"
+)
+_SIZE = re.compile(
+    r"(total|num|n|number_of)(_(questions|cases|samples|examples|tests|queries|items|tasks|problems|instances|"
+    r"test_cases|count|evaluated))?|(question|case|sample|example|test)_count|count|support"
+)
+_RATE = re.compile(r"(avg|average|mean|overall)_.+|.+_(rate|pct|avg|mean)|acc|accuracy")
+
+
+def among(name: str, names: str) -> bool:
+    return _key(name) in _split(names)
+
+
+def first_of(names: str, columns: Iterable[str]) -> str | None:
+    """The column that comes first in `names`."""
+    keys = {_key(column): column for column in columns}
+    return next((keys[name] for name in _split(names) if name in keys), None)
+
+
+def is_id(name: str) -> bool:
+    return name == "#" or bool(_ID.fullmatch(_key(name)) and not _OTHER_ID.fullmatch(_key(name)))
+
+
+def is_score(name: str) -> bool:
+    # In hit@5 and rouge1, the number is not part of the word.
+    words = re.sub(r"(?<=[a-z]{3})(?=\d)", "_", _key(name))
+    return not is_no_score(name) and bool(_SCORE.search(words) or _terms().search(words))
+
+
+def is_no_score(name: str) -> bool:
+    """A number that goes with a score, such as its threshold or the right answer."""
+    return bool(_NO_SCORE.search(re.sub(r"_(at|top)_k$", "", _key(name))))
+
+
+def is_status(name: str) -> bool:
+    return _key(name).rpartition("_")[2] in ("status", "result", "outcome", "judgment", "judgement", "evaluation")
+
+
+def is_group(name: str) -> bool:
+    """It holds several metrics."""
+    return bool(_GROUP.search(_key(name)))
+
+
+def is_size(name: str) -> bool:
+    """It counts cases."""
+    return bool(_SIZE.fullmatch(_key(name)))
+
+
+def is_rate(name: str) -> bool:
+    """It is usually a figure over many cases."""
+    return bool(_RATE.fullmatch(_key(name)))
+
+
+def names_case(name: str) -> bool:
+    return is_id(name) or among(name, INPUTS)
+
+
+def names_score(name: str) -> bool:
+    return is_score(name) or is_status(name) or is_group(name)
+
+
+@lru_cache(maxsize=4096)
+def _key(name: str) -> str:
+    return snake_case(name) if len(name) <= LONGEST else ""
+
+
+@cache
+def _split(names: str) -> list[str]:
+    return names.split()
+
+
+@cache
+def _terms() -> re.Pattern[str]:
+    """The well-known metrics."""
+    import tomllib
+
+    known = tomllib.loads((QUERIES / "metric_names.toml").read_text(encoding="utf-8"))
+    return re.compile(f"(^|_)({'|'.join(word.replace('_', '_?') for word in known['higher'] + known['lower'])})(_|$)")

@@ -1,0 +1,158 @@
+"""Which columns of a table hold its scores, and what their metrics are called."""
+
+import shlex
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from evalsql.errors import EvalsqlError, listing
+from evalsql.readers.columns import kinds, names, paths
+from evalsql.readers.columns.normalising import Score
+from evalsql.readers.columns.vocabulary import NoScoreColumn, Vocabulary
+from evalsql.readers.staging.staged_table import Column, StagedTable
+
+DEEPEST = 3
+# These hold what was asked or set, whatever the names inside them.
+NOT_RESULTS = "config configuration settings params parameters args arguments doc expected target input inputs usage"
+GRADED = {"pass", "passed", "correct", "fail", "failed", "incorrect"}
+
+
+def named(table: StagedTable, given: Sequence[str], metrics: Sequence[str] = ()) -> list[Score]:
+    """The columns of --score. One that holds several scores gives them all."""
+    scores = []
+    for path, metric in zip(given, metrics or metric_names(given), strict=True):
+        inside = within(table, column := paths.reach(table, path))
+        scores += [Score(each, metric if key == "score" else key) for key, each in inside.items()] or [
+            Score(column, metric)
+        ]
+    if twice := [name for name, count in Counter(score.metric for score in scores).items() if count > 1]:
+        return [each._replace(metric=each.column.name) if each.metric in twice else each for each in scores]
+    return scores
+
+
+def single(table: StagedTable, column: Column, has_metric_column: bool) -> list[Score]:
+    """The one score column or, where it holds objects or named items, a metric for each."""
+    if not (inside := within(table, column)):
+        is_path = column not in table.columns and not has_metric_column
+        return [Score(column, metric_names([column.name])[0] if is_path else None)]
+    if has_metric_column:
+        raise EvalsqlError(
+            f"{table.name} has a metric column, and also several scores in '{column.name}': {listing(inside)}. "
+            f"Choose one with --map {shlex.quote(f'score={next(iter(inside.values())).name}')}."
+        )
+    return [Score(member, key) for key, member in inside.items()]
+
+
+def within(table: StagedTable, column: Column) -> dict[str, Column]:
+    if not (column.is_json or column.is_nested):
+        return {}
+    if column.is_json and not table.has_row(f"{paths.is_object(column)} or starts_with({column.sql}, '[')"):
+        return {}
+    if not (members := paths.members(table, column)):
+        return paths.named_scores(table, column)
+    if column.is_json and table.has_row(f"not {paths.is_object(column)}"):
+        raise EvalsqlError(
+            f"{table.name}: '{column.name}' is an object in some rows and a plain value in others. Write it one way."
+        )
+    first = kinds.first_rows(table, list(members.values()))
+    found = {}
+    for key, member in members.items():
+        kind = kinds.of_values(first[member])
+        if kind == "object" and (own := names.first_of(paths.ITEM_SCORES, inner := paths.members(table, member))):
+            found[key] = inner[own]
+        elif kind in (*kinds.SCORES, "empty") or (kind == "text" and names.is_score(key)):
+            found[key] = member
+    return found or members
+
+
+def by_name(table: StagedTable, columns: Sequence[Column]) -> list[Score]:
+    """Each column or nested field that is named like a score, and holds numbers or verdicts."""
+    found = dict(_scoring(table, columns, 0, in_group=False))
+    short = metric_names([column.name for column in found])
+    scores = [Score(column, own or name) for (column, own), name in zip(found.items(), short, strict=True)]
+    uses = Counter(score.metric for score in scores)
+    return [score if uses[score.metric] == 1 else score._replace(metric=score.column.name) for score in scores]
+
+
+def _scoring(
+    table: StagedTable, columns: Sequence[Column], depth: int, *, in_group: bool, parent: str = ""
+) -> Iterator[tuple[Column, str | None]]:
+    for column, values in kinds.first_rows(table, columns).items():
+        key = column.name.removeprefix(parent)
+        is_named = names.is_score(key) or (in_group and not names.is_no_score(key))
+        # Far down, as in a tool's result, only a plain name will do.
+        is_named = is_named and (depth < 2 or in_group or names.among(key, paths.ITEM_SCORES))
+        if (kind := kinds.of_values(values)) == "empty" and (is_named or names.names_score(key)):
+            kind = kinds.of_column(table, column)
+        if kind in kinds.SCORES and is_named:
+            yield column, None if depth else column.name
+        elif kind == "verdict" and names.is_status(key):
+            # A status of "success" often says only that the call returned.
+            words = set(kinds.first_values(table, column))
+            if words & GRADED and "success" not in words:
+                yield column, None if depth else column.name
+        elif kind == "list" and (names.is_group(key) or names.among(key, "results")):
+            yield from ((each, name) for name, each in paths.named_scores(table, column).items())
+        elif kind == "object" and depth < DEEPEST and not names.among(key, NOT_RESULTS):
+            inner = list(_members(table, column).values())
+            if (in_group or is_named) and (own := names.first_of(paths.ITEM_SCORES, _members(table, column))):
+                score = _members(table, column)[own]
+                if kinds.of_column(table, score) in kinds.SCORES:
+                    yield score, key
+                    continue
+            yield from _scoring(table, inner, depth + 1, in_group=names.is_group(key), parent=f"{column.name}.")
+
+
+def _members(table: StagedTable, column: Column) -> dict[str, Column]:
+    """An object with more keys than a table may have columns is data, not scores."""
+    with suppress(EvalsqlError):
+        return paths.members(table, column)
+    return {}
+
+
+def metric_names(given: Sequence[str]) -> list[str]:
+    """'metric.em' is 'em' and 'scores.judge.value' is 'judge', unless two would then be called the same."""
+    short = []
+    for path in given:
+        steps = [step for step in path.split(".") if step not in ("value", "score")] or ["score"]
+        short.append(path if steps[-1][:1].isdigit() or not steps[-1] else steps[-1])
+    uses = Counter(short)
+    return [name if uses[name] == 1 else path for name, path in zip(short, given, strict=True)]
+
+
+def none_found(table: StagedTable, vocabulary: Vocabulary, free: Sequence[Column]) -> NoScoreColumn:
+    columns = [column.name for column in table.columns]
+    first = kinds.first_rows(table, free)
+    nested = [
+        member
+        for column, values in first.items()
+        if kinds.of_values(values) == "object"
+        for member in _members(table, column).values()
+    ]
+    first |= kinds.first_rows(table, nested[: kinds.ROWS])
+    numeric = [each.name for each, values in first.items() if each.name and kinds.of_values(values) in kinds.SCORES]
+    advice = []
+    if numeric:
+        advice.append(
+            f"These hold numbers or verdicts: {listing(numeric)}. Name each that is a metric with --score COLUMN, or "
+            "the only one with --map score=COLUMN. If each is an arm's score, use --arm-columns A,B."
+        )
+    if flags := _comparing_flags(vocabulary, columns):
+        advice.append(f"If an answer is right only when it equals the expected one, add {flags}. See also --compute.")
+    otherwise = "None holds numbers, true and false, or PASS and FAIL. Score the outputs first, or derive a score with"
+    return NoScoreColumn(
+        f"{table.described} has no score column; its columns are {listing(filter(None, columns))}. "
+        + (" ".join(advice) or f"{otherwise} --reader FILE.sql."),
+        columns,
+    )
+
+
+def _comparing_flags(vocabulary: Vocabulary, columns: Sequence[str]) -> str:
+    flags = ["--exact-match"]
+    for field, usual in (("output", names.OUTPUTS), ("expected", names.LABELS)):
+        if not any(field in vocabulary.meanings(column) for column in columns):
+            column = names.first_of(f"{usual} answer", columns)
+            if column is None or any(flag.endswith(f"={column}") for flag in flags):
+                return ""
+            flags.append(f"--map {shlex.quote(f'{field}={column}')}")
+    return " ".join(flags)

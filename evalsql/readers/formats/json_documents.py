@@ -1,0 +1,177 @@
+"""Chooses the rows of a JSON document. A run's own id and totals are never a case."""
+
+import re
+import shlex
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from evalsql.errors import EvalsqlError, listing
+from evalsql.readers.columns import names
+from evalsql.readers.columns.ids import TOTALS_ADVICE
+from evalsql.readers.columns.vocabulary import Vocabulary
+from evalsql.readers.files.finding import InputFile
+from evalsql.readers.formats import json_groups, json_search, json_shapes
+from evalsql.readers.formats.json_search import Place
+from evalsql.readers.formats.json_shapes import EACH, TOTALS, Part, Path, Record
+from evalsql.readers.harness_run import NoScores
+from evalsql.text import counted, note
+
+# A list with such a name holds only some of the cases.
+SOME = re.compile(
+    r"(?i)(.*_)?(fail(ed|ures?|ing)?|errors?|wrong|incorrect|miss(es|ed)|misclassified|mistakes|worst|best|top|bad)(_.*)?"
+)
+REST = re.compile(r"(?i)(.*_)?(pass(ed|es|ing)?|success(es|ful)?|correct|right)(_.*)?")
+
+
+class Rows(NamedTuple):
+    rows: list[Record]
+    path: str = ""
+
+
+def holds_rows(record: Any, vocabulary: Vocabulary) -> bool:
+    return vocabulary.guesses and json_search.holds_rows(record, vocabulary)
+
+
+def not_an_object(file: InputFile, place: str, *, is_first: bool) -> EvalsqlError:
+    problem = f"{file.name}, {place}: this is not a JSON object. Give one object for each row."
+    return NoScores(problem) if is_first else EvalsqlError(problem)
+
+
+def rows_of(file: InputFile, document: Any, vocabulary: Vocabulary) -> Rows:
+    if vocabulary.rows:
+        path: Path | None = tuple(filter(None, vocabulary.rows.removeprefix("$").replace("[*]", ".*").split(".")))
+    elif isinstance(document, list) and not any(holds_rows(item, vocabulary) for item in document[:3]):
+        path = ()
+    else:
+        path = _found(file, document, vocabulary)
+    if path is None:
+        return Rows([document])
+    parts = list(json_shapes.follow(Part(document), path))
+    tables = [(part, rows) for part in parts if (rows := _rows(part, path, vocabulary)) is not None]
+    if not tables and not path and isinstance(document, dict):
+        return Rows([document])
+    if not tables:
+        found = [_spelled(place.path) for place in json_search.places(document, vocabulary)]
+        hint = f"It has tables at {listing(dict.fromkeys(found))}." if found else "It has no list of objects."
+        raise NoScores(f"{file.name} has no rows at '{vocabulary.rows}'. {hint}")
+    for _, rows in tables:
+        for position, row in enumerate(rows):
+            if not isinstance(row, dict):
+                if isinstance(tables[0][0].node, dict):
+                    raise EvalsqlError(
+                        f"{file.name}, record {position + 1}: this row does not fit 'columns', which must all differ. "
+                        "Give it one value for each."
+                    )
+                raise not_an_object(file, f"record {position + 1}", is_first=not position)
+    if not (joined := json_groups.joined(file, tables, vocabulary)):
+        raise NoScores(f"{file.name} has no rows. Export it again.")
+    if vocabulary.guesses and not vocabulary.rows and isinstance(document, dict) and len(tables) == 1:
+        _check_size(file, document, path, joined)
+    return Rows(joined, ".".join(path))
+
+
+def _rows(part: Part, path: Path, vocabulary: Vocabulary) -> list[Any] | None:
+    if path and path[-1] == EACH and isinstance(part.node, dict) and json_search.is_scored(part.node, vocabulary, 2):
+        return [part.node]
+    if part.keys and isinstance(part.node, list) and part.node and not isinstance(part.node[0], dict):
+        return None
+    return json_shapes.rows_in(part.node, vocabulary)
+
+
+def _found(file: InputFile, document: Any, vocabulary: Vocabulary) -> Path | None:
+    """The path to the rows. None if the document is itself the only row."""
+    if not isinstance(document, dict | list):
+        raise not_an_object(file, "record 1", is_first=True)
+    if vocabulary.guesses:
+        places = list({place.path: place for place in json_search.places(document, vocabulary)}.values())
+    else:
+        places = [Place((key,), frozenset([key]), 3) for key in _lists(document, vocabulary)]
+        places = places or [Place((), frozenset(), 3)] * json_shapes.has_columns(document, vocabulary)
+    best = max((place.grade for place in places), default=0)
+    places = [place for place in places if place.grade == best]
+    if isinstance(document, list):
+        return _chosen(file, places) if places else ()
+    is_case = _is_case(document, places, vocabulary)
+    if places and not is_case and (best >= 2 or file.is_named):
+        return _chosen(file, places)
+    if vocabulary.guesses and vocabulary.required and _is_totals(document, vocabulary):
+        raise NoScores(f"{file.name} is one JSON object of totals, with {listing(document)}. {TOTALS_ADVICE}")
+    if not (is_case or file.is_named or vocabulary.is_complete(document)):
+        raise NoScores(f"{file.name} is one JSON object, not rows of results.")
+    return None
+
+
+def _is_case(document: Record, places: Sequence[Place], vocabulary: Vocabulary) -> bool:
+    """A case may hold lists that look like cases, such as the documents that it retrieved."""
+    is_whole = vocabulary.is_complete(document) and bool(vocabulary.required)
+    if not vocabulary.guesses:
+        return is_whole
+    if json_search.has_text(document, vocabulary) and json_search.is_scored(document, vocabulary):
+        return True
+    has_results = any(json_search.RESULTS.fullmatch(step) for place in places for step in place.path)
+    return is_whole and not has_results and not _is_totals(document, vocabulary)
+
+
+def _is_totals(document: Record, vocabulary: Vocabulary) -> bool:
+    if json_search.has_text(document, vocabulary):
+        return False
+    if vocabulary.is_complete(document):
+        return any(map(names.is_size, document)) or any(
+            names.is_rate(key) and str(value) not in ("0", "1", "0.0", "1.0", "True", "False")
+            for key, value in document.items()
+        )
+    return json_search.is_scored(document, vocabulary) or any(map(TOTALS.fullmatch, document))
+
+
+def _lists(document: Any, vocabulary: Vocabulary) -> list[str]:
+    lists = {key: rows for key, rows in document.items() if rows and isinstance(rows, list)}
+    return [key for key, rows in lists.items() if isinstance(rows[0], dict) and vocabulary.is_complete(rows[0])]
+
+
+def _chosen(file: InputFile, places: Sequence[Place]) -> Path:
+    whole = [place for place in places if not any(map(SOME.fullmatch, place.path))]
+    if not whole:
+        path = _spelled(places[0].path)
+        raise NoScores(
+            f"{file.name} lists cases only in '{path}', which by its name leaves some out, so their scores are not "
+            f"the run's. Export every case. If they are all there, add --rows {shlex.quote(path)}."
+        )
+    if any(REST.fullmatch(step) for place in whole for step in place.path[-1:]) and len(whole) < len(places):
+        whole = list(places)
+    first = whole[0]
+    are_alike = all(len(each.path) == len(first.path) and _share(each.fields, first.fields) for each in whole)
+    if are_alike and (len(whole) == 1 or len(whole) == len(places)):
+        steps = zip(*(place.path for place in whole), strict=True)
+        return tuple(own[0] if len(set(own)) == 1 else EACH for own in steps)
+    paths = [_spelled(place.path) for place in whole]
+    raise EvalsqlError(
+        f"{file.name} has cases in {len(paths)} places: {listing(paths)}. Choose one, as in "
+        f"--rows {shlex.quote(paths[0])}."
+    )
+
+
+def _share(fields: frozenset[str], others: frozenset[str]) -> bool:
+    return (2 * len(fields & others) > min(len(fields), len(others)) and len(fields & others) > 1) or fields == others
+
+
+def _spelled(path: Path) -> str:
+    return ".".join(path) or "."
+
+
+def _check_size(file: InputFile, document: Record, path: Path, rows: Sequence[Record]) -> None:
+    """A file that says it has 500 cases may list only ten of them."""
+    wrappers = [document, *(own for key, own in document.items() if isinstance(own, dict) and TOTALS.fullmatch(key))]
+    sizes = {key: size for own in wrappers for key, size in own.items() if names.is_size(key) and type(size) is int}
+    if not sizes or min(sizes.values()) <= len(rows):
+        return
+    key = min(sizes, key=sizes.__getitem__)
+    said = f"{file.name} gives '{key}' as {sizes[key]:,}, but '{_spelled(path)}' has {counted(len(rows), 'row')}."
+    verdicts = {
+        value for row in rows for name, value in row.items() if isinstance(value, bool) and names.is_score(name)
+    }
+    if 2 * len(rows) <= sizes[key] or len(verdicts) == 1:
+        raise NoScores(
+            f"{said} Their scores are not the run's, so export every case. If '{key}' counts something else, add "
+            f"--rows {shlex.quote(_spelled(path))}."
+        )
+    note(f"{said} The scores are of those rows.")

@@ -1,0 +1,143 @@
+"""Makes one table of the lists that a path leads to, with what the objects and keys around them say."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from evalsql.errors import listing
+from evalsql.readers.columns import names
+from evalsql.readers.columns.vocabulary import Vocabulary
+from evalsql.readers.files.finding import InputFile
+from evalsql.readers.formats import json_search, json_shapes
+from evalsql.readers.formats.json_shapes import KEY, Part, Record
+from evalsql.text import note
+
+REPEAT = re.compile(r"(?i)(trial|repeat|rep|seed|attempt|epoch|iteration|round|run|sample)[-_ ]?\d+")
+SPLITS = "train test dev val valid validation holdout heldout"
+VERDICTS = re.compile(r"(?i).*(pass|fail|correct|wrong|right|success|error).*")
+Table = tuple[Part, list[Record]]
+
+
+def joined(file: InputFile, tables: Sequence[Table], vocabulary: Vocabulary) -> list[Record]:
+    tables = [(part, _with_context(part, rows, vocabulary)) for part, rows in tables]
+    for level in reversed(range(min(len(part.keys) for part, _ in tables)) if vocabulary.guesses else ()):
+        _use_keys(file, tables, level, vocabulary)
+    return [row for _, rows in tables for row in rows]
+
+
+def _with_context(part: Part, rows: list[Record], vocabulary: Vocabulary) -> list[Record]:
+    """One arm, dataset or date, given once, stands for every row. So does all of a case that holds its tries."""
+    own = {key for row in rows for key in row}
+    meant = {name for key in own for name in vocabulary.meanings(key)}
+    if vocabulary.guesses and json_shapes.is_keyed(part.node, vocabulary) and KEY in own and "case_id" not in meant:
+        rows = [{"case_id" if key == KEY else key: value for key, value in row.items()} for row in rows]
+    named = {path.split(".")[0] for path in vocabulary.also_named}
+    shared: Record = {}
+    for wrapper, _ in part.around:
+        is_case = (json_search.has_text(wrapper, vocabulary) and wrapper is not part.around[0][0]) or _is_case(
+            part, wrapper, vocabulary
+        )
+        for key, value in wrapper.items():
+            meanings = vocabulary.meanings(key)
+            if key in own or meanings & meant or "score" in meanings or value is part.node:
+                continue
+            is_plain = not isinstance(value, dict | list)
+            is_mapped = key in named or any(name in vocabulary.mapped for name in meanings - {"case_id"})
+            describes = meanings & {"arm", "dataset"} or names.among(key, f"{names.TIMES} {names.COMMITS}")
+            is_label = wrapper is not part.around[0][0] or _is_item(part, wrapper)
+            if (
+                is_mapped
+                or (is_plain and is_case)
+                or (describes and isinstance(value, str))
+                or (is_label and is_plain and meanings & {"slice", "repeat"})
+            ):
+                shared[key] = value
+    return [shared | row for row in rows] if shared else rows
+
+
+def _is_item(part: Part, wrapper: Record) -> bool:
+    return any(each is wrapper and is_item for each, is_item in part.around)
+
+
+def _is_case(part: Part, wrapper: Record, vocabulary: Vocabulary) -> bool:
+    return _is_item(part, wrapper) and json_search.has_text(wrapper, vocabulary)
+
+
+def _use_keys(file: InputFile, tables: Sequence[Table], level: int, vocabulary: Vocabulary) -> None:
+    """The keys at one level are ids, arms, repeats, datasets or slices, by how their rows' cases relate."""
+    groups: dict[str, list[Record]] = defaultdict(list)
+    labels = _labels([part for part, _ in tables], level)
+    for part, rows in tables:
+        groups[labels[part.keys[level]]] += rows
+    fields = list(dict.fromkeys(key for rows in groups.values() for row in rows for key in row))
+    meant = {name for key in fields for name in vocabulary.meanings(key)} | set(vocabulary.mapped)
+    identity = next((key for key in fields if "case_id" in vocabulary.meanings(key)), None)
+    asked = names.first_of(names.INPUTS, fields)
+    case = identity or next(filter(names.is_id, fields), None) or asked
+    is_listed = isinstance(tables[0][0].keys[level], int)
+    apart = [key for key in fields if vocabulary.meanings(key) & {"arm", "dataset", "metric", "repeat"}]
+    role = None
+    if case is None:
+        role = "case_id" if not is_listed and (json_shapes.are_ids(list(groups)) or len(groups) > 9) else None
+    if role or (case and all(len({str(row.get(case)) for row in rows}) <= 1 for rows in groups.values())):
+        are_tries = any(
+            len({tuple(str(row.get(key)) for key in apart) for row in rows}) < len(rows) for rows in groups.values()
+        )
+        if are_tries and "repeat" not in meant and level == len(tables[0][0].keys) - 1:
+            note(f"{file.name}: the records that are listed under one case are read as its repeats.")
+            for _, rows in tables:
+                for position, row in enumerate(rows):
+                    row["repeat"] = position
+    elif case:
+        apart += [key for key in fields if names.among(key, names.TIMES) and is_listed]
+        role = _role(groups, case, asked, apart, is_listed)
+    if role and role not in meant:
+        if role in ("arm", "repeat", "dataset"):
+            note(f"{file.name}: each of {listing(groups)} is read as one {role}.")
+    else:
+        role = None
+    column = KEY if KEY not in fields else f"{KEY}_{level + 1}"
+    for position, (key, rows) in enumerate(groups.items()):
+        for row in rows:
+            row |= {} if is_listed or role == "case_id" else {column: key}
+            row |= {role: position if role == "repeat" else key} if role else {}
+
+
+def _labels(parts: Sequence[Part], level: int) -> dict[str | int, str]:
+    """An item of a list goes by its name, if each has one of its own."""
+    items = {
+        part.keys[level]: [wrapper for wrapper, is_item in part.around if is_item][-1:]
+        for part in parts
+        if isinstance(part.keys[level], int)
+    }
+    wrappers = {key: own[0] for key, own in items.items() if own}
+    for name in f"name label {names.VARIANTS} run_id id".split() if wrappers else ():
+        labels: dict[str | int, Any] = {key: wrapper.get(name) for key, wrapper in wrappers.items()}
+        if all(isinstance(label, str) for label in labels.values()) and len(set(labels.values())) == len(items):
+            return labels
+    return {part.keys[level]: str(part.keys[level]) for part in parts}
+
+
+def _role(
+    groups: dict[str, list[Record]], case: str, asked: str | None, apart: Sequence[str], is_listed: bool
+) -> str | None:
+    holders: dict[tuple[str, ...], set[str]] = defaultdict(set)
+    inputs: dict[tuple[str, ...], set[str]] = defaultdict(set)
+    for name, rows in groups.items():
+        for row in rows:
+            key = tuple(str(row.get(each)) for each in (case, *apart))
+            holders[key].add(name)
+            inputs[key].add(str(row.get(asked or case)))
+    shared = [key for key, own in holders.items() if len(own) > 1]
+    is_named = not all(name.isdecimal() for name in groups) or not is_listed
+    if all(names.among(name, SPLITS) for name in groups):
+        return "dataset"
+    if not shared:
+        is_told_apart = len({key[0] for key in holders}) < len(holders)
+        return "slice" if is_named and not is_told_apart and not any(map(VERDICTS.fullmatch, groups)) else None
+    if 2 * sum(len(inputs[key]) > 1 for key in shared) > len(shared):
+        return "dataset" if is_named else None
+    if 2 * len(shared) <= len(holders) or not is_named:
+        return None
+    return "repeat" if all(map(REPEAT.fullmatch, groups)) else "arm"
