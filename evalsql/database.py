@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     import pyarrow
 
     from evalsql.ingest import Ingested
+    from evalsql.ingest.peeking import Peeked
     from evalsql.ledger import Ledger
     from evalsql.sharing import Exported
 
@@ -123,6 +124,17 @@ class Database:
             return merge(self.path, list(chain(*exports)), replace=replace, campaign=campaign)
         options = options if into is not None else find_project().reading(options)
         return ingest(self.path, _several(source), options, replace=replace, into=into, campaign=campaign)
+
+    def peek(self, source: Any, **reading: Any) -> "Peeked":
+        """What `ingest` would read from `source` and why, with the same reading options. It stores nothing.
+
+        Print it, or look at its `tables`, `series`, `notes` and `problem`, which is the error that reading would give.
+        """
+        from evalsql.ingest.peeking import peek
+
+        if not (sources := _several(source)):
+            raise EvalsqlError("There is nothing to peek at. Give files, folders, globs or data frames.")
+        return peek(sources, find_project().reading(_read_options(reading)))
 
     def init(self) -> Path:
         """Write a commented evalsql.toml in the working folder, from these results. It never overwrites one."""

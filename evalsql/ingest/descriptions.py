@@ -8,8 +8,9 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from evalsql.errors import listing
+from evalsql.errors import EvalsqlError, listing
 from evalsql.ingest import run_arms
+from evalsql.ingest.knobs import of_results
 from evalsql.ingest.run_times import RunTimes
 from evalsql.ingest.series import Incoming
 from evalsql.ingest.sql_files import statement
@@ -49,6 +50,9 @@ def record_arms(incoming: Incoming, times: RunTimes, *, overwrite: bool) -> None
             runs[name, task] = {"arm": name, "dataset": task[0], "task": task[1], "knobs": knobs, **run._asdict()}
         if run.run_id and (overwrite or not arms[name].get("run_id")):
             arms[name]["run_id"] = run.run_id
+    for name, knobs_given in of_results(incoming.summaries).items():
+        held = arms[name].get("config") or {}
+        arms[name]["config"] = held | knobs_given if overwrite else _agreed(name, held, knobs_given)
     for name, tasks in after.items():
         old, new = _config(before[name]), _config(tasks)
         described = {knob: value for knob, value in (arms[name].get("config") or {}).items() if old.get(knob) != value}
@@ -63,6 +67,15 @@ def record_arms(incoming: Incoming, times: RunTimes, *, overwrite: bool) -> None
                 f"Runs with different model settings share {listing(mixed)}; `arms.config` gives them by task. "
                 "If that was not meant, `evalsql rm` each, then ingest their files again without --arm."
             )
+
+
+def _agreed(arm: str, held: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
+    for knob in (knob for knob in given if held.get(knob, given[knob]) != given[knob]):
+        raise EvalsqlError(
+            f"The arm '{arm}' is stored with {knob} = {held[knob]}, and these rows have {given[knob]}. If this is "
+            "another configuration, name it with --arm. If it corrects what is stored, use --replace."
+        )
+    return held | given
 
 
 def _config(tasks: Mapping[run_arms.Task, str]) -> dict[str, Any]:

@@ -1,14 +1,27 @@
 """Arms' configuration knobs, which keep their types even when they come from a file of text cells."""
 
+import json
 from collections.abc import Sequence
 from typing import Any
 
 from evalsql.errors import EvalsqlError
+from evalsql.ingest.summaries import Summary
 from evalsql.nested_data import leaves
 from evalsql.readers.columns import casts
 from evalsql.readers.lookup_tables import canonical_texts, type_of_cells
 from evalsql.readers.staging.staged_table import Column, StagedTable
 from evalsql.sqltext import literal
+
+
+def of_results(summaries: Sequence[Summary]) -> dict[str, dict[str, Any]]:
+    """Each arm's values of the columns that --knobs names."""
+    arms = {(each.table, each.origin_index, each.written.arm): each.names.arm for each in summaries if each.table.knobs}
+    found: dict[str, dict[str, Any]] = {}
+    for table in dict.fromkeys(table for table, _, _ in arms):
+        arm = table.value("arm") if "arm" in table.fields else "''"
+        rows = table.fetch(f"select distinct _origin, {arm}, {knobs_json(table, table.knobs)} from {table.relation}")
+        found |= {arms[table, origin, written]: flattened(json.loads(knobs)) for origin, written, knobs in rows}
+    return found
 
 
 def knobs_json(table: StagedTable, columns: Sequence[Column]) -> str:

@@ -7,6 +7,7 @@ from evalsql.errors import EvalsqlError, listing
 from evalsql.ingest.sql_files import statement
 from evalsql.ingest.summaries import Counts, Names, Summary, shown
 from evalsql.readers.case_fields import STORED, of_kind
+from evalsql.readers.keys.advice import Row, on_duplicates
 from evalsql.readers.staging.loading import Staging, write_rows
 from evalsql.sqltext import literal
 from evalsql.text import counted
@@ -97,11 +98,7 @@ class Incoming:
         first, second = self.fetch(f"select _table, _origin, _row from _incoming where {where} order by all limit 2")
         others = listing(dict.fromkeys(row[1] for row in duplicates if row[1] != case_id))
         more = f" There are {total:,} duplicate keys in all{others and f', as for {others}'}." if total > 1 else ""
-        advice = (
-            "If they are repeats, number them in a column and add --map repeat=COLUMN; else remove one."
-            if first[:2] == second[:2]
-            else "If these are different runs, ingest each with an --arm of its own; else give only one of them."
-        )
+        advice = on_duplicates(*(Row(self.tables[table], *place) for table, *place in (first, second)))
         raise EvalsqlError(
             f"Duplicate case {shown(case_id)} in {self.describe(key)}, repeat {repeat}: "
             f"at {self.locate(*first)} and at {self.locate(*second)}.{more} {advice}"

@@ -18,11 +18,12 @@ from evalsql.ingest.progress import status_line
 from evalsql.ingest.run_times import RunTimes
 from evalsql.ingest.series import Incoming
 from evalsql.ingest.sql_files import statement
+from evalsql.ingest.stored_cases import take_stored_ids
 from evalsql.ingest.summaries import Summary, count_by, shown, summarise
 from evalsql.readers.case_fields import of_kind
 from evalsql.readers.files.finding import InputFile
 from evalsql.readers.read_options import ReadOptions
-from evalsql.readers.result_tables import compute_metrics, note_reading, read_results
+from evalsql.readers.result_tables import compute_metrics, note_reading, read_results, settle_keys
 from evalsql.readers.staging.loading import Staging, write_rows
 from evalsql.readers.staging.staged_table import RowOrigin
 from evalsql.store.packing import ROW_GROUP
@@ -40,10 +41,11 @@ def store_results(database: Path, given: Sequence[Any], options: ReadOptions, *,
         connection.execute("set enable_external_file_cache = false")
         with options.explained():
             tables = read_results(staging, given, options)
+            settle_keys(staging, [tables], options)
             compute_metrics(staging, tables, options)
             say("Checking rows")
             summaries = summarise(tables, fingerprint=True)
-            note_reading(tables)
+            note_reading(tables, options)
             run_arms.name_as_told(summaries, options)
             contracts.refuse_misdirected(options, contract, summaries)
         times = RunTimes(summaries, options)
@@ -59,6 +61,7 @@ def store_results(database: Path, given: Sequence[Any], options: ReadOptions, *,
                     stored = file_arms.stored_places(connection, database, summaries, digests)
                     file_arms.tell_files_apart(summaries, stored, replace=replace)
                     run_arms.tell_runs_apart(summaries, connection)
+                take_stored_ids(staging, summaries, fingerprint=True)
                 file_arms.record_places(connection, database, summaries)
                 incoming = Incoming(staging, summaries)
                 added, dropped = _store_rows(incoming, replace=replace)

@@ -125,6 +125,13 @@ def summarise(tables: Sequence[ResultTable], *, fingerprint: bool = False) -> li
     return summaries
 
 
+def count_again(table: ResultTable, summaries: Sequence[Summary], fingerprint: bool) -> None:
+    """Once the table's ids have changed."""
+    found = count_by(table.fetch, ("_origin", *Names._fields, "task"), f"({table.select})", fingerprint)
+    for summary in summaries:
+        summary.counts = found[summary.origin_index, *summary.written, summary.task]
+
+
 def shown(value: str | None) -> str:
     if not value:
         return "empty"

@@ -8,9 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from evalsql.errors import EvalsqlError
+from evalsql.ingest.peeking import peek
 from evalsql.location import Location
 from evalsql.query.catalog import Catalog
 from evalsql.query.parameters import resolve
+from evalsql.query.project import find_project
+from evalsql.readers.columns.scores import BY_NAME
 from evalsql.readers.columns.vocabulary import NoScoreColumn, Vocabulary
 from evalsql.readers.files.finding import TABLE_SUFFIX
 from evalsql.session import open_session
@@ -69,17 +72,30 @@ def _nearby() -> Iterator[Path]:
 
 
 def _of_files(location: Location, catalog: Catalog) -> list[Metric]:
+    vocabulary = Vocabulary.of_results(location.reading)
     try:
-        return _metrics(location, catalog)
+        rows = _metrics(location, catalog)
     except NoScoreColumn as error:
-        vocabulary, rows = Vocabulary.of_results(location.reading), []
         free = [name for name in error.columns if name and not vocabulary.meanings(name)]
-        for column in [] if "score" in vocabulary.mapped else free[:MOST_TRIED]:
-            with suppress(EvalsqlError):
-                rows += _metrics(replace(location, reading=replace(location.reading, score=[column])), catalog)
-        if not (rows := [row | {"is_guess": True} for row in rows if row["lowest"] is not None]):
+        if not (rows := [] if "score" in vocabulary.mapped else _guessed(location, catalog, free)):
             raise
         return rows
+    if any(row["metric"] == "score" for row in rows):
+        return rows
+    with _quietly():
+        tables = peek(location.sources, find_project().reading(location.reading)).tables
+    if not (by_name := [each for each in tables if any(own["why"] == BY_NAME for own in each.fields)]):
+        return rows
+    # Once the project names a column, only those that it names are read.
+    return rows + _guessed(location, catalog, [name for table in by_name for name in table.unused])
+
+
+def _guessed(location: Location, catalog: Catalog, columns: Sequence[str]) -> list[Metric]:
+    rows = []
+    for column in columns[:MOST_TRIED]:
+        with suppress(EvalsqlError):
+            rows += _metrics(replace(location, reading=replace(location.reading, score=[column])), catalog)
+    return [row | {"is_guess": True} for row in rows if row["lowest"] is not None]
 
 
 def _metrics(location: Location, catalog: Catalog) -> list[Metric]:

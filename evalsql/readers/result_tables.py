@@ -4,14 +4,16 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from evalsql.errors import listing, unknown
-from evalsql.readers import harnesses
-from evalsql.readers.columns import casts, matching
+from evalsql.readers import harnesses, keys
+from evalsql.readers.columns import casts, ids, matching, unused
 from evalsql.readers.columns.normalising import ResultTable
 from evalsql.readers.columns.vocabulary import Vocabulary, squashed
 from evalsql.readers.files.finding import InputFile, expand, nothing_in
 from evalsql.readers.formats import any_format, harness_rows
 from evalsql.readers.harness_run import NoScores
-from evalsql.readers.read_options import ReadOptions, is_sql
+from evalsql.readers.keys import fresh_ids
+from evalsql.readers.keys.batch import Batch
+from evalsql.readers.read_options import ReadOptions, is_sql, template_parts
 from evalsql.readers.staging.loading import Staging
 from evalsql.readers.staging.staged_table import StagedTable
 from evalsql.sqltext import literal
@@ -76,18 +78,22 @@ def _staged(
 def _beside_plainer(tables: Sequence[ResultTable]) -> list[ResultTable]:
     """Where a folder has tables with a score column, one with only a `similarity` is not taken for results."""
     plain = {
-        name
-        for table in tables
-        if "score" not in table.reasons
-        for each in table.origins
-        for name in each.file.found_in
+        name for table in tables if "score" not in table.why for each in table.origins for name in each.file.found_in
     }
     return [
         table
         for table in tables
-        if "score" in table.reasons
+        if "score" in table.why
         and all(not each.file.is_named and plain.intersection(each.file.found_in) for each in table.origins)
     ]
+
+
+def settle_keys(staging: Staging, batches: Sequence[Sequence[ResultTable]], options: ReadOptions) -> None:
+    """The first batch is the files of the call, and each other is one side of a comparison."""
+    own = [Batch(staging, tables, is_one_arm=n > 0 or options.arm is not None) for n, tables in enumerate(batches)]
+    for batch in own:
+        keys.tell_apart(batch, options)
+    fresh_ids.pair_across(own)
 
 
 def compute_metrics(staging: Staging, tables: Sequence[ResultTable], options: ReadOptions) -> None:
@@ -114,11 +120,17 @@ def _report(passed_over: dict[InputFile, NoScores], files: Sequence[InputFile], 
             note(f"Left out: {reason}")
 
 
-def note_reading(tables: Sequence[ResultTable]) -> None:
+def note_reading(tables: Sequence[ResultTable], options: ReadOptions) -> None:
     """Say, once each, what the harness readers noted, and which column was taken unasked for another name."""
     for message in harness_rows.notes(tables):
         note(message)
     for table in tables:
         taken = [*table.fields.items(), *(("score", score.column) for score in table.scores if score.metric is None)]
         renamed = {name: column for name, column in taken if squashed(column.name) != squashed(name)}
-        matching.note_taken(table, {name: column for name, column in renamed.items() if name not in table.mapped})
+        told = {*table.mapped, *(name for name in table.why if renamed.get(name) not in table.columns)}
+        matching.note_taken(table, {name: column for name, column in renamed.items() if name not in told})
+        if table.why.get("case_id") == ids.BY_INPUT:
+            note(f"No column is an id, so cases pair on '{table.fields['input'].name}'.")
+    chosen = bool(options.score or options.map.get("score") or options.exact_match)
+    parts = [part for path in options.map.values() for part in template_parts(path)]
+    unused.tell(tables, [*parts, *Vocabulary.of_results(options).kept_in_meta], were_chosen=chosen)

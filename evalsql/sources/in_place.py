@@ -17,13 +17,14 @@ from evalsql.ingest import contracts, descriptions, file_arms, homes, run_arms, 
 from evalsql.ingest.lookalikes import note_lookalikes
 from evalsql.ingest.progress import status_line
 from evalsql.ingest.run_times import RunTimes
+from evalsql.ingest.stored_cases import take_stored_ids
 from evalsql.ingest.summaries import Summary, summarise
 from evalsql.query.engine import Engine
 from evalsql.query.project import find_project
 from evalsql.readers.columns.normalising import ResultTable
 from evalsql.readers.files.finding import label
 from evalsql.readers.read_options import ReadOptions
-from evalsql.readers.result_tables import compute_metrics, note_reading, read_results
+from evalsql.readers.result_tables import compute_metrics, note_reading, read_results, settle_keys
 from evalsql.readers.staging.loading import Staging
 from evalsql.sources.protocol import Opened, Request
 from evalsql.sources.shared_arms import arms_as_datasets
@@ -110,6 +111,8 @@ def mount(
             summaries += chain(*side_summaries)
             if options.dataset is None:
                 homes.join_other_arms(summaries, connection)
+            if has_store and with_stored:
+                take_stored_ids(staging, summaries, fingerprint=fingerprint)
             incoming = series.Incoming(staging, summaries)
             _show(incoming, contract, RunTimes(summaries, options), has_store and with_stored)
             tables = incoming.tables
@@ -123,10 +126,11 @@ def _read(
 ) -> list[list[Summary]]:
     """The summaries of each batch of sources."""
     tables = [staging.read(given, options) if given else [] for given in batches]
+    settle_keys(staging, tables, options)
     compute_metrics(staging, list(chain(*tables)), options)
     staging.progress("Checking rows")
     summaries = [summarise(batch, fingerprint=fingerprint) if batch else [] for batch in tables]
-    note_reading(list(chain(*tables)))
+    note_reading(list(chain(*tables)), options)
     return summaries
 
 

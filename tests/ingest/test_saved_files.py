@@ -71,7 +71,7 @@ BROKEN = {
     "twice.jsonl": ('{"id":"a","score":1,"score":0}\n', "duplicate key"),
     "nan.jsonl": ('{"id":"a","score":1}\n\n{"id":"b","score":Infinity}\n', "line 3: score is 'Infinity'"),
     "key_case.jsonl": ('{"id":"a","score":1}\n{"id":"b","Score":0}\n', "2 columns that could be score"),
-    "columns.json": ('{"id":{"0":"a"},"score":{"0":1}}', "orient='records'"),
+    "columns.json": ('{"columns":["id","score"],"data":[["a",1],["b"]]}', "record 2: this row does not fit"),
     "deep.jsonl": ('{"id":"a","score":1,"x":' + "[" * 99_999 + "]" * 99_999 + "}\n", "limit of 200 levels"),
     "wide.csv": ("id,score" + ",x" * 2_000 + "\n", "over 2,000 columns"),
     "cut.csv.gz": (gzip.compress(CLEAN.encode())[:-6], "damaged or cut short"),

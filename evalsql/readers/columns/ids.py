@@ -12,6 +12,7 @@ from evalsql.readers.staging.staged_table import Column, StagedTable
 # A longer input is known by its start and its digest.
 WHOLE_INPUT = 200
 INPUT_SHOWN = 60
+BY_INPUT = "no column is an id, so cases pair on their input"
 TOTALS_ADVICE = "evalsql needs a row for each case: give the per-case results that these were computed from."
 
 
@@ -43,7 +44,7 @@ def _among(
     if len(unique) == 1:
         return {"case_id": unique[0]}, "the only unique column that is named like an id"
     if asked := input_of(fields, columns):
-        return {"case_id": from_input(asked), "input": asked}, "no column is the id, so cases pair on their input"
+        return {"case_id": from_input(asked), "input": asked}, BY_INPUT
     if len(unique) > 1:
         raise EvalsqlError(
             f"{table.described} has {len(unique)} columns that could be case_id: "

@@ -26,18 +26,18 @@ def of_table(table: StagedTable, options: ReadOptions) -> ResultTable:
         vocabulary = replace(vocabulary, mapped={**vocabulary.mapped, "score": defined})
     fields = match_fields(table, vocabulary)
     _drop_objects(table, fields, vocabulary)
-    reasons: dict[str, str] = {}
+    why: dict[str, str] = {}
     if given := defined or list(dict.fromkeys(options.score)):
         scores = scoring.named(table, given, defined)
     elif "score" in fields:
         scores = scoring.single(table, fields["score"], "metric" in fields)
     else:
         # With --exact-match, a column called score is just another column.
-        scores = [] if options.exact_match else _unmapped_scores(table, vocabulary, fields, reasons)
+        scores = [] if options.exact_match else _unmapped_scores(table, vocabulary, fields, why)
     fields.pop("score", None)
     if "case_id" not in fields:
         free = _free(table, fields, scores)
-        found, reasons["case_id"] = ids.find(table, vocabulary, fields, free)
+        found, why["case_id"] = ids.find(table, vocabulary, fields, free)
         fields |= found
         if "output" not in {*fields, *vocabulary.mapped} and (name := names.first_of(names.OUTPUTS, _by_name(free))):
             fields["output"] = _by_name(free)[name]
@@ -51,7 +51,7 @@ def of_table(table: StagedTable, options: ReadOptions) -> ResultTable:
     spelled = [score.column for score in scores if spellings[score.column] != "plain" and "metric" not in fields]
     percentages = [column for column in spelled if table.has_row(f"contains({casts.text(column)}, '%')")]
     result = ResultTable(fields, scores, others, vocabulary.mapped, spellings, percentages, **vars(table))
-    result.reasons = reasons
+    result.why = why
     result.verdicts = [
         name for score in scores if spellings[score.column] != "plain" for name in _verdicts(result, score)
     ]
@@ -83,7 +83,7 @@ def _drop_objects(table: StagedTable, fields: dict[str, Column], vocabulary: Voc
 
 
 def _unmapped_scores(
-    table: StagedTable, vocabulary: Vocabulary, fields: Mapping[str, Column], reasons: dict[str, str]
+    table: StagedTable, vocabulary: Vocabulary, fields: Mapping[str, Column], why: dict[str, str]
 ) -> list[Score]:
     free = vocabulary.unmapped(_free(table, fields))
     usual = candidates("score", free) if "score" not in vocabulary.mapped else []
@@ -109,7 +109,7 @@ def _unmapped_scores(
     taken = {score.column for score in found}
     found += [Score(each, each.name) for each in scored if held[each] in kinds.SCORES and each not in taken]
     if found and not (is_long and len(found) > 1):
-        reasons["score"] = "named like a metric"
+        why["score"] = scoring.BY_NAME
         return [found[0]._replace(metric=None)] if is_long else found
     if usual:
         if len(usual) > 1:

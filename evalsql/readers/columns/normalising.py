@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import ClassVar, NamedTuple
 
 from evalsql.readers.case_fields import FIELDS, NUMBERS
-from evalsql.readers.columns import casts
+from evalsql.readers.columns import casts, kinds
 from evalsql.readers.staging.staged_table import Column, StagedTable
 from evalsql.sqltext import literal
 
@@ -67,7 +67,7 @@ class ResultTable(StagedTable):
     # For each score, the columns that go to `meta` as `reason`, `turns` and `tool_calls`. Under None, for the others.
     explaining: dict[Score | None, dict[str, Column]] = field(default_factory=dict)
     # Why a field was read as it was, where neither an option nor a usual name says so.
-    reasons: dict[str, str] = field(default_factory=dict)
+    why: dict[str, str] = field(default_factory=dict)
     # The columns that are the arms' configuration.
     knobs: Sequence[Column] = ()
 
@@ -78,6 +78,20 @@ class ResultTable(StagedTable):
         `arm` and `dataset` are '' where the table does not say, as their defaults depend on the origin.
         """
         return "\nunion all\n".join([*map(self._read, self.scores), *map(self._compute, self.computed)])
+
+    @cached_property
+    def first_rows(self) -> Mapping[Column, Sequence[str | None]]:
+        """The start of the id and of each other column, in the first rows."""
+        has_more = self.others or "output" in self.fields or "input" in self.fields
+        return kinds.first_rows(self, [self.fields["case_id"], *self.others] if has_more else [])
+
+    def refield(self, name: str, column: Column, reason: str) -> None:
+        """Take a field from somewhere else. An id that gives way is kept."""
+        old = self.fields.get(name)
+        if name == "case_id" and old and old in self.columns and old not in self.others:
+            self.others.append(old)
+        self.fields[name], self.why[name] = column, reason
+        vars(self).pop("select", None)
 
     def contract(self, metric: str, dataset: str) -> Mapping[str, str]:
         """What the reading itself says about a metric."""

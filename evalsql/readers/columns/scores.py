@@ -11,6 +11,7 @@ from evalsql.readers.columns.normalising import Score
 from evalsql.readers.columns.vocabulary import NoScoreColumn, Vocabulary
 from evalsql.readers.staging.staged_table import Column, StagedTable
 
+BY_NAME = "named like a metric"
 DEEPEST = 3
 # These hold what was asked or set, whatever the names inside them.
 NOT_RESULTS = "config configuration settings params parameters args arguments doc expected target input inputs usage"
@@ -122,6 +123,13 @@ def metric_names(given: Sequence[str]) -> list[str]:
 
 def none_found(table: StagedTable, vocabulary: Vocabulary, free: Sequence[Column]) -> NoScoreColumn:
     columns = [column.name for column in table.columns]
+    if (
+        table.is_typed
+        and kinds.of_values(columns[-1:]) in kinds.SCORES
+        and not any(map(vocabulary.knows, columns[:-1]))
+    ):
+        problem = f"{table.name} has no case_id column, and its first row looks like a result: {listing(columns)}."
+        return NoScoreColumn(f"{problem} Add a header row, such as id,score.", [])
     first = kinds.first_rows(table, free)
     nested = [
         member

@@ -103,6 +103,8 @@ def _found(file: InputFile, document: Any, vocabulary: Vocabulary) -> Path | Non
 
 def _is_case(document: Record, places: Sequence[Place], vocabulary: Vocabulary) -> bool:
     """A case may hold lists that look like cases, such as the documents that it retrieved."""
+    if json_shapes.has_columns(document, vocabulary):
+        return False
     is_whole = vocabulary.is_complete(document) and bool(vocabulary.required)
     if not vocabulary.guesses:
         return is_whole

@@ -1,0 +1,23 @@
+"""Settles which arm, case and repeat each row of an ordinary table is, where its columns alone leave rows alike."""
+
+from evalsql.readers.keys import arms, folders, repeats
+from evalsql.readers.keys.batch import Batch
+from evalsql.readers.read_options import ReadOptions
+
+
+def tell_apart(batch: Batch, options: ReadOptions) -> None:
+    if not batch.tables:
+        return
+    repeats.number_labels(batch)
+    if options.knobs:
+        arms.by_knobs(batch, options)
+    if options.duplicates in ("repeats", "last"):
+        arms.by_column(batch, options, only_folders=True)
+        if options.duplicates == "repeats":
+            folders.read_files(batch, are_repeats=True)
+        repeats.settle(batch, options.duplicates)
+    elif options.duplicates is None:
+        arms.by_column(batch, options, only_folders=True)
+        folders.read_files(batch)
+        arms.by_column(batch, options)
+        repeats.of_samples(batch)

@@ -1,0 +1,103 @@
+"""What to do about two rows with one key, judged by how they differ."""
+
+import shlex
+from typing import NamedTuple
+
+from evalsql.readers.columns import casts, ids, names
+from evalsql.readers.columns.normalising import ResultTable
+from evalsql.readers.staging.staged_table import Column
+
+MOST_TRIED = 30
+REPEATS = (
+    "seed sample sample_idx sample_index sample_no iteration iter round try run_idx run_index run_number completion_id"
+)
+PARTS = "turn step part question_index subtask task topic subject category domain language lang source"
+METRICS = "criterion criteria aspect dimension evaluator scorer measure check judge"
+CHOICES = (
+    "If they are repeats, add --duplicates repeats, or number them in a column and add --map repeat=COLUMN. "
+    "If the later corrects the earlier, add --duplicates last."
+)
+OTHER_RUNS = "If these are different runs, ingest each with an --arm of its own"
+
+
+class Row(NamedTuple):
+    table: ResultTable
+    origin: int
+    row: int
+
+    def text(self, column: Column) -> str | None:
+        where = f"_origin = {self.origin} and _row = {self.row}"
+        return self.table.fetch(f"select min({casts.text(column)}) from {self.table.relation} where {where}")[0][0]  # type: ignore[no-any-return]
+
+    @property
+    def asked(self) -> Column | None:
+        return ids.input_of(self.table.fields, {column.name: column for column in self.table.others})
+
+
+def on_duplicates(first: Row, second: Row) -> str:
+    table, is_one_file = first.table, first[:2] == second[:2]
+    if table.origins[0].run or second.table.origins[0].run:
+        return "Remove one of them." if is_one_file else f"{OTHER_RUNS}; else give only one of them."
+    case = _part(table.fields["case_id"])
+    asked = (
+        first.asked if first.asked and second.asked and first.text(first.asked) != second.text(second.asked) else None
+    )
+    column = _telling(first, second) if table is second.table else None
+    if column and (advice := _by_column(table, column, case, has_other_input=bool(asked))):
+        return advice
+    if is_one_file:
+        return f"Their inputs differ, so pair on those with {_map('case_id', asked.name)}." if asked else CHOICES
+    one, other = (each.table.origins[each.origin].file for each in (first, second))
+    place = "{folder}" if one.stem == other.stem else "{file}"
+    tasks = f"add {_map('case_id', f'{place}/{case}')}."
+    if asked:
+        return f"Their inputs differ, so the ids restart in each file: {tasks}"
+    restarted = "" if first.asked else f" If the ids restart in each file, {tasks}"
+    return (
+        f"{OTHER_RUNS}. If they are repeats, add --duplicates repeats. If the later corrects the earlier, add "
+        f"--duplicates last.{restarted}"
+    )
+
+
+def _telling(first: Row, second: Row) -> Column | None:
+    """The column with the fewest values that leaves no two rows alike."""
+    table = first.table
+    columns = [*table.others[:MOST_TRIED], *filter(None, [table.fields.get("slice")])]
+    key = ", ".join(
+        table.value(name) for name in ("arm", "dataset", "metric", "case_id", "repeat") if name in table.fields
+    )
+    key += ", _origin" * (first.origin == second.origin)
+    found = {}
+    for column in (each for each in columns if first.text(each) != second.text(each)):
+        text = casts.text(column)
+        [(values, rows)] = table.fetch(f"select count(distinct {text}), count(*) from {table.relation}")
+        alike = f"select 1 from {table.relation} group by {key}, {text} having count(*) > 1 or count({text}) = 0"
+        if 2 * values <= rows and not names.is_score(column.name) and not table.fetch(f"{alike} limit 1"):
+            found[column] = values
+    return min(found, key=found.__getitem__, default=None)
+
+
+def _by_column(table: ResultTable, column: Column, case: str, *, has_other_input: bool) -> str:
+    name, arm = column.name, table.fields.get("arm")
+    told = f"They differ by '{name}'"
+    as_case, as_repeat = _map("case_id", f"{{{name}}}/{case}"), _map("repeat", name)
+    if names.among(name, names.TIMES):
+        as_run = _map("arm", f"{_part(arm) if arm else '{file}'}@{{{name}}}")
+        return f"{told}. If each of its values is a run, add {as_run}. {CHOICES}"
+    if names.among(name, REPEATS):
+        return f"{told}, so add {as_repeat}."
+    if names.among(name, PARTS) or column == table.fields.get("slice"):
+        return f"{told}, so add {as_case}."
+    if names.among(name, METRICS) and "metric" not in table.fields and len(table.scores) == 1:
+        return f"{told}. To compare on each, add {_map('metric', name)}; to average them, {as_repeat}."
+    as_arm = _map("arm", f"{_part(arm)}/{{{name}}}" if arm else name)
+    repeated = "" if has_other_input else f" If it numbers repeats, add {as_repeat}."
+    return f"{told}. If that is what was evaluated, add {as_arm}. If it is part of the case, add {as_case}.{repeated}"
+
+
+def _part(column: Column) -> str:
+    return column.name if "{" in column.name else f"{{{column.name}}}"
+
+
+def _map(field: str, value: str) -> str:
+    return f"--map {shlex.quote(f'{field}={value}')}"
