@@ -15,6 +15,7 @@ from evalsql.query.catalog import Catalog, Step
 from evalsql.query.definitions import definitions_in
 from evalsql.query.engine import Engine, explained
 from evalsql.query.functions import called
+from evalsql.query.lookups import Lookup, find_lookups
 from evalsql.query.origin import Origin
 from evalsql.query.parameters import Parameter
 from evalsql.query.running import RunningCompiler, ShowingCompiler
@@ -121,4 +122,17 @@ def open_session(
         if isinstance(metric, str) and parameters["metric"].names and metric not in engine.known_names("metric"):
             refuse_bare_figure(engine.connection, metric)
         engine.check_names(parameters, named)
+        definitions.lookups = _lookups(engine, parameters, named)
         yield Session(opened.engine, Origin(location, catalog, values, named, definitions), notes)
+
+
+def _lookups(engine: Engine, parameters: Mapping[str, Parameter], values: Mapping[str, Any]) -> list[Lookup]:
+    texts = {name: each for name in ("by", "where", "cluster") if isinstance(each := values.get(name), str)}
+    # An analyst's query may have costs of its own, for another use.
+    is_weighed = {"costs", "default_cost"} <= parameters.keys() and parameters["costs"].type == "table"
+    costs = values.get("costs") if is_weighed else None
+    if costs is None and "." not in "".join(texts.values()):
+        return []
+    arms = [each for name, each in values.items() if each is not None and parameters[name].takes_arm]
+    are_all = "sweep" not in parameters and engine.known_names("arm").issuperset(arms)
+    return find_lookups(engine.connection, engine.fetch, texts, costs, arms if are_all else [])

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from evalsql.errors import EvalsqlError, listing, near_matches, unknown
 from evalsql.metrics.fields import FIELDS, checked
+from evalsql.query.lookups import Lookup
 from evalsql.query.parameters import MetricOption, Parameter
 from evalsql.query.project import Project
 from evalsql.sqltext import literal
@@ -63,6 +64,8 @@ class Definitions:
         self._metrics: frozenset[str] = frozenset()
         # The formulas that are not stored metrics, each with the series whose rows it is computed from.
         self.derived: dict[str, list[int]] = {}
+        # The columns of the analyst's tables that this call reads.
+        self.lookups: Sequence[Lookup] = ()
         # What has been resolved, so that SQL written after the session still follows it.
         self.seen: dict[tuple[Any, ...], Definition] = {}
 

@@ -13,11 +13,13 @@ from evalsql.query.bindings import Placeholders
 from evalsql.query.blaming import UNBOUND, located
 from evalsql.query.files import QueryFileError
 from evalsql.query.functions import Function
+from evalsql.query.lookups import stored_column
 from evalsql.query.parameters import Parameter
 from evalsql.query.pivots import bindable
 from evalsql.query.planning import lightly_optimised
 from evalsql.query.relations import Relation
 from evalsql.query.statements import brief
+from evalsql.sqltext import identifier
 from evalsql.store.records import records
 
 # Where each kind of name is listed. Tokens, latency and cost can be named wherever a metric can.
@@ -110,11 +112,19 @@ class Engine:
         return self.connection.execute(sql).fetchall()
 
     def load_table(self, parameter: Parameter, source: Any) -> None:
-        """Read a table parameter's file into a temporary table. This must come before `confine`."""
+        """Make a temporary table of a table parameter's file, frame or own table. This must come before `confine`."""
         from evalsql.readers.lookup_tables import read_table
 
         name = self._tables[id(source)] = f"given_{parameter.name}"
-        read_table(self.connection, source, name)
+        table, chosen = stored_column(self.connection, source) or ("", "")
+        if chosen and parameter.columns != ("cost",):
+            raise EvalsqlError(f"{parameter.flag} takes a whole table. Give {table}, with no column after it.")
+        if table:
+            self.connection.execute(f"create temp view {name} as from main.{identifier(table)}")
+        else:
+            read_table(self.connection, source, name)
+        if table and parameter.columns == ("cost",):  # Its lookup says what it lacks.
+            return
         columns = self.connection.table(name).columns
         if lacking := [column for column in parameter.columns if column not in columns]:
             raise EvalsqlError(

@@ -4,7 +4,8 @@ import os
 import re
 import shlex
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +35,11 @@ class Origin:
             for name, parameter in self.catalog.parameters(step).items()
             if self.values.get(name) is not None
         }
-        return Compiler(self.catalog, None, self.definitions, literals=True).standalone(step, values)
+        if definitions := copy(self.definitions):
+            definitions.lookups = [
+                replace(each, source=_shareable(each.source, "costs")) for each in definitions.lookups
+            ]
+        return Compiler(self.catalog, None, definitions, literals=True).standalone(step, values)
 
     def command(self, step: Step) -> str:
         """The `evalsql run` line that gives the same rows from the same folder."""

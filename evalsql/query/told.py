@@ -4,8 +4,11 @@ from collections.abc import Callable
 from typing import Any
 
 from evalsql.query.bindings import Bound, literal
+from evalsql.query.conditions import exactly
 from evalsql.query.definitions import Definitions
+from evalsql.query.lookups import Key, Lookup
 from evalsql.query.metric_names import direction_sql
+from evalsql.sqltext import identifier
 
 
 class Told:
@@ -22,8 +25,40 @@ class Told:
         self.controls = [literal("", name) for name in definitions.controls()]
         # Metric, direction and origin. A last row with no metric is for all the others.
         self.directions = [(text(name), *told) for name, told in definitions.directions().items()]
+        self.lookups = [_spelled(each, write) for each in definitions.lookups]
+        # The value of `by` that tallies cases by their cost, unless each slice has one.
+        self.cost_by = next((exactly(each.name) for each in definitions.lookups if each.is_cost), None)
         self.default_direction = definitions.defaults.get("direction")
 
     def by_name(self, name: str, is_stored: bool = True) -> str:
         """SQL for the direction that a name implies, which need not be that of a stored metric."""
         return direction_sql(name, self._metrics if is_stored else None)
+
+
+def _spelled(lookup: Lookup, write: Callable[[str, str, Any], str]) -> dict[str, Any]:
+    """A lookup's parts as SQL. Keys meet as text, since SQL would take '007' and 7 for equal."""
+    own = [_as_text(f"cast({identifier(key.column)} as varchar)", key) for key in lookup.keys]
+    return {
+        "name": literal("", lookup.name),
+        "title": literal("", lookup.name if lookup.table else "The cost"),
+        # Its schema keeps it apart from a CTE of the same name.
+        "table": f"main.{identifier(lookup.table)}" if lookup.table else write("costs", "table", lookup.source),
+        "value": f"(to_json({identifier(lookup.column)}) ->> '$')",
+        "own_keys": own,
+        "case_keys": [_as_text(_of_case(key), key) for key in lookup.keys],
+        "terms": [f"term({literal('', key.column)}, '=', {sql})" for key, sql in zip(lookup.keys, own, strict=True)],
+        "joined_on": literal("", " and ".join(key.column for key in lookup.keys)),
+    }
+
+
+def _of_case(key: Key) -> str:
+    if not key.is_field:
+        return f"case_label(stored.slice, stored.meta, {literal('', key.name)}, stored.task)"
+    return f"own_{key.name}" if key.name in ("arm", "dataset", "metric") else f"cast(stored.{key.name} as varchar)"
+
+
+def _as_text(text: str, key: Key) -> str:
+    """A table's 2.0 and true may be 2 and True among the results."""
+    if key.sql_type == "BOOLEAN":
+        return f"lower({text})"
+    return text if key.sql_type == "VARCHAR" else f"regexp_replace({text}, '[.]0$', '')"

@@ -1,5 +1,5 @@
 /*
-help = "Gains and losses weighted by what an error costs in each slice, and their total with its t interval."
+help = "Gains and losses weighted by what an error costs, for each slice, and their total with its t interval."
 materialize = true
 guards = ["_unsuitable_method", "_unknown_direction", "_only_means", "_only_over_cases", "_missing_costs"]
 accepts = "delta"
@@ -9,8 +9,9 @@ confidence = { type = "float", default = 0.95, min = 0.5, max = 0.999999, help =
 */
 with priced as (
     select tallies.*, cost
-    from {{ ref('tallies', by=none) if not (threshold or null_arm) else ref('_thresholded_tallies', by=none) }} as tallies
+    from {{ ref('tallies', by=definitions.cost_by) if not (threshold or null_arm) else ref('_thresholded_tallies', by=definitions.cost_by) }} as tallies
     join {{ ref('_slice_costs') }} as costs on costs.slice is not distinct from tallies.slice
+        and costs.label is not distinct from tallies.label
     where paired
 ),
 
@@ -22,7 +23,7 @@ scales as (
     group by comparison
 ),
 
--- The tallies, as if every score were multiplied by its slice's cost.
+-- The tallies, as if every score were multiplied by its case's cost.
 weighted as (
     select * replace (
         cost * delta_sum as delta_sum, cost * cost * delta_squares as delta_squares,
@@ -60,11 +61,12 @@ totals as (
 )
 
 select
-    slice, sum(cases)::bigint as cases, sum(improved - worsened)::bigint as net, cost,
+    slice, sum(cases)::bigint as cases, sum(improved - worsened)::bigint as net,
+    if(min(cost) = max(cost), min(cost), fsum(cost * cases) / sum(cases)) as cost,
     -- Adding zero turns -0.0 into 0.0.
-    cost * fsum(gain_sign * delta_sum) + 0 as weighted_net, total + 0 as total, total_ci_low, total_ci_high, reason,
+    fsum(priced.cost * gain_sign * delta_sum) + 0 as weighted_net, total + 0 as total, total_ci_low, total_ci_high, reason,
     case when total_ci_low > 0 then 'better' when total_ci_high < 0 then 'worse' end as total_finding, dataset, metric
 from priced
 join totals using (comparison)
-group by dataset, metric, slice, cost, total, total_ci_low, total_ci_high, reason
+group by dataset, metric, slice, total, total_ci_low, total_ci_high, reason
 order by dataset, metric, abs(weighted_net) desc, slice nulls last

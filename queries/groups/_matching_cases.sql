@@ -12,7 +12,7 @@ with described as materialized (
         {% for term in where.terms %}
         , case_value(slice, meta, {{ term.name }}, task, expected) as value_{{ loop.index }}
         {% endfor %}
-    from {{ ref('_repeats') }}
+    from {{ ref('_joined_repeats') if definitions.lookups else ref('_repeats') }}
 )
 
 select case_key

@@ -1,5 +1,6 @@
 /*
 help = "Refuses a mistyped slice or meta key, where an empty result would pass for an answer."
+guards = ["_unjoined_cases"]
 
 [params]
 slice = { required = false, names = "", help = "Only the cases of this slice." }
@@ -12,7 +13,7 @@ with missed as materialized (
     {% for name in ([slice, cluster] + (by.keys[1:] or by.keys) | map(attribute='name') | list) if name %}
     select '{{ 'slice' if name is sameas slice else 'meta key' }}' as kind, {{ name }} as name
     where not exists (
-        select 1 from {{ ref('_repeats') }}
+        select 1 from {{ ref('_joined_repeats') if definitions.lookups else ref('_repeats') }}
         where {{ 'slice = %s' % name if name is sameas slice else has(name) }}
             {{ 'or ' ~ has(by) if by.keys[1:] and name is not sameas slice and name is not sameas cluster else '' }}
     )

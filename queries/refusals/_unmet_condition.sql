@@ -10,7 +10,7 @@ with seen as materialized (
     {% for term in where.terms %}
     (
         select {{ '' if is_met else 'distinct' }} {{ loop.index }} as place, case_value(slice, meta, {{ term.name }}, task, expected) as text
-        from {{ ref('_repeats') }}
+        from {{ ref('_joined_repeats') if definitions.lookups else ref('_repeats') }}
         where text is not null
         {{ 'limit 1' if is_met else '' }}
     ) {{ '' if loop.last else 'union all' }}

@@ -2,6 +2,7 @@
 help = "The same rows, with no score where there is an error or a placeholder."
 */
 {% set formula = resolved.formula %}
+{% set repeats = ref('_joined_repeats') if definitions.lookups else ref('_repeats') %}
 {% set conditions = ([] if resolved.declared('errors') == 'scored' else ['stored.error is null'])
     + (['coalesce(stored.score not in (%s), true)' % resolved.placeholders] if resolved.placeholders else []) %}
 {% if formula %}
@@ -15,7 +16,7 @@ with counted as (
         {# A row that evalsql counted has a score only if it has its counts, so the tallies need not read them. #}
         {{ (conditions + (['is_complete'] if resolved.is_derived or not formula.reads_own_counts else [])
             + ([] if resolved.is_derived else ['stored.score is not null'])) | join(' and ') }} as is_scored
-    from (select *, {{ formula.counts }} as counts from {{ ref('_repeats') }}) as stored
+    from (select *, {{ formula.counts }} as counts from {{ repeats }}) as stored
     {% for name in resolved.formula_metrics %}
     left join (
         select own.series_key, case_key, repeat, if({{ conditions | join(' and ') or 'true' }}, score, null) as score
@@ -41,5 +42,5 @@ select
     {% endfor %}
 from counted
 {% else %}
-select * replace (if({{ conditions | join(' and ') or 'true' }}, score, null) as score) from {{ ref('_repeats') }} as stored
+select * replace (if({{ conditions | join(' and ') or 'true' }}, score, null) as score) from {{ repeats }} as stored
 {% endif %}
