@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     import pyarrow
 
     from evalsql.ingest import Ingested
+    from evalsql.ingest.case_notes import Noted
     from evalsql.ingest.peeking import Peeked
     from evalsql.ledger import Ledger
     from evalsql.sharing import Exported
@@ -176,6 +177,36 @@ class Database:
         from evalsql.ingest import remove_table
 
         return remove_table(self.path, name)
+
+    def note(
+        self,
+        cases: Any,
+        text: str,
+        *,
+        status: str,
+        dataset: str | None = None,
+        metric: str | None = None,
+        force: bool = False,
+    ) -> "Noted":
+        """Note what you concluded about one case or a list of them. It changes no score.
+
+        Args:
+            cases: An id, or a list or column of them.
+            text: The note.
+            status: `known`, `bad-label` or `fixed`.
+            dataset: Only in this dataset.
+            metric: Only for this metric.
+            force: Accept a case, dataset or metric that is not stored.
+        """
+        from evalsql.ingest.case_notes import add_note, case_ids
+
+        return add_note(self.path, case_ids(cases), text, status, dataset, metric, force)
+
+    def remove_notes(self, cases: Any, *, dataset: str | None = None, metric: str | None = None) -> int:
+        """Remove these cases' notes, and return how many there were."""
+        from evalsql.ingest.case_notes import case_ids, remove_notes
+
+        return remove_notes(self.path, case_ids(cases), dataset, metric)
 
     def run(self, query: PathLike, /, **parameters: Any) -> "pyarrow.Table":
         """The rows of a named query or a .sql file. A check's verdict is in its `status` column."""

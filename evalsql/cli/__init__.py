@@ -35,6 +35,7 @@ COMMANDS = {
     "report": "reporting",
     "verify": "verify",
     "audit": "audit",
+    "note": "note",
     "log": "log",
     "new": "workbench",
     "check": "workbench",

@@ -42,10 +42,17 @@ def write(answer: Answer, format_name: str, out: BinaryIO, *, colour: bool = Fal
 def _for_people(answer: Answer, medium: Medium) -> Iterator[str]:
     if answer.query and (layout := _layout(answer.query)):
         context = {"name": answer.query.name, "rows": answer.records(), "status": answer.status}
-        return iter([layouts.render(layout, medium, context, answer.notes).rstrip("\n")])
+        return iter([layouts.render(layout, medium, context, answer.notes, answer.origin).rstrip("\n")])
     notes = ["", *layouts.note_lines(answer.notes, medium)] if answer.notes and isinstance(medium, Markdown) else []
     hide_empty = answer.query.hide_empty if answer.query else ()
-    return chain(plain_table(medium, list(answer.columns), answer.stream(), hide_empty), notes)
+    return chain(plain_table(medium, list(answer.columns), answer.stream(), hide_empty), _footer(answer, medium), notes)
+
+
+def _footer(answer: Answer, medium: Medium) -> Iterator[str]:
+    """What a query's footer layout puts below its plain table."""
+    if answer.query and (path := answer.query.path.with_name(f"{answer.query.name}.footer.jinja")).exists():
+        text = layouts.render(path, medium, {"rows": answer.records()}, origin=answer.origin).strip()
+        yield from ["", text] if text else []
 
 
 def _layout(query: Query) -> Path | None:

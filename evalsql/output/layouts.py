@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from evalsql.output.media import Markdown, Medium
 from evalsql.output.tables import plain_table
 from evalsql.query.cache import bytecode_cache
 from evalsql.query.files import QueryFileError, blamed_on
+from evalsql.query.origin import Origin
 from evalsql.resources import QUERIES
 from evalsql.text import counted
 
@@ -37,7 +39,9 @@ def note_lines(notes: Sequence[str], medium: Medium) -> list[str]:
     return [medium.strong("Notes.", "open"), *(f"- {medium.text(message)}" for message in notes)]
 
 
-def render(layout: Path, medium: Medium, context: Mapping[str, Any], notes: Sequence[str] = ()) -> str:
+def render(
+    layout: Path, medium: Medium, context: Mapping[str, Any], notes: Sequence[str] = (), origin: Origin | None = None
+) -> str:
     def table(header: Sequence[str], rows: Iterable[Sequence[Any]], align: str = "") -> Laid:
         """`align` has an l or an r for each column."""
         cells = ([str(cell) for cell in row] for row in rows)
@@ -67,6 +71,8 @@ def render(layout: Path, medium: Medium, context: Mapping[str, Any], notes: Sequ
         "table": table,
         "records": records,
     }
+    if origin:
+        jinja.globals["command"] = replace(origin, hides_paths=isinstance(medium, Markdown)).command_named
     with blamed_on(layout):
         try:
             page = jinja.get_template(layout.name).render(context)

@@ -113,13 +113,13 @@ class _Queries:
         step = self._section(name).step
         return self._origin.sql(step) if self._origin and step else ""
 
-    def command(self, name: str) -> str:
+    def command(self, name: str, /, **values: Any) -> str:
         """Empty for a private step, which people do not run. The query need not be one of the page's."""
         if not self._origin or name.startswith("_"):
             return ""
         catalog = self._origin.catalog
         step = self._sections[name].step if name in self._sections else catalog.step(catalog.find(name, builtin=True))
-        return self._origin.command(step) if step else ""
+        return self._origin.command(step, **values) if step else ""
 
     def chart(self, name: str, rows: Iterable[Row] | None = None, /, **settings: Any) -> Markup:
         """The chart of this name, drawn from the rows of the query of that name or from these."""

@@ -3,13 +3,14 @@
 import os
 import re
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from copy import copy
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from evalsql.location import DEFAULT_DATABASE, Location
+from evalsql.query import conditions
 from evalsql.query.catalog import Catalog, Step
 from evalsql.query.compiler import Compiler
 from evalsql.query.definitions import Definitions
@@ -27,6 +28,8 @@ class Origin:
     given: Mapping[str, Any]
     values: Mapping[str, Any]
     definitions: Definitions | None = None
+    # A terminal is not passed around, and its commands should run as they stand.
+    hides_paths: bool = True
 
     def sql(self, step: Step) -> str:
         """The query and all it reads, as one statement."""
@@ -41,16 +44,21 @@ class Origin:
             ]
         return Compiler(self.catalog, None, definitions, literals=True).standalone(step, values)
 
-    def command(self, step: Step) -> str:
-        """The `evalsql run` line that gives the same rows from the same folder."""
+    def command(self, step: Step, /, **values: Any) -> str:
+        """The `evalsql run` line that gives the same rows from the same folder, or those for these other values."""
         query = step.query
         named = query.builtin or query.path in self.catalog.own_files.get(query.name, ())
         words = ["evalsql", "run", query.name if named else _shareable(query.path)]
         for parameter in self.catalog.options(self.catalog.parameters(step)).values():
-            words += _flag(parameter, self._as_typed(parameter))
+            words += _flag(parameter, values.get(parameter.name, self._as_typed(parameter)))
         for folder in () if query.builtin else self.catalog.folders:
             words += [] if folder == Path("queries") else ["--queries", _shareable(folder)]
-        return shlex.join([*words, *_data_flags(self.location, self.reads_files)])
+        return shlex.join([*words, *_data_flags(self.location, self.reads_files, self._path)])
+
+    def command_named(self, name: str, /, **values: Any) -> str:
+        return self.command(
+            self.catalog.step(self.catalog.find(name, builtin=name in self.catalog.builtin_files)), **values
+        )
 
     def shareable(self, text: str) -> str:
         """A sentence in which the paths that this call was given are written as in its command."""
@@ -73,7 +81,12 @@ class Origin:
         given = self.given.get(parameter.name)
         became_an_arm = parameter.takes_arm and given is not self.values.get(parameter.name)
         is_source = given is not None and (became_an_arm or parameter.type == "table")
-        return _shareable(given, parameter.name) if is_source else given
+        return self._path(given, parameter.name) if is_source else given
+
+    def _path(self, source: Any, name: str = "results") -> str:
+        return (
+            _shareable(source, name) if self.hides_paths or not isinstance(source, str | os.PathLike) else str(source)
+        )
 
 
 def _flag(parameter: Parameter, value: Any) -> list[str]:
@@ -84,18 +97,20 @@ def _flag(parameter: Parameter, value: Any) -> list[str]:
     if parameter.type == "json":
         # Only its content was kept.
         return [parameter.flag, f"{ELSEWHERE}/{parameter.name}.json"]
+    if parameter.name == "where":
+        return [parameter.flag, conditions.printable(str(value))]
     if parameter.type == "bool":
         return [parameter.flag if value else f"--no-{parameter.flag[2:]}"]
     return [parameter.flag, ",".join(value) if parameter.type == "list" else str(value)]
 
 
-def _data_flags(location: Location, reads_files: bool) -> Iterator[str]:
+def _data_flags(location: Location, reads_files: bool, written: Callable[[Any], str]) -> Iterator[str]:
     reading = location.reading
     is_default = location.database == DEFAULT_DATABASE and not (reads_files and location.is_named)
     is_implied = location.database == location.implied if location.implied else is_default
     options = {
-        "--db": [] if is_implied else [_shareable(location.database)],
-        "--from": map(_shareable, location.sources),
+        "--db": [] if is_implied else [written(location.database)],
+        "--from": map(written, location.sources),
         "--map": map("=".join, reading.map.items()),
         "--score": reading.score,
         "--compute": reading.compute,

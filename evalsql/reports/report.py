@@ -64,6 +64,7 @@ class Report(Mapping[str, Rows]):
                 Terminal(colour=colour) if format == "table" else Markdown(),
                 {**self.sections, "sections": self.sections, "params": self.parameters},
                 self.notes,
+                self.origin,
             )
         if format == "html":
             return self._page()

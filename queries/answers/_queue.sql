@@ -5,11 +5,12 @@ guards = ["_unknown_direction", "_unranked_cases"]
 
 [params]
 kind = { type = "choice", choices = ["regression", "improvement", "both_wrong_changed", "both_right_changed"], required = false, help = "Only this kind." }
+new = { type = "bool", help = "Leave out cases that have a note, and flaky ones." }
 sample = { type = "int", required = false, min = 1, help = "At most this many cases, shared fairly among the kinds and slices." }
 */
 with ranked as (
     select
-        case_key, case_id, slice, baseline_score, candidate_score, abs(delta) as distance, text_bytes,
+        case_key, pairs.case_id, slice, baseline_score, candidate_score, abs(delta) as distance, text_bytes, note_status, note,
         case movement(delta, comparisons.gain_sign, threshold, tie)
             when 'worsened' then 1
             when 'improved' then 2
@@ -20,7 +21,11 @@ with ranked as (
     from {{ ref('_case_pairs', by=none, cluster=none) }} as pairs
     join {{ ref('_thresholds', by=none, cluster=none) }} as thresholds using (comparison)
     join {{ ref('_comparisons') }} as comparisons using (comparison)
+    left join {{ ref('_notes') }} as notes on notes.case_id = pairs.case_id and notes.dataset = comparisons.dataset and notes.metric = comparisons.metric
     where delta is not null
+    {% if new %}
+        and case_key not in (select case_key from {{ ref('_old_cases') }})
+    {% endif %}
     {% if where %}
         and case_key in (select case_key from {{ ref('_matching_cases') }})
     {% endif %}

@@ -4,7 +4,9 @@ accepts = "delta"
 batches = "_queue"
 hide_empty = [
     "baseline_reason", "candidate_reason", "baseline_turns", "candidate_turns", "baseline_tool_calls", "candidate_tool_calls",
+    "note_status", "note",
 ]
+guards = ["_left_out_as_old"]
 */
 with explained as not materialized (
     select
@@ -37,7 +39,7 @@ select
     before.output as baseline_output, after.output as candidate_output, baseline_score, candidate_score,
     before.reason as baseline_reason, after.reason as candidate_reason,
     before.turns as baseline_turns, after.turns as candidate_turns,
-    before.tool_calls as baseline_tool_calls, after.tool_calls as candidate_tool_calls
+    before.tool_calls as baseline_tool_calls, after.tool_calls as candidate_tool_calls, note_status, note
 from {{ ref('_queue') }} as queue
 left join (select * from texts where series_key in (select baseline_key from {{ ref('_comparisons') }})) as before using (case_key)
 left join (select * from texts where series_key in (select candidate_key from {{ ref('_comparisons') }})) as after using (case_key)

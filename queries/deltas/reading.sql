@@ -10,12 +10,28 @@ with slices as (
         listed(list(slice_name(slice) order by p_adjusted, slice) filter (where finding = '{{ way }}'), 3) as {{ way }}_on,
         {% endfor %}
         -- Only a slice that moved more than the others is named as where a change lies.
-        listed(list(slice_name(slice) order by p_adjusted, slice) filter (where differs_from_rest and finding is not null), 3) as most_on,
+        {% for way in ['better', 'worse'] %}
+        listed(list(slice_name(slice) order by p_adjusted, slice)
+            filter (where differs_from_rest and finding = '{{ way }}' and (delta - rest_delta) * delta > 0), 3) as most_{{ way }}_on,
+        {% endfor %}
         count(*) as slice_count
     from {{ ref('discordance') }}
     group by dataset, metric
     -- A lone slice is the overall result again.
     having count(*) > 1
+),
+
+-- What `explain` found in the metadata.
+patterns as (
+    select
+        dataset, metric,
+        {% for way in ['better', 'worse'] %}
+        string_agg(condition, ' or ' order by position) filter (where is_found and finding = '{{ way }}') as {{ way }}_where,
+        string_agg(condition, ' or ' order by position) filter (where is_found and finding = '{{ way }}' and (delta - rest_delta) * delta > 0) as most_{{ way }}_where,
+        {% endfor %}
+        string_agg(condition, ' or ' order by position) filter (where is_found) as unlike_where, true as was_searched
+    from {{ ref('_patterns') }}
+    group by dataset, metric
 ),
 
 views as (
@@ -32,7 +48,7 @@ views as (
 
 evidence as (
     select
-        dataset, metric, finding, better_on, worse_on, most_on, slice_count, better_when, worse_when, weights_disagree,
+        dataset, metric, finding, slices.* exclude (dataset, metric), patterns.* exclude (dataset, metric), better_when, worse_when, weights_disagree,
         differing, is_binary, confidence, outputs_changed, direction, delta, ci_low,
         cases - tied as movers,
         disagree(p_value, ci_low, ci_high, confidence) as test_and_interval_disagree,
@@ -49,6 +65,7 @@ evidence as (
         {% endif %}
     from {{ ref('delta') }} as deltas
     left join slices using (dataset, metric)
+    left join patterns using (dataset, metric)
     left join views using (dataset, metric)
     left join {{ ref('_changed_outputs') }} using (dataset, metric)
     {% if null_arm %}
@@ -63,18 +80,20 @@ judged as (
     select *,
         -- On graded scores the tests overall and by slice already use up most of a 10% allowance for false findings.
         significant(floor_p_value * if(is_binary, 1, 5), confidence) as exceeds_floor,
-        concat_ws(' and ', if(finding = 'better', 'overall', 'on ' || better_on), better_when) as better,
-        concat_ws(' and ', if(finding = 'worse', 'overall', 'on ' || worse_on), worse_when) as worse,
+        {% for way in ['better', 'worse'] %}
+        concat_ws(' and ', if(finding = '{{ way }}', 'overall', coalesce('on ' || {{ way }}_on, 'where ' || {{ way }}_where)), {{ way }}_when) as {{ way }},
+        coalesce('on ' || most_{{ way }}_on, 'where ' || most_{{ way }}_where) as most_{{ way }},
+        {% endfor %}
         case
             when direction is null and differing > 0 then 'undetermined'
             when (better <> '' and worse <> '') or weights_disagree then 'trade'
             when finding = 'better' or better_when is not null then 'improvement'
             when finding = 'worse' or worse_when is not null then 'regression'
-            when coalesce(better_on, worse_on) is not null then 'localized'
+            when coalesce(better_on, worse_on, unlike_where) is not null then 'localized'
             when differing = 0 then 'inert'
             when floor is null or test_and_interval_disagree or ci_low is null then 'undetermined'
             when not exceeds_floor then 'noise'
-            when slice_count is null then 'undetermined'
+            when slice_count is null and was_searched is null then 'undetermined'
             else 'churn'
         end as verdict,
         counted(movers, 'case') || ' moved' as moved,
@@ -95,18 +114,24 @@ select
         when 'trade' then concat(
             'The candidate is ', if(better = '', 'ahead on the mean of all cases', 'better ' || better),
             ' but ', if(worse = '', 'behind on the mean of all cases', 'worse ' || worse))
-        when 'improvement' then concat('The candidate is better ', better, ', more on ' || most_on || ' than elsewhere',
+        when 'improvement' then concat('The candidate is better ', better, ', more ' || most_better || ' than elsewhere',
             if(slice_count > 1, ', and no slice is significantly worse', ''))
-        when 'regression' then concat('The candidate is worse ', worse, ', more on ' || most_on || ' than elsewhere',
+        when 'regression' then concat('The candidate is worse ', worse, ', more ' || most_worse || ' than elsewhere',
             if(slice_count > 1, ', and no slice is significantly better', ''))
-        when 'localized' then concat('No overall change is shown, but the candidate is ', coalesce('better on ' || better_on, 'worse on ' || worse_on))
+        when 'localized' then 'No overall change is shown, but ' || case
+            when better || worse = '' then 'the cases where ' || unlike_where || ' moved unlike the rest'
+            else concat('the candidate is ', if(better = '', 'worse ' || worse, 'better ' || better), case
+                when coalesce(better_on, worse_on) is null or coalesce(most_better_on, most_worse_on) is not null then null
+                else coalesce(', and more ' || coalesce(most_better, most_worse) || ' than elsewhere', ', though it is not shown to be more so than elsewhere')
+            end)
+        end
         when 'inert' then 'Every case {{ 'ranked' if resolved.aggregate == 'auroc' else 'scored' }} the same on this set' || case
             when outputs_changed is null then '; whether outputs changed is not known'
             when outputs_changed = 0 then ', and no output changed'
             else concat(', although ', counted(outputs_changed, 'output'), ' changed')
         end
         when 'noise' then moved || within_floor
-        when 'churn' then concat(moved, past_floor, ', with no direction and no pattern by slice')
+        when 'churn' then concat(moved, past_floor, ', with no direction and no pattern by ', concat_ws(' or ', if(slice_count > 1, 'slice', null), if(was_searched, 'metadata', null)))
         else case
             when direction is null then concat(metric, ' ', coalesce(better_or_worse(delta, null), 'did not change overall'),
                 ', and it is not known which way is better')

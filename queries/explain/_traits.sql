@@ -5,21 +5,28 @@ materialize = true
 [params]
 columns = { type = "list", required = false, help = "Search only these columns. Default: all that describe a case." }
 */
-with recursive members as (
-    select
-        comparison, case_number, is_first,
-        -- Where all of a case's rows have a value, these add up to zero.
-        if(is_first, other_rows, -1) * (hash(case_number) >> 24)::bigint as mark,
-        -- Where a field and a member of `meta` share a name, `case_value` says which counts.
-        unnest(['slice', 'task', 'expected'] || if(list_contains(names, 'slice'), [nullif(_name, 'slice') for _name in names], names)) as name,
-        unnest([slice, if(list_contains(names, 'task'), null, task), if(list_contains(names, 'expected'), null, expected)] || (meta ->> '$.*')) as text
-    from (select * replace (coalesce(meta, '{}') as meta), coalesce(json_keys(meta), []) as names from {{ ref('_searched_rows') }})
+with recursive marked as not materialized (
+    -- Where all of a case's rows have a value, their marks add up to zero.
+    select *, if(is_first, other_rows, -1) * (hash(case_number) >> 24)::bigint as mark from {{ ref('_searched_rows') }}
+),
+
+-- Where a field and a member of `meta` share a name, the one that `case_value` reads counts.
+members as (
+    select *
+    from (select comparison, case_number, is_first, mark, unnest(json_keys(meta)) as name, unnest(meta ->> '$.*') as text from marked)
+    where name <> 'slice'
+    {% for field in ['slice', 'task', 'expected'] %}
+    union all
+    select comparison, case_number, is_first, mark, '{{ field }}', {{ field }}
+    from marked
+    where {{ field }} is not null{{ '' if field == 'slice' else " and (meta ->> '%s') is null" % field }}
+    {% endfor %}
 ),
 
 texts as (
     select comparison, name, text, sum(mark) as imbalance, list(case_number) filter (where is_first) as cases
     from members
-    where name is not null and text is not null
+    where text is not null
     {% if columns %}
         and list_bool_or([is_within(name, _column) or is_within(_column, name) for _column in {{ columns }}])
     {% endif %}
@@ -36,7 +43,7 @@ nested as (
         from nested
         where kind = 'OBJECT' and level < 5
     )
-    where member_text is not null and not contains(member, '.')
+    where member_text is not null and not contains(member, '.') and name || '.' || member not in (select name from texts)
 ),
 
 valued as (

@@ -1,5 +1,6 @@
 /*
 help = "One row per case: both scores, the delta, whether it improved, worsened or tied, its metadata and its note."
+hide_empty = ["meta", "note_status", "note"]
 */
 select
     case_id, slice, baseline_score, candidate_score, delta, movement(delta, gain_sign, threshold, tie) as movement, problem,

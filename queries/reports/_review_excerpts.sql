@@ -7,7 +7,7 @@ review_rows = { type = "int", default = 2000, min = 4, max = 20000, help = "The 
 */
 {% set longest, lead_in = 3000, 300 %}
 with texts as materialized (
-    select * from {{ ref('review_queue', kind=none, sample=review_rows) }}
+    select * from {{ ref('review_queue', kind=none, where=none, new=false, sample=review_rows) }}
 ),
 
 measured as (
@@ -37,7 +37,7 @@ select
     substring({{ text }}, {{ start }} + 1, {{ longest }}) as {{ text }},
     greatest(length({{ text }}) - {{ start }} - {{ longest }}, 0) as {{ text }}_cut,
     {% endfor %}
-    turn, position
-from {{ ref('_queue', kind=none, sample=review_rows) }}
+    turn, position, note_status, left(note, {{ longest }}) as note
+from {{ ref('_queue', kind=none, where=none, new=false, sample=review_rows) }}
 join measured using (case_id)
 order by position

@@ -23,6 +23,9 @@ checks as (
             ['noise floor', 'no rerun of the baseline was named', '--null-arm RERUN'], null),
         if(one_slice and {{ slice }} is null and {{ by }} is null,
             ['slices', 'the cases are all in one slice', 'evalsql ingest LABELS.csv --into slices'], null),
+        {% if has_rows(ref('_explainable')) %}
+        (select ['what the cases have in common'] || obstacle from {{ ref('_explainable') }} where obstacle is not null),
+        {% endif %}
         case when direction is null then ['cost', 'which way is better is not known', '--direction higher|lower']
         {% if resolved.over_repeats %}
         when true then ['cost', 'costs are weighed over cases, not over repeats', '--cluster none']

@@ -1,0 +1,35 @@
+/*
+help = "The cases that are no news: those with a note, and the flaky ones."
+materialize = true
+*/
+with cases as materialized (
+    select case_key, min(case_id) as case_id, min(lowest) as lowest, max(highest) as highest, max(lowest) as top_low, min(highest) as bottom_high,
+        count(*) as arms
+    from {{ ref('_case_scores', by=none, cluster=none) }}
+    group by case_key
+)
+
+select case_key, min(why) as why
+from (
+    select case_key, 'noted' as why
+    from cases
+    join {{ ref('_notes') }} using (case_id)
+    join {{ ref('_comparisons') }} using (dataset, metric)
+    left join arms on arm = candidate
+    -- A case that moves in a run made after it was noted as fixed is news again.
+    where note_status <> 'fixed' or coalesce(started_at <= noted_at, true)
+
+    union all
+
+    -- Its repeats vary, and both arms' scores meet. For binary scores that is any case whose repeats disagree.
+    select case_key, 'flaky' from cases where arms = 2 and highest - lowest > tolerance(greatest(abs(lowest), abs(highest))) and top_low <= bottom_high
+    {% if null_arm %}
+
+    union all
+
+    select case_key, 'flaky'
+    from {{ ref('_case_pairs', using={'_requested': '_reruns'}, by=none, cluster=none) }}, {{ ref('_thresholds', by=none, cluster=none) }}
+    where delta is not null and movement(delta, gain_sign, threshold, tie) <> 'tied'
+    {% endif %}
+)
+group by case_key
