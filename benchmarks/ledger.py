@@ -10,7 +10,7 @@ ENTRIES = 10_000
 CHECKPOINT_EVERY = 50
 CALLS = {
     "`log variant`": ["log", "variant", "--dev-score=0.8"],
-    "`log checkpoint`": ["log", "checkpoint", "--dev-score=0.8", "--holdout-score=0.7", "--dev-se=0.02"],
+    "`log checkpoint`": ["log", "checkpoint", "--dev-score=0.8", "--holdout-score=0.7", "--dev-se=0.02", "--anyway"],
     "`log read`": ["log", "read", "--dataset=holdout", "--purpose=release"],
     '`sql "select 1"`, for scale': ["sql", "select 1"],
 }

@@ -258,11 +258,14 @@ class Database:
         catalog = self.catalog()
         return build_report(self.location, catalog, find_report(catalog, name), parameters, format)
 
-    def audit(self, baseline: Any, candidate: Any, **parameters: Any) -> "pyarrow.Table":
-        """The metric contract check of two arms, or of two metric documents given as paths or git `REV:path`."""
+    def audit(self, baseline: Any, candidate: Any, *others: Any, **parameters: Any) -> "pyarrow.Table":
+        """The metric contract check of two arms, or of two metric documents given as paths or git `REV:path`.
+
+        With several candidates, given in turn or as a list, there is one row for each.
+        """
         from evalsql.audit import audit
 
-        with audit(self.location, self.catalog(), baseline, candidate, parameters) as answer:
+        with audit(self.location, self.catalog(), baseline, [*_several(candidate), *others], parameters) as answer:
             return answer.to_arrow()
 
     @property
@@ -284,7 +287,8 @@ class Database:
         with open_session(
             self.location, catalog, declared, values, needs_database=step.query.needs_database
         ) as session:
-            yield session.answer(step)
+            answer = partial(session.answer, step)
+            yield session.by_campaign(answer) if step.query.builtin else answer()
 
     def _with_policy(
         self, catalog: Catalog, declared: Mapping[str, Parameter], given: Mapping[str, Any]

@@ -1,10 +1,10 @@
 """One look at the data: queries that are answered together, and share their work."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from evalsql.errors import EvalsqlError, listing
 from evalsql.location import Location
@@ -22,6 +22,8 @@ from evalsql.query.running import RunningCompiler, ShowingCompiler
 from evalsql.sources import Request, sides_among, source_for
 from evalsql.text import collecting_notes, note
 
+Result = TypeVar("Result")
+
 
 class Session:
     def __init__(self, engine: Engine, origin: Origin, notes: Collection[str] = ()) -> None:
@@ -38,6 +40,23 @@ class Session:
         """Give the queries these values too."""
         self.values = {**self.values, **values}
         self.origin = replace(self.origin, given={**self.origin.given, **values}, values=self.values)
+
+    def by_campaign(self, read: Callable[[], Result]) -> Result:
+        """What `read` gives. Where it covers every campaign, one that is refused does not stop the others."""
+        try:
+            return read()
+        except EvalsqlError as error:
+            if self.values.get("campaign", ()) is not None:
+                raise
+            from evalsql.ledger.book import campaign_names
+            from evalsql.ledger.incomplete import without_incomplete
+
+            def read_some(campaigns: tuple[str, ...]) -> Result:
+                self._compiler.forget_guards()
+                self.fix({"campaign": campaigns})
+                return read()
+
+            return without_incomplete(read_some, campaign_names(self.engine.connection), error)
 
     def answer(self, step: Step) -> Answer:
         relation = self._compiler.relation(step, self.values)

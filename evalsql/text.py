@@ -76,6 +76,17 @@ def holding_notes() -> Iterator[None]:
         _held.set(outer)
 
 
+@contextmanager
+def without_notes() -> Iterator[None]:
+    """For a trial whose result is thrown away."""
+    held = _held.set({})
+    try:
+        with collecting_notes():
+            yield
+    finally:
+        _held.reset(held)
+
+
 def release_notes(*, are_shown: bool = False) -> None:
     """Send the held notes to stderr, unless the user is about to read them in the result."""
     held = _held.get() or {}

@@ -29,10 +29,11 @@ def verify_command(reports: tuple[Path, ...], db: Path | None, **values: Any) ->
             out.write("".join(one_line(_line(row, db)) + "\n" for row in rows).encode())
         else:
             formats.write(Answer(duckdb.connect().from_arrow(checked)), output.format, out)
-    click.get_current_context().exit(max(EXIT_STATUS[row["status"]] for row in rows))
+    statuses = {row["status"] for row in rows}
+    click.get_current_context().exit(next(code for status, code in EXIT_STATUS.items() if status in statuses))
 
 
 def _line(row: dict[str, str], db: Path | None) -> str:
-    if row["status"] == "fail":
-        return f"FAIL  {row['file']}: {row['field']} {row['problem']}"
+    if row["status"] != "pass":
+        return f"{row['status'].upper()}  {row['file']}: {row['field']} {row['problem']}"
     return f"PASS  {row['file']}: it closes" + (f", and comes out again from {db}" if db else "")

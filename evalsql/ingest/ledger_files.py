@@ -12,11 +12,13 @@ from evalsql import store
 from evalsql.errors import EvalsqlError
 from evalsql.ingest.storing import digest, record_sources
 from evalsql.ledger.book import Book, appending
+from evalsql.ledger.doubts import about_entry
 from evalsql.ledger.record_kinds import CHECKPOINT, DEFAULT_CAMPAIGN, READ, read_fields, read_record
 from evalsql.nested_data import parse_json
 from evalsql.readers.files import limits, unpacking
 from evalsql.readers.files.finding import InputFile, expand_to
 from evalsql.readers.staging.loading import Staging
+from evalsql.text import counted, note
 
 JSON_FILE = re.compile(r"(?i)\.(jsonl?|ndjson)(\.gz|\.zst)?$")
 
@@ -60,6 +62,7 @@ def _add_new(book: Book, file: InputFile, records: dict[int, Record], known: lis
             unmatched[record.identity] -= 1
         else:
             new[number] = record
+    doubts: list[str] = []
     absent = {_occasion(record) for record in known if unmatched[record.identity]} - {None}
     for number, record in new.items():
         with _at(file, number):
@@ -68,7 +71,12 @@ def _add_new(book: Book, file: InputFile, records: dict[int, Record], known: lis
                     "This checkpoint is stored with other values, and the ledger is never rewritten. Restore the "
                     "line, and change it with `evalsql log checkpoint --corrects NUMBER`."
                 )
-            book.add(record.kind, record.fields, record.line)
+            entry = book.add(record.kind, record.fields, record.line)
+            found = () if record.fields.get("anyway") else about_entry(book, entry, record.fields)
+            doubts += [f"line {number}: {doubt.partition('. ')[0]}." for doubt in found]
+    if doubts:
+        # A file is a history, in which a later line may put the slip right.
+        note(f"{file.name} has {counted(len(doubts), 'line')} to check. First, {doubts[0]} See `evalsql log list`.")
     return list(new.values())
 
 

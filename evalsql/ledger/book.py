@@ -3,13 +3,14 @@
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from datetime import date
 from pathlib import Path
 from typing import Any
 
 from duckdb import DuckDBPyConnection
 
 from evalsql.ledger.campaign import Campaign, Entry
-from evalsql.ledger.record_kinds import DEFAULT_CAMPAIGN
+from evalsql.ledger.record_kinds import DEFAULT_CAMPAIGN, MOVED_FROM
 from evalsql.query.catalog import builtin_functions
 from evalsql.query.functions import called
 from evalsql.store import writing
@@ -18,7 +19,7 @@ from evalsql.store.records import records
 _OUTLINES = """
 select entry, subject, withdrawn, kind, number, variant_id, parent, kept, dev_score
 from _ledger
-where campaign = ? and entry in (select max(entry) from _ledger group by subject)
+where campaign = ? and entry in (select max(entry) from _ledger group by subject, campaign, number)
 order by subject
 """
 _WHOLE = "select * exclude (line) replace (logged::varchar as logged) from _ledger where entry = ?"
@@ -41,14 +42,36 @@ class Book:
     def campaign(self, name: str | None) -> Campaign:
         name = name or DEFAULT_CAMPAIGN
         if name not in self._campaigns:
-            self._campaigns[name] = Campaign(name, self._outlines(name), self._whole, self._look_mixed)
+            self._campaigns[name] = Campaign(name, self._outlines(name), self.whole, self._look_mixed)
         return self._campaigns[name]
 
     def add(self, kind: str, fields: Mapping[str, Any], line: str) -> Entry:
         """Append the record that `line` spells, whose known fields are `fields`."""
-        entry = self.campaign(fields.get("campaign")).add(self._stored + len(self.added) + 1, kind, fields)
+        position = self._stored + len(self.added) + 1
+        entry = self.campaign(fields.get("campaign")).add(position, self._place(kind, fields) or position, kind, fields)
         self.added.append(entry | {"line": line})
         return entry
+
+    def write(self, kind: str, fields: Mapping[str, Any]) -> Entry:
+        """Append a record that no file holds."""
+        amended = {"amended": date.today().isoformat()} if fields.keys() & {"corrects", "withdraws"} else {}
+        return self.add(kind, fields, json.dumps({"kind": kind, **fields, **amended}, ensure_ascii=False))
+
+    def campaign_names(self) -> list[str]:
+        return campaign_names(self.connection)
+
+    def lines(self, subject: int) -> list[str]:
+        found = self.connection.execute("select line from _ledger where subject = ?", [subject])
+        return [line for (line,) in found.fetchall()]
+
+    def _place(self, kind: str, fields: Mapping[str, Any]) -> int | None:
+        """A moved entry goes on as the subject that this same call withdrew."""
+        if MOVED_FROM not in fields:
+            return None
+        campaign, _, key = fields[MOVED_FROM].partition(", ")
+        subject = self.campaign(campaign).subject_of(kind, key)
+        last = next((entry for entry in reversed(self.added) if entry["subject"] == subject), None)
+        return subject if last and last["withdrawn"] else None
 
     def save(self) -> None:
         columns = self.connection.table("_ledger").columns
@@ -59,7 +82,7 @@ class Book:
         """Each subject's latest entry, in the few columns that the rules need: all of them take five times as long."""
         return records(self.connection, _OUTLINES, [campaign])
 
-    def _whole(self, entry: Entry) -> Entry:
+    def whole(self, entry: Entry) -> Entry:
         if entry["entry"] > self._stored:
             return entry
         (stored,) = records(self.connection, _WHOLE, [entry["entry"]])
@@ -72,6 +95,10 @@ class Book:
                 self.connection.execute(function.statement)
             self._has_functions = True
         return self.connection.execute(_LOOK_MIXED, [fraction, percentage]).fetchall() == [(True,)]
+
+
+def campaign_names(connection: DuckDBPyConnection) -> list[str]:
+    return [name for (name,) in connection.execute("select campaign from _campaigns order by campaign").fetchall()]
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """One campaign's entries: the defaults that they give the next one, and the rules that it must keep."""
 
+import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import takewhile
@@ -32,40 +33,57 @@ class Campaign:
             self._enter(entry)
         self.settings = self._standing_settings()
 
-    def add(self, position: int, kind: str, fields: Mapping[str, Any]) -> Entry:
-        """The entry that these fields make at this position of the ledger."""
+    def add(self, position: int, subject: int, kind: str, fields: Mapping[str, Any]) -> Entry:
+        """The entry that these fields make at this position of the ledger. `subject` orders a new one."""
         if "corrects" in fields or "withdraws" in fields:
             entry = self._amended(kind, fields)
         else:
-            entry = self._new(kind, fields) | {"subject": position}
+            entry = self._new(kind, {**fields, "subject": subject})
         entry = entry | self.settings | _settings_of(fields) | {"entry": position}
         if kind == CHECKPOINT:
             entry.setdefault("holdout_dataset", HOLDOUT)
         if not fields.get("same_unit"):
             self._check_scale(entry, fields)
         self._enter(entry)
+        if entry["subject"] == subject < position:
+            self._subjects[kind] = dict(sorted(self._subjects[kind].items(), key=lambda item: item[1]["subject"]))
         self.settings = self._standing_settings() if entry["withdrawn"] else _settings_of(entry)
         return entry
 
-    def defaults(self, kind: str) -> dict[str, Any]:
+    def defaults(self, kind: str, before: float = math.inf) -> dict[str, Any]:
         """What a new entry takes from the earlier ones, where it does not say."""
         if kind == CHECKPOINT:
-            return {"variants_since_last": self._variants_since_last()}
+            return {"variants_since_last": self._variants_since_last(before)}
         if kind != VARIANT:
             return {}
-        parent = next((entry["variant_id"] for entry in self._newest(VARIANT) if entry["kept"]), self._origin())
+        kept = (entry["variant_id"] for entry in self._newest(VARIANT, before) if entry["kept"])
+        parent = next(kept, self._origin())
         return {"variant_id": self._next_id(), "parent": parent, "change": None, "motivated_by": [], "kept": False}
+
+    def entries(self, kinds: Iterable[str] = FIELDS_OF) -> list[Entry]:
+        """Those that stand, in order. A stored one is in brief."""
+        return sorted((entry for kind in kinds for entry in self._newest(kind)), key=itemgetter("subject"))
+
+    def subject_of(self, kind: str, key: str) -> int | None:
+        return self._subjects[kind].get(key, {}).get("subject")
+
+    def has_variant(self, name: str) -> bool:
+        return name in self._subjects[VARIANT] or name == self._origin()
+
+    def has_checkpoint_after(self, subject: int) -> bool:
+        return bool(next(self._newest(CHECKPOINT), {"subject": 0})["subject"] > subject)
 
     def _enter(self, entry: Entry) -> None:
         self._subjects[entry["kind"]][entry.get("variant_id") or str(entry["number"])] = entry
 
     def _standing_settings(self) -> dict[str, str]:
         """Every entry carries the settings of its time, so the last one written has the present ones."""
-        standing = [entry for kind in FIELDS_OF for entry in self._newest(kind)]
+        standing = self.entries()
         return _settings_of(self._whole(max(standing, key=itemgetter("entry")))) if standing else {}
 
-    def _newest(self, kind: str) -> Iterator[Entry]:
-        return (entry for entry in reversed(self._subjects[kind].values()) if not entry["withdrawn"])
+    def _newest(self, kind: str, before: float = math.inf) -> Iterator[Entry]:
+        entries = reversed(self._subjects[kind].values())
+        return (entry for entry in entries if not entry["withdrawn"] and entry["subject"] < before)
 
     def _new(self, kind: str, fields: Mapping[str, Any]) -> Entry:
         if flags := [FIELDS[name].flag for name in REQUIRED[kind] if name not in fields]:
@@ -91,22 +109,27 @@ class Campaign:
         if "withdraws" in fields:
             if "corrects" in fields or changes.keys() - {"note"}:
                 raise EvalsqlError("--withdraws takes only --note and --campaign. To change a field, use --corrects.")
-            entry = self._whole(self._standing(kind, fields["withdraws"]))
+            entry = self._whole(self.standing(kind, fields["withdraws"]))
             self._check_childless(entry)
             return entry | changes | {"withdrawn": True}
-        entry = self._whole(self._standing(kind, fields["corrects"]))
+        entry = self._whole(self.standing(kind, fields["corrects"]))
         if not changes:
-            raise EvalsqlError("Give the fields to change beside --corrects.")
+            raise EvalsqlError(
+                "Give the fields to change beside --corrects. To change an entry's campaign, use `evalsql log move`."
+            )
         if changes.get("variant_id") not in (None, entry.get("variant_id")):
             raise EvalsqlError("A variant's id cannot change. Strike it out with --withdraws, and log it again.")
         if "parent" in changes:
             self._check_parent(entry | changes)
         return entry | changes
 
-    def _standing(self, kind: str, key: str) -> Entry:
+    def standing(self, kind: str, key: str) -> Entry:
         known = self._subjects[kind]
         if key not in known:
-            raise EvalsqlError(f"Campaign '{self.name}' has no {kind.lower()} '{key}'. {spelling_hint(key, known)}")
+            raise EvalsqlError(
+                f"Campaign '{self.name}' has no {kind.lower()} '{key}'. {spelling_hint(key, known)} `evalsql log list` "
+                "shows every campaign's entries, and `evalsql log move` moves one to another."
+            )
         if known[key]["withdrawn"]:
             raise EvalsqlError(f"The {kind.lower()} '{key}' was withdrawn. Log it again as a new one.")
         return known[key]
@@ -124,14 +147,14 @@ class Campaign:
         last = max(numbered, key=lambda match: int(match[2]), default=None)
         return f"{last[1]}{int(last[2]) + 1:0{len(last[2])}}" if last else "v0001"
 
-    def _variants_since_last(self) -> int:
-        last = next(self._newest(CHECKPOINT), {"subject": 0})["subject"]
-        return sum(1 for _ in takewhile(lambda entry: entry["subject"] > last, self._newest(VARIANT)))
+    def _variants_since_last(self, before: float) -> int:
+        last = next(self._newest(CHECKPOINT, before), {"subject": 0})["subject"]
+        return sum(1 for _ in takewhile(lambda entry: entry["subject"] > last, self._newest(VARIANT, before)))
 
     def _check_id(self, entry: Entry) -> None:
         if "variant_id" not in entry:
             raise EvalsqlError("A variant needs --variant-id.")
-        if (name := entry["variant_id"]) in self._subjects[VARIANT] or name == self._origin():
+        if self.has_variant(name := entry["variant_id"]):
             raise EvalsqlError(
                 f"Campaign '{self.name}' already has a variant '{name}'. Use another id or --campaign, "
                 f"or change that one with `evalsql log variant --corrects {name}`."
@@ -147,7 +170,7 @@ class Campaign:
         if parent not in self._subjects[VARIANT]:
             hint = spelling_hint(str(parent), self._subjects[VARIANT])
             raise EvalsqlError(f"The parent '{parent}' is not a variant of campaign '{self.name}'. {hint}")
-        if self._standing(VARIANT, str(parent))["number"] > entry["number"]:
+        if self.standing(VARIANT, str(parent))["subject"] > entry["subject"]:
             raise EvalsqlError(f"'{parent}' was logged after '{entry['variant_id']}', so it cannot be its parent.")
 
     def _check_childless(self, entry: Entry) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from evalsql.ledger.record_kinds import CHECKPOINT, DEFAULT_CAMPAIGN, FIELDS_OF, VARIANT
+from evalsql.ledger.record_kinds import CHECKPOINT, DEFAULT_CAMPAIGN, FIELDS_OF, MOVED_FROM, VARIANT
 from evalsql.notebook import as_printed
 from evalsql.output.figures import change, number, percent, unit
 from evalsql.text import counted, one_line
@@ -12,10 +12,10 @@ from evalsql.text import counted, one_line
 class Logged(dict[str, Any]):
     """An entry's fields as they now stand, its `number`, and what follows from it. Printing it says so in words."""
 
-    def __init__(self, entry: Mapping[str, Any], consequences: Mapping[str, Any], *, is_correction: bool) -> None:
+    def __init__(self, entry: Mapping[str, Any], consequences: Mapping[str, Any], verb: str) -> None:
         shown = ("kind", "number", *FIELDS_OF[entry["kind"]])
         super().__init__({name: entry[name] for name in shown if name in entry} | dict(consequences))
-        self._verb = "Withdrew" if entry["withdrawn"] else "Corrected" if is_correction else "Logged"
+        self._verb = verb
 
     _repr_pretty_ = as_printed
 
@@ -25,6 +25,9 @@ class Logged(dict[str, Any]):
     def _sentences(self) -> Iterator[str]:
         campaign = "" if self["campaign"] == DEFAULT_CAMPAIGN else f" of {self['campaign']}"
         name = self.get("variant_id", self["number"])
+        if self._verb == "Moved":
+            origin, _, key = self[MOVED_FROM].partition(", ")
+            name, campaign = f"{key} of {origin} to {self['campaign']}, as {name}", ""
         yield f"{self._verb} {self['kind'].lower()} {name}{campaign}: {self._facts()}."
         if "band" in self:
             yield self._ratio()
@@ -44,7 +47,8 @@ class Logged(dict[str, Any]):
         if self["dev_delta"] is None:
             return "This is the campaign's starting point. The next checkpoint can give a ratio."
         if self["band"] is None:
-            remedy = f"Add it with --corrects {self['number']} --dev-se SE."
+            remedy = f"Add it with --corrects {self['number']} --dev-se SE"
+            remedy += " or, if each case passes or fails, give --dev-cases N and --scoring binary."
             return f"No ratio, since the standard error of a dev score is not known. {remedy}"
         since = "" if self["since"] == self["number"] - 1 else f" since checkpoint {self['since']}"
         dev, holdout = (
@@ -61,6 +65,8 @@ class Logged(dict[str, Any]):
             if self["ci_low"] is None
             else f"{percent(self['confidence'])} interval {self['ci_low']:.2f} to {self['ci_high']:.2f}"
         )
+        if self["band"] == "leaked":
+            return f"Transfer {self['transfer']:.2f}, leaked: dev {dev}, holdout {holdout}{since}. {self['reason']}"
         band = self["band"] + ("" if self["band_certain"] else " (provisional)")
         return f"Transfer {self['transfer']:.2f}, {band}: dev {dev}, holdout {holdout}{since}; {interval}."
 

@@ -11,6 +11,8 @@ from evalsql.query.parameters import Parameter
 
 VARIANT, CHECKPOINT, READ = "Variant", "Checkpoint", "Read"
 DEFAULT_CAMPAIGN = "default"
+# Only `log move` writes this field.
+MOVED_FROM = "moved_from"
 LARGEST_COUNT = 1_000_000_000
 # Fieller's interval takes fourth powers, which have to stay finite.
 LARGEST_SCORE = 1e50
@@ -36,17 +38,19 @@ FIELDS = {
         Parameter("direction", "choice", "Which way is better. Remembered.", choices=("higher", "lower")),
         Parameter("dev_dataset", help="Default: the campaign's, else dev."),
         Parameter("holdout_dataset", help="Default: the campaign's, else holdout."),
-        Parameter("dev_cases", "int", "The size of the dev set, for the report.", min=1, max=LARGEST_COUNT),
-        Parameter("scoring", "choice", "The scores' granularity, for the report.", choices=("binary", "graded")),
+        Parameter("dev_cases", "int", "The size of the dev set. Remembered.", min=1, max=LARGEST_COUNT),
+        Parameter("scoring", "choice", "Binary scores give the dev error. Remembered.", choices=("binary", "graded")),
         Parameter("same_unit", "bool", "The scores share a unit, even if one looks like a percentage."),
         Parameter("campaign", help=f"The line of tuning that this belongs to. Default: {DEFAULT_CAMPAIGN}."),
         Parameter("logged", help="The date, as YYYY-MM-DD. Default: today."),
         Parameter("note", help="Anything else worth keeping."),
+        Parameter("anyway", "bool", "Log an entry that was questioned, such as one with a future date."),
+        Parameter(MOVED_FROM, help="The campaign and the id that `log move` took the entry from."),
         Parameter("corrects", help="Change the given fields of an earlier entry: a variant's id, else its number."),
         Parameter("withdraws", help="Strike out an earlier entry: a variant's id, else its number."),
     )
 }
-_OF_ANY = ("campaign", "logged", "note", "corrects", "withdraws")
+_OF_ANY = ("campaign", "logged", "note", "anyway", MOVED_FROM, "corrects", "withdraws")
 _OF_A_SCORE = ("dev_se", "arm", "metric", "direction", "dev_dataset", "dev_cases", "scoring", "same_unit", *_OF_ANY)
 FIELDS_OF = {
     VARIANT: ("variant_id", "parent", "change", "motivated_by", "dev_score", "kept", *_OF_A_SCORE),

@@ -1,21 +1,37 @@
 """`db.log`: writing the ledger, and exporting it."""
 
 import json
+import shlex
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from evalsql.errors import EvalsqlError, listing, unknown
+from evalsql.errors import EvalsqlError, near_matches, unknown
+from evalsql.ledger import doubts
 from evalsql.ledger.book import appending
-from evalsql.ledger.campaign import DEV, HOLDOUT
+from evalsql.ledger.moving import move
 from evalsql.ledger.receipts import Logged
-from evalsql.ledger.record_kinds import CHECKPOINT, DEFAULT_CAMPAIGN, FIELDS_OF, READ, VARIANT, read_fields, read_record
+from evalsql.ledger.record_kinds import (
+    CHECKPOINT,
+    DEFAULT_CAMPAIGN,
+    FIELDS_OF,
+    MOVED_FROM,
+    READ,
+    VARIANT,
+    read_fields,
+    read_record,
+)
+from evalsql.ledger.stored import Stored
 from evalsql.query.answer import Answer
 from evalsql.store import reading
-from evalsql.store.records import records
-from evalsql.text import counted, note
+from evalsql.text import note
+
+if TYPE_CHECKING:
+    import pyarrow
+
+Keys = str | int | Sequence[str | int]
 
 
 class Ledger:
@@ -29,6 +45,7 @@ class Ledger:
         self, database: Path, answer: Callable[[str, Mapping[str, Any]], AbstractContextManager[Answer]]
     ) -> None:
         self._database, self._answer = database, answer
+        self._stored = Stored(database, answer)
 
     def variant(self, *, missing: str = "refuse", **fields: Any) -> Logged:
         """Log an edit, kept or not: `change`, `motivated_by`, `kept`, and `dev_score` or the `arm` to take it from.
@@ -50,65 +67,58 @@ class Ledger:
         return self.append(READ, fields)
 
     def append(self, kind: str, given: Mapping[str, Any], missing: str = "refuse") -> Logged:
-        for name in given.keys() - FIELDS_OF[kind]:
-            raise unknown(f"field of a {kind.lower()} called", name, FIELDS_OF[kind])
+        for name in given.keys() - (known := set(FIELDS_OF[kind]) - {MOVED_FROM}):
+            raise unknown(f"field of a {kind.lower()} called", name, known)
         fields = read_fields(kind, given)
-        if "arm" in fields and kind != READ:
-            fields = self._stored_scores(kind, fields, missing) | fields
+        if kind != READ and "withdraws" not in fields:
+            fields = self._stored.with_scores(kind, fields, missing)
+            doubts.refuse(self._stored.leaks(fields), fields)
         with appending(self._database) as book:
-            today = date.today().isoformat()
-            if "corrects" in fields or "withdraws" in fields:
-                record = {"kind": kind, **fields, "amended": today}
-            else:
-                fields = {"logged": today} | book.campaign(fields.get("campaign")).defaults(kind) | fields
-                record = {"kind": kind, **fields}
-            entry = book.add(kind, fields, json.dumps(record, ensure_ascii=False))
-        return Logged(entry, self._consequences(entry, missing), is_correction="corrects" in fields)
+            campaign = book.campaign(fields.get("campaign"))
+            others = [] if campaign.entries() else book.campaign_names()
+            if "corrects" not in fields and "withdraws" not in fields:
+                fields = {"logged": date.today().isoformat()} | campaign.defaults(kind) | fields
+            entry = book.write(kind, fields)
+            doubts.refuse(doubts.about_entry(book, entry, fields), fields)
+        if meant := near_matches(campaign.name, others, cutoff=0.75) or (campaign.name == DEFAULT_CAMPAIGN and others):
+            command = shlex.join(["evalsql", "log", "move", campaign.name, meant[0]])
+            note(f"This starts a new campaign, '{campaign.name}'. If you meant '{meant[0]}', run `{command}`.")
+        verb = "Withdrew" if entry["withdrawn"] else "Corrected" if "corrects" in fields else "Logged"
+        return Logged(entry, self._consequences(entry, missing), verb)
+
+    def move(
+        self, campaign: str, to: str, *, variant: Keys = (), checkpoint: Keys = (), read: Keys = ()
+    ) -> list[Logged]:
+        """Move entries to another campaign: the variants with these ids, the others with these numbers, or else all."""
+        chosen = {
+            kind: [str(key) for key in ([keys] if isinstance(keys, str | int) else keys)]
+            for kind, keys in ((VARIANT, variant), (CHECKPOINT, checkpoint), (READ, read))
+        }
+        names = [read_fields(READ, {"campaign": name}).get("campaign", DEFAULT_CAMPAIGN) for name in (campaign, to)]
+        with appending(self._database) as book:
+            moved = move(book, names[0], names[1], chosen)
+        return [Logged(entry, {}, "Moved") for entry in moved]
 
     def export(self, campaign: str | Sequence[str] = ()) -> str:
         """The ledger, or some campaigns of it, as JSON Lines: every entry as it was written, corrections included."""
-        wanted = {campaign} if isinstance(campaign, str) else set(campaign)
+        wanted = self._named(campaign)
         with reading(self._database) as connection:
             entries = connection.execute("select campaign, line from _ledger order by entry").fetchall()
-        known = {name for name, _ in entries}
-        for name in wanted - known:
-            raise unknown("campaign", name, known)
-        return "".join(f"{_in_campaign(line, name)}\n" for name, line in entries if name in (wanted or known))
+        return "".join(f"{_in_campaign(line, name)}\n" for name, line in entries if not wanted or name in wanted)
 
-    def _stored_scores(self, kind: str, fields: Mapping[str, Any], missing: str) -> dict[str, Any]:
-        """The fields that the arm's results give. A holdout score that is given need not be stored."""
-        settings = self._settings(fields.get("campaign", DEFAULT_CAMPAIGN)) | dict(fields)
-        sides = [DEV, HOLDOUT] if kind == CHECKPOINT and "holdout_score" not in fields else [DEV]
-        found: dict[str, Any] = {}
-        for side in sides:
-            dataset = settings.get(f"{side}_dataset") or side
-            try:
-                row = self._arm_score(fields["arm"], dataset, found.get("metric", settings.get("metric")), missing)
-            except EvalsqlError as error:
-                raise EvalsqlError(f"Cannot take the {side} score from --{side}-dataset {dataset}. {error}") from None
-            found |= {f"{side}_score": row["score"], f"{side}_se": row["se"], f"{side}_dataset": dataset}
-            if side == DEV:
-                found |= {"dev_cases": row["cases"]} | {name: row[name] for name in ("metric", "scoring")}
-                # A name's guess never overrules the campaign, and the usual one need not be remembered.
-                if row["direction_from"] != "name" or (row["direction"] == "lower" and not settings.get("direction")):
-                    found["direction"] = row["direction"]
-        return {name: value for name, value in found.items() if value is not None}
+    def listing(self, campaign: str | Sequence[str] = (), *, withdrawn: bool = False) -> AbstractContextManager[Answer]:
+        """Like `list`, but the rows can be streamed while the block lasts."""
+        return self._answer("_entries", {"campaign": self._named(campaign) or None, "withdrawn": withdrawn})
 
-    def _settings(self, campaign: str) -> dict[str, Any]:
+    def _named(self, campaign: str | Sequence[str]) -> list[str]:
+        wanted = [
+            name for names in ([campaign] if isinstance(campaign, str) else campaign) for name in names.split(",")
+        ]
         with reading(self._database) as connection:
-            return next(iter(records(connection, "from _campaigns where campaign = ?", [campaign])), {})
-
-    def _arm_score(self, arm: str, dataset: str, metric: str | None, missing: str) -> dict[str, Any]:
-        row, *others = self._run("_logged_score", arm=arm, dataset=dataset, metric=metric)
-        if others:
-            metrics = listing(each["metric"] for each in (row, *others))
-            raise EvalsqlError(f"'{arm}' has several metrics: {metrics}. Choose one with --metric.")
-        if row["unscored_repeats"] and (missing != "drop" or row["score"] is None):
-            raise EvalsqlError(
-                f"'{arm}' has {counted(row['unscored_repeats'], 'unscored result')}. "
-                "Rerun them, or log the score of the rest with --missing drop."
-            )
-        return row
+            known = {name for (name,) in connection.execute("select distinct campaign from _ledger").fetchall()}
+        for name in set(wanted) - known:
+            raise unknown("campaign", name, known)
+        return wanted
 
     def _consequences(self, entry: Mapping[str, Any], missing: str) -> dict[str, Any]:
         """The reads left and the ratio. The entry is already stored, so a refusal here is only a note."""
@@ -117,14 +127,16 @@ class Ledger:
         if entry["kind"] == CHECKPOINT:
             which = {"campaign": [entry["campaign"]], "checkpoint": entry["number"], "read": entry["holdout_dataset"]}
             try:
-                return self._run("_receipt", **which, missing=missing)[0]
+                return self._stored.rows("_receipt", **which, missing=missing)[0]
             except EvalsqlError as error:
                 note(f"The checkpoint is logged, but has no ratio. {error}")
-        return self._run("_receipt", read=entry.get("dataset", entry.get("holdout_dataset")))[0]
+        return self._stored.rows("_receipt", read=entry.get("dataset", entry.get("holdout_dataset")))[0]
 
-    def _run(self, query: str, **parameters: Any) -> list[dict[str, Any]]:
-        with self._answer(query, parameters) as answer:
-            return answer.records()
+    # Last, since its name hides the built-in from the annotations that follow it.
+    def list(self, campaign: str | Sequence[str] = (), *, withdrawn: bool = False) -> "pyarrow.Table":
+        """The entries as they now stand, in the order logged, with the ids that `corrects` and `move` take."""
+        with self.listing(campaign, withdrawn=withdrawn) as answer:
+            return answer.to_arrow()
 
 
 def _in_campaign(line: str, campaign: str) -> str:

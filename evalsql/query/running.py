@@ -34,6 +34,11 @@ class RunningCompiler(Compiler):
     def rows(self, step: Step, values: Mapping[str, Any]) -> Rows:
         return self._engine.rows(self.relation(step, values))
 
+    def forget_guards(self) -> None:
+        """After a refusal, make every guard and note speak again. What has been computed is kept."""
+        for memory in (self._by_values, self._resolutions, self._consulted, self._noted):
+            memory.clear()
+
     def comparisons(self) -> Rows:
         """All that have been listed so far."""
         return [row for relation in self._by_rows.values() for row in self._engine.rows(relation)]

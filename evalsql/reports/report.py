@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from evalsql.query.catalog import Catalog
 from evalsql.query.origin import Origin
 from evalsql.query.parameters import resolve
 from evalsql.reports.definition import Definition
-from evalsql.session import open_session
+from evalsql.session import Session, open_session
 
 FORMATS = ("table", "markdown", "json", "jsonl", "yaml", "html")
 ONE_QUERY_FORMATS = ("csv", "parquet", "svg")
@@ -114,15 +115,19 @@ def build_report(
     values = resolve(definition.parameters, given)
     with open_session(location, catalog, definition.parameters, values) as session:
         session.fix(definition.fixed)
-        chosen = {*list(definition.choose)[:1]} or {*definition.steps}
-        for name, chooser in definition.choose.items():
-            chosen |= {row["query"] for row in session.rows(chooser)} if name in chosen else set()
-        steps = {name: step for name, step in definition.steps.items() if name in chosen}
-        sections = {name: session.rows(step) for name, step in steps.items() if name not in definition.page}
-        page = None
-        if format in (None, "html"):
-            page = {name: session.rows(step) for name, step in steps.items() if name in definition.page}
-        return Report(definition, session.origin, sections, page, session.notes())
+        return session.by_campaign(partial(_read, session, definition, format))
+
+
+def _read(session: Session, definition: Definition, format: str | None) -> Report:
+    chosen = {*list(definition.choose)[:1]} or {*definition.steps}
+    for name, chooser in definition.choose.items():
+        chosen |= {row["query"] for row in session.rows(chooser)} if name in chosen else set()
+    steps = {name: step for name, step in definition.steps.items() if name in chosen}
+    sections = {name: session.rows(step) for name, step in steps.items() if name not in definition.page}
+    page = None
+    if format in (None, "html"):
+        page = {name: session.rows(step) for name, step in steps.items() if name in definition.page}
+    return Report(definition, session.origin, sections, page, session.notes())
 
 
 def report_format(named: str | None, path: Path | None) -> str:

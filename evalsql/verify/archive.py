@@ -1,5 +1,6 @@
 """Finding and reading sweep reports. Numbers are read as decimals, which keep the precision they were written to."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from decimal import Decimal, InvalidOperation
@@ -10,16 +11,23 @@ from evalsql.errors import EvalsqlError, listing
 from evalsql.nested_data import parse
 from evalsql.output.saving import EXTENSIONS
 from evalsql.text import counted, note
+from evalsql.verify.figures import Figure, read_figures
 
 Document = dict[str, Any]
 # A field's dotted name, and what is wrong with it.
 Fault = tuple[str, str]
 NOT_MEASURED = "not measured"
-FORMATS = ("yaml", "json")
+FORMATS = ("yaml", "json", "markdown")
 # A report is a page. A larger file is something else, such as the results it was made from.
 MOST_BYTES = 10_000_000
 ONLY_DATA = (
-    "Only YAML and JSON reports can be verified: Markdown and HTML are for reading. Write one with -o FILE.yaml."
+    "Only YAML and JSON reports can be verified, or a block of YAML in Markdown: prose and HTML are for reading. "
+    "Write one with -o FILE.yaml."
+)
+_YAML_BLOCK = r"(?ms)^```[ \t]*(?:ya?ml)?[ \t]*\r?\n((?:(?!^```).)*?^winner:.*?)^```"
+# A value that YAML cannot read: words after a closing bracket, or a second colon. A comment may follow.
+_LOOSE_VALUE = (
+    r"""(?m)^( *\w+: +)(\[[^\[\]\n]*\] *[^\s#,][^\n]*?|[^\s\[{"'|>#](?:(?! #)[^\n])*?: [^\n]*?)( +#[^\n]*|\r?)$"""
 )
 
 
@@ -51,10 +59,33 @@ def _read(path: Path) -> Document | None:
     if kind not in FORMATS or path.stat().st_size > MOST_BYTES:
         return None
     try:
-        document = parse(path.read_bytes(), kind, decimal)
+        document = _parse(path.read_bytes(), kind)
     except (OSError, ValueError, RecursionError) as error:
         raise EvalsqlError(f"Cannot read {path} as {kind.upper()}: {error}\nRestore it, or move it away.") from None
-    return document if isinstance(document, dict) and document.keys() & {"sweep_id", "winner"} else None
+    if not (isinstance(document, dict) and document.keys() & {"sweep_id", "winner"}):
+        return None
+    read_figures(document)
+    return document
+
+
+def _parse(data: bytes, kind: str) -> Any:
+    """What a person wrote may be only nearly YAML."""
+    if kind == "markdown":
+        blocks = re.findall(_YAML_BLOCK, data.decode("utf-8-sig", errors="replace"))
+        if len(blocks) > 1:
+            raise ValueError("it holds several reports. Give each a file.")
+        return _parse(blocks[0].encode(), "yaml") if blocks else None
+    try:
+        return parse(data, kind, decimal)
+    except ValueError:
+        if kind == "yaml":
+            with suppress(ValueError):
+                return parse(re.sub(_LOOSE_VALUE, _quoted, data.decode("utf-8-sig")), kind, decimal)
+        raise
+
+
+def _quoted(found: re.Match[str]) -> str:
+    return found[1] + "'" + found[2].replace("'", "''") + "'" + found[3]
 
 
 def decimal(written: str) -> Decimal | str:
@@ -79,4 +110,7 @@ def is_number(value: object) -> bool:
 
 def last_digit(*numbers: Decimal | int) -> Decimal:
     """The worth of the finest digit written in any of these."""
-    return min(Decimal(1).scaleb(int(Decimal(number).as_tuple().exponent)) for number in numbers)
+    return min(
+        number.digit if isinstance(number, Figure) else Decimal(1).scaleb(int(Decimal(number).as_tuple().exponent))
+        for number in numbers
+    )

@@ -4,32 +4,45 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from evalsql.verify.archive import NOT_MEASURED, Document, Fault, is_number, last_digit, lookup
+from evalsql.verify.figures import ESTIMATES, Figure
 
 SCORES = ("baseline.score", "winner.score", "winner.delta")
 COUNTS = ("winner.queries_better", "winner.queries_worse", "winner.queries_tied", "measurement.queries")
-# Each section that has an interval, and the estimate that the interval belongs to.
-ESTIMATES = {
-    "winner": "delta",
-    "cheapest": "gap_to_winner",
-    "measurement.confirmation_delta": "delta",
-    "measurement.null_arm_delta": "delta",
-}
+TOTAL = COUNTS[-1]
 
 
 def open_ends(report: Document) -> Iterator[Fault]:
     for fields, check in ((SCORES, _scores), (COUNTS, _counts)):
         unusable = [field for field in fields if not is_number(lookup(report, field))]
-        yield from ((field, "is missing or is not a number") for field in unusable)
+        yield from (
+            (field, "is missing or is not a number") for field in unusable if field not in dict(unchecked(report))
+        )
         if not unusable:
-            yield from check(report, *(Decimal(lookup(report, field)) for field in fields))
+            yield from check(report, *(_as_decimal(lookup(report, field)) for field in fields))
     for section, estimate in ESTIMATES.items():
         if lookup(report, section) not in (None, NOT_MEASURED):
             yield from _interval(report, section, estimate)
 
 
+def unchecked(report: Document) -> Iterator[Fault]:
+    """What a person's report may leave out without being wrong."""
+    if "reproduce" not in report and lookup(report, TOTAL) is None:
+        yield TOTAL, "is not given, so nothing shows that the three counts cover every case. Add it"
+
+
+def _as_decimal(number: Decimal | int) -> Decimal:
+    return number if isinstance(number, Decimal) else Decimal(number)
+
+
 def _scores(report: Document, baseline: Decimal, winner: Decimal, delta: Decimal) -> Iterator[Fault]:
     # Each of the three may be out by half of the last digit.
     error = _precision(report, baseline, winner, delta) / 2
+    if isinstance(delta, Figure) and "reproduce" in report and not isinstance(baseline, Figure):
+        error += delta.digit / 6
+    elif any(isinstance(each, Figure) for each in (baseline, winner, delta)):
+        # A person rounds each figure as they like, but 0.5 does not stand for 0.54.
+        digits = (min(last_digit(each), Decimal(1).scaleb(each.adjusted() - 1)) for each in (baseline, winner))
+        error = (sum(digits) + last_digit(delta)) / 6
     difference = winner - baseline
     if abs(difference - delta) > 3 * error:
         yield "winner.delta", f"is {delta}, but winner.score {winner} - baseline.score {baseline} is {difference}"
@@ -37,7 +50,7 @@ def _scores(report: Document, baseline: Decimal, winner: Decimal, delta: Decimal
     if relative not in (None, NOT_MEASURED) and not (
         is_number(relative)
         and abs(relative * abs(baseline) - difference)
-        <= (2 + abs(relative)) * error + abs(baseline) * min(last_digit(relative), Decimal("0.001")) / 2
+        <= (2 + abs(relative)) * error + abs(baseline) * _relative_digit(relative) / 2
     ):
         yield "winner.relative_delta", f"is {relative}, which is not {difference} over baseline.score {baseline}"
     cheapest, gap = lookup(report, "cheapest.score"), lookup(report, "cheapest.gap_to_winner")
@@ -45,6 +58,10 @@ def _scores(report: Document, baseline: Decimal, winner: Decimal, delta: Decimal
     same_cases = lookup(report, "reproduce.parameters.missing") in (None, "refuse")
     if same_cases and is_number(cheapest) and is_number(gap) and abs(cheapest - winner - gap) > 3 * error:
         yield "cheapest.gap_to_winner", f"is {gap}, but cheapest.score {cheapest} - winner.score {winner} is not"
+
+
+def _relative_digit(relative: Decimal) -> Decimal:
+    return last_digit(relative) if isinstance(relative, Figure) else min(last_digit(relative), Decimal("0.001"))
 
 
 def _precision(report: Document, baseline: Decimal, winner: Decimal, delta: Decimal) -> Decimal:
@@ -75,6 +92,8 @@ def _interval(report: Document, section: str, estimate: str) -> Iterator[Fault]:
         yield field, f"needs two numbers, and a number in {section}.{estimate}"
         return
     (low, high), slack = limits, last_digit(value, *limits)
+    if isinstance(value, Figure):
+        slack = (last_digit(value) + max(map(last_digit, limits))) / 2
     if not (low <= high and low - slack <= value <= high + slack):
         yield field, f"is {low} to {high}, which does not hold {section}.{estimate} {value}"
 

@@ -26,13 +26,16 @@ guarded as (
         coalesce({{ dev_se }}::double, checkpoints.dev_se) as one_score_se,
         gain_required(one_score_se) - gain_sign * dev_delta as shortfall,
         gives_ratio(gain_sign * dev_delta, one_score_se, tolerance) as has_ratio,
+        first_leak < subject as is_leaked,
         gain_sign * dev_delta > tolerance as dev_rose,
         gain_sign * holdout_delta < -tolerance and holdout_variance is null as holdout_may_have_fallen,
         -- Null where the holdout's error is not known.
         gain_sign * holdout_delta < -z * sqrt(holdout_variance) - tolerance as holdout_fell,
         gain_sign * holdout_delta > z * sqrt(holdout_variance) + tolerance as holdout_rose
     from movements
-    join checkpoints using (campaign, checkpoint_id)
+    join (select campaign, number as checkpoint_id, subject, dev_se from {{ ref('_scored_entries') }} where kind = 'Checkpoint')
+        as checkpoints using (campaign, checkpoint_id)
+    left join (select campaign, min(entry) as first_leak from {{ ref('_leaks') }} group by campaign) using (campaign)
     join {{ ref('_chosen_campaigns') }} using (campaign)
 ),
 
@@ -55,15 +58,18 @@ select
     (holdout_delta * dev_delta - half_width) / curvature as ci_low,
     (holdout_delta * dev_delta + half_width) / curvature as ci_high,
     case
+        -- A leak flatters the holdout, so a poor ratio still stands.
+        when has_ratio and is_leaked and transfer_band(transfer) = 'healthy' then 'leaked'
         when has_ratio then transfer_band(transfer)
         when dev_rose and holdout_fell then 'burned'
         when shortfall is not null then 'too_early'
     end as band,
-    coalesce(transfer_band(ci_low) = transfer_band(ci_high), false) as band_certain,
+    coalesce(transfer_band(ci_low) = transfer_band(ci_high) and (band = 'burned' or is_leaked is not true), false) as band_certain,
     case when not has_ratio and shortfall is not null then greatest(shortfall, 0) end as dev_gain_needed,
     case when ci_low is not null then errors end as errors,
     case
         when band = 'burned' and transfer is null then 'The holdout got significantly worse while dev improved.'
+        when band = 'leaked' then 'Holdout cases motivated an edit, so the holdout is not independent.'
         when band is null then 'The standard error of a dev score is not known.'
         when not has_ratio then 'Dev has not gained three standard errors.'
         when ci_low is not null then null

@@ -14,7 +14,8 @@ with scores as (
     {% for side, given_se in [('dev', dev_se), ('holdout', holdout_se)] %}
     select
         campaign, position, checkpoint_id, arm, metric, '{{ side }}' as side, {{ side }}_dataset as dataset,
-        {{ side }}_score as score, coalesce({{ side }}_se, {{ given_se }}::double) as se,
+        {{ side }}_score as score,
+        coalesce({{ 'if(dev_se_is_derived, null, dev_se)' if side == 'dev' else 'holdout_se' }}, {{ given_se }}::double, {{ side }}_se) as se,
         (arm, {{ side }}_dataset, metric) in (select (arm, dataset, metric) from {{ ref('_campaign_series') }}) as is_stored
     from {{ ref('checkpoint_scores') }}
     join {{ ref('_chosen_campaigns') }} using (campaign)

@@ -30,7 +30,7 @@ worst as (
     where is_latest
     window same_campaign as (partition by campaign)
     qualify row_number() over (
-        same_campaign order by list_position(['burned', 'refresh', 'healthy'], band), transfer is null, start desc
+        same_campaign order by list_position(['burned', 'refresh', 'leaked', 'healthy'], band), transfer is null, start desc
     ) = 1
 ),
 
@@ -75,13 +75,14 @@ select
         when standing.band = 'burned' and transfer is null then 'The holdout got significantly worse while dev improved.'
         when standing.band = 'burned' then 'Little of the dev gain showed on the holdout'
             || if(band_certain, ': replace the set.', '.')
+        when standing.band = 'leaked' then 'Holdout cases motivated an edit, so its gain does not show that the set still measures. Replace the holdout.'
         when doubt = 'fell' then 'Earlier dev gains showed on the holdout, but it has since got significantly worse.'
         when doubt = 'untested'
             then 'Earlier dev gains showed on the holdout, but it has since got worse. Give --holdout-se to tell that from noise.'
         when doubt = 'noise' then 'The holdout''s gain is within its noise, so it does not show that the set still measures.'
         when ratios > 0 then 'Dev is no longer three standard errors ahead of an earlier checkpoint, so the latest has no ratio.'
         else 'No ratio yet: it takes two checkpoints with a dev gain of three standard errors between them.'
-    end || if(standing.band <> 'too_early' and not band_certain, ' The data do not rule out another band.', '') as verdict,
+    end || if(standing.band not in ('too_early', 'leaked') and not band_certain, ' The data do not rule out another band.', '') as verdict,
     scale, confidence, since
 from {{ ref('_chosen_campaigns') }}
 join (select campaign, intensity from {{ ref('leakage') }}) using (campaign)

@@ -39,8 +39,10 @@ select
         when not failure_is_defined then 'The scores are graded: give --pass-score to say which cases failed.'
         when reads_found < reads_expected
             then 'The stored results lack ' || counted(reads_expected - reads_found, 'id') || ' in motivated_by.'
-    end as reason
+    end as reason,
+    coalesce(holdout_cases_read, 0) as holdout_cases_read
 from edits
 left join cases using (campaign)
+left join (select campaign, count(distinct case_id) as holdout_cases_read from {{ ref('_leaks') }} group by campaign) using (campaign)
 left join {{ ref('_fixes', metric=none, dataset=none) }} using (campaign)
 order by campaign

@@ -19,10 +19,9 @@ with searches as (
             campaign,
             max(gain_sign * dev_score) - arg_min(gain_sign * dev_score, subject) as observed_gain,
             sqrt(favg(pow(dev_se, 2))) as dev_se,
-            max(_standing_entries.dev_cases) as most_cases
-        from _standing_entries
+            max(entries.dev_cases) as most_cases
+        from {{ ref('_scored_entries') }} as entries
         join {{ ref('_chosen_campaigns') }} using (campaign)
-        where kind <> 'Read'
         group by campaign
     ) using (campaign)
     left join {{ ref('_campaign_noise', metric=none, dataset=none) }} as noise using (campaign)

@@ -15,3 +15,7 @@ create macro gain_required(dev_se) as 3 * dev_se;
 
 -- Whether a dev gain is enough for a ratio. `tie` is the tolerance of its scores.
 create macro gives_ratio(dev_gain, dev_se, tie) as gain_required(dev_se) - dev_gain <= tie and dev_gain > tie;
+
+-- The standard error of a share of independent cases. At 0 or 1 it would be zero, so there it is Agresti and Coull's.
+create macro share_error(share, cases) as
+    if(share in (0, 1), sqrt(2e0 * (cases + 2e0) / pow(cases + 4e0, 3)), sqrt(share * (1 - share) / cases));

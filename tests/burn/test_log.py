@@ -122,7 +122,7 @@ def test_a_withdrawn_entry_stops_counting_and_keeps_its_id(database):
 
 def test_correcting_a_setting_changes_it_for_the_campaign(database):
     for _ in range(2):
-        database.log.checkpoint(dev_score=0.5, holdout_score=0.5)
+        database.log.checkpoint(dev_score=0.5, holdout_score=0.5, anyway=True)
     database.log.checkpoint(corrects=1, holdout_dataset="fresh")
     database.log.checkpoint(corrects=2, note="unrelated")
     assert [row["dataset"] for row in table(database, "reads")] == ["fresh", "fresh"]

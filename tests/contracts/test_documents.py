@@ -213,3 +213,18 @@ def test_another_kind_of_file_is_not_taken_for_an_empty_diff(cli, old, text):
 
 def test_a_control_needs_a_diff(cli, old):
     assert "Add --params-diff" in cli("audit", old, old, "--control", "x", status=2).stderr
+
+
+def test_several_candidates_give_one_table(cli, fixtures):
+    baseline, same, percent, vague = (
+        fixtures / "contracts" / name
+        for name in ("baseline.json", "candidate.yaml", "percent.yaml", "no_identity.yaml")
+    )
+    rows = evalsql.connect().audit(baseline, [vague, same, percent]).to_pylist()
+    assert [(row["decision"], row["differs"], row["missing"]) for row in rows] == [
+        ("abstain", [], ["population"]),
+        ("accept", [], []),
+        ("reject", ["unit"], []),
+    ]
+    assert "1 of 2 candidates" in cli("audit", baseline, same, vague, status=3).stdout
+    cli("audit", baseline, vague, percent, status=1)

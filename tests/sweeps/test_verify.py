@@ -43,7 +43,7 @@ def faults(path, database=None):
         ({"winner.ci95": [0.02, 0.03]}, "winner.ci95"),
         ({"winner.ci95": [0.0341, -0.0039]}, "winner.ci95"),
         ({"winner.ci95": [0.01]}, "winner.ci95"),
-        ({"winner.delta": "+1.51 points"}, "winner.delta"),
+        ({"winner.delta": "+1.55 points"}, "winner.delta"),
         ({"winner.score": float("nan")}, "winner.score"),
         ({"baseline": None}, "baseline.score"),
         ({"cheapest.score": 0.4}, "cheapest.gap_to_winner"),
@@ -91,7 +91,7 @@ def test_a_report_saved_by_a_windows_editor(example_report, encoding, kind):
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
-        ("report.md", "# Sweep", "Markdown and HTML are for reading"),
+        ("report.md", "# Sweep", "prose and HTML are for reading"),
         ("report.yaml", "winner: [1", "Cannot read report.yaml as YAML"),
         ("report.json", "", "Cannot read report.json as JSON"),
         ("report.yaml", "delta: []", "is not a sweep report"),
