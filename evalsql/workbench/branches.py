@@ -60,7 +60,9 @@ def _text(query: Query, parameters: Mapping[str, Parameter], values: Mapping[str
 
     named = {name: _Named(name, parameters[name].type, value, write) for name, value in values.items()}
     try:
-        return query.template.render({"resolved": Resolved(), "definitions": {"runs": Runs()}, **named}, ref=ref)
+        return query.template.render(
+            {"resolved": Resolved(), "definitions": {"runs": Runs()}, **named}, ref=ref, has_rows=bool
+        )
     except EvalsqlError as error:
         return str(error)
 
