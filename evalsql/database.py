@@ -17,8 +17,7 @@ from evalsql.query.catalog import Catalog
 from evalsql.query.compiler import Compiler
 from evalsql.query.definitions import definitions_in
 from evalsql.query.listing import listing
-from evalsql.query.parameters import Parameter, resolve
-from evalsql.query.policy import metrics_named, refuse_unapplied, with_policy
+from evalsql.query.parameters import resolve
 from evalsql.query.project import find_project
 from evalsql.readers.read_options import ReadOptions
 from evalsql.reports.definition import find_report
@@ -30,6 +29,7 @@ from evalsql.store.exports import exports_in
 if TYPE_CHECKING:
     import pyarrow
 
+    from evalsql.gate import Decision
     from evalsql.ingest import Ingested
     from evalsql.ingest.case_notes import Noted
     from evalsql.ingest.peeking import Peeked
@@ -250,6 +250,22 @@ class Database:
         """The whole reading of two arms, each given by name or as a file, folder or data frame."""
         return self.report("compare", baseline=baseline, candidate=candidate, **parameters)
 
+    def gate(self, *arms: Any, policy: Any = None, **parameters: Any) -> "Decision":
+        """Decide a release on every dataset and metric. The result is true only if it passed.
+
+        Args:
+            *arms: The baseline and the candidate, or the candidate alone: names, files, folders or data frames.
+            policy: A TOML file of rules, or a dict like one. Default: the project's [gate], else `no_regression`.
+            **parameters: Rules, which win over the policy, and options of the comparison.
+        """
+        from evalsql.gate import decide
+
+        free = [side for side in ("baseline", "candidate") if side not in parameters]
+        if len(arms) > len(free):
+            raise EvalsqlError("A gate takes one baseline and one candidate. Give its rules by keyword.")
+        named = dict(zip(reversed(free), reversed(arms), strict=False))
+        return decide(self.location, self.catalog(), named | parameters, policy)
+
     def report(self, name: str, /, *, format: str | None = None, **parameters: Any) -> Report:
         """Run a report's queries, which share one scan of the results.
 
@@ -281,26 +297,17 @@ class Database:
         catalog = self.catalog()
         step = catalog.root(str(query))
         declared = catalog.options(catalog.parameters(step))
-        if step.query.name == "gate" and catalog.project.gate:
-            parameters = self._with_policy(catalog, declared, parameters)
-        values = resolve(declared, parameters)
-        with open_session(
-            self.location, catalog, declared, values, needs_database=step.query.needs_database
-        ) as session:
+        if step.query.name == "gate" and {"baseline", "candidate"} <= declared.keys():
+            from evalsql.gate import open_gate
+
+            step = catalog.step(step.query, {"_requested": catalog.step(catalog.find("_one_metric", builtin=True))})
+            opened = open_gate(self.location, catalog, declared, parameters)
+        else:
+            values = resolve(declared, parameters)
+            opened = open_session(self.location, catalog, declared, values, needs_database=step.query.needs_database)
+        with opened as session:
             answer = partial(session.answer, step)
             yield session.by_campaign(answer) if step.query.builtin else answer()
-
-    def _with_policy(
-        self, catalog: Catalog, declared: Mapping[str, Parameter], given: Mapping[str, Any]
-    ) -> dict[str, Any]:
-        values = resolve(declared, with_policy(catalog.project, declared, given, None))
-        metric = values.get("metric")
-        if metric is None and metrics_named(catalog.project):
-            with open_session(self.location, catalog, declared, values) as session:
-                metric = session.rows(catalog.step(catalog.find("_requested", builtin=True)))[0]["metric"]
-        if metric is not None:
-            refuse_unapplied(catalog.project, metric, was_chosen=values.get("metric") is not None)
-        return with_policy(catalog.project, declared, given, metric)
 
     def session(self, *, needs_database: bool = True) -> AbstractContextManager[Session]:
         """The data, open for ad hoc SQL while the block lasts."""

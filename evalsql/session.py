@@ -77,8 +77,8 @@ class Session:
     def show(self, step: Step) -> str:
         return ShowingCompiler(self.origin.catalog, self._compiler).standalone(step, self.values)
 
-    def rows(self, step: Step) -> list[dict[str, Any]]:
-        return self._compiler.rows(step, self.values)
+    def rows(self, step: Step, changed: Mapping[str, Any] | None = None) -> list[dict[str, Any]]:
+        return self._compiler.rows(step, {**self.values, **(changed or {})})
 
     def ad_hoc(self, sql: str, values: Mapping[str, Any] | None = None) -> Answer:
         """The session's own values are data frames, which the SQL reads by their names."""

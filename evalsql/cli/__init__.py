@@ -25,6 +25,7 @@ LONGEST_CAUSE = 300
 COMMANDS = {
     "demo": "demo",
     "compare": "reporting",
+    "gate": "gate",
     "peek": "peek",
     "ingest": "ingest",
     "init": "init",

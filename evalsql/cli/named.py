@@ -45,6 +45,9 @@ class ParameterCommand(click.Command):
         )
 
     def _call(self, action: Action, /, **values: Any) -> None:
+        if self.name == "gate" and values.get("_candidate", "") is values.get("candidate") is None:
+            # A gate's only arm is its candidate.
+            values["_baseline"], values["_candidate"] = None, values.get("_baseline")
         for side in self._sides:
             if values[f"_{side}"] is not None:
                 if values[side] is not None:

@@ -69,6 +69,8 @@ def render(
         "strong": lambda text, tone="": Laid(medium.strong(str(text), tone)),
         "code": lambda text: Laid(medium.code(str(text))),
         "table": table,
+        "fold": lambda title: Laid(medium.fold(str(title))),
+        "unfold": lambda: Laid(medium.unfold()),
         "records": records,
     }
     if origin:

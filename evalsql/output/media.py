@@ -31,6 +31,12 @@ class Terminal:
     def code(self, text: str) -> str:
         return f"`{self.text(text)}`"
 
+    def fold(self, title: str) -> str:
+        return self.strong(title)
+
+    def unfold(self) -> str:
+        return ""
+
     def table(self, header: Sequence[str], rows: Iterable[Sequence[str]], numeric: Sequence[bool]) -> Iterator[str]:
         """Lines of aligned columns. Without a header, the first column labels the rows."""
         cells = map(self._cells, chain([header] if header else [], rows))
@@ -59,6 +65,15 @@ class Markdown:
     def code(self, text: str) -> str:
         fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
         return f"{fence} {one_line(text)} {fence}" if "`" in text else f"`{one_line(text)}`"
+
+    def fold(self, title: str) -> str:
+        """Opens a part that a reader expands with a click."""
+        from html import escape
+
+        return f"<details><summary>{escape(one_line(title))}</summary>"
+
+    def unfold(self) -> str:
+        return "</details>"
 
     def table(self, header: Sequence[str], rows: Iterable[Sequence[str]], numeric: Sequence[bool]) -> Iterator[str]:
         yield self._row(header or [""] * len(numeric))

@@ -22,6 +22,7 @@ EXTENSIONS = {
     ".yml": "yaml",
     ".html": "html",
     ".svg": "svg",
+    ".xml": "junit",
 }
 # No reader takes these, so one inside an input folder is an earlier output.
 _NEVER_RESULTS = (".html", ".svg", ".md", ".yaml", ".yml")

@@ -80,7 +80,7 @@ class Answer:
 
     @cached_property
     def status(self) -> str:
-        """A check's worst status. Any other query, and a check with no rows, passes."""
+        """A check's worst status. With no rows it had nothing to test, unless its header says that they are faults."""
         if not (self.query and self.query.check):
             return "pass"
         if "status" not in self.columns:
@@ -88,4 +88,4 @@ class Answer:
         seen = {status for (status,) in self.stream(["coalesce(status::varchar, 'NULL')"])}
         if strange := sorted(seen - EXIT_STATUS.keys()):
             raise EvalsqlError(f"{self._subject}: status must be pass, fail or unknown, not {listing(strange)}.")
-        return next((status for status in EXIT_STATUS if status in seen), "pass")
+        return next((status for status in EXIT_STATUS if status in seen), self.query.empty)

@@ -1,7 +1,8 @@
 """Rendering a query and all that it reads, each step once."""
 
 import re
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from functools import cache, partial
 from typing import Any, Protocol
 
 from evalsql.query.bindings import Absent, Bound, Placeholders, literal, unwrap
@@ -13,6 +14,7 @@ from evalsql.query.meaning import NO_CLUSTER, OVER_REPEATS, Meaning
 from evalsql.query.parameters import Amount, Parameter
 from evalsql.query.relations import Relation
 from evalsql.query.resolving import COMPARISONS, Resolved, stored_definition_check
+from evalsql.query.splitting import parts_of
 from evalsql.query.statements import single_select
 from evalsql.query.told import Told
 from evalsql.sqltext import identifier
@@ -89,6 +91,7 @@ class Compiler:
             for key, each in self.definitions.seen.items()
             if all(one in (None, other) for one, other in zip(wanted, key, strict=True))
             and (key[0] is None) == _is_paired(step)
+            and key[2] in (values.get("metrics") or key[2:])
         } or {(None, None, wanted[2]): self.definitions.without_data(wanted[2])}
         rows = [dict(zip(("candidate", "dataset", "metric"), key, strict=True)) for key in seen]
         return rows, [each.given(defining(values)) for each in seen.values()]
@@ -110,7 +113,7 @@ class Compiler:
         if self._is_of_sweep(step):
             return self._catalog.child(step, COMPARISONS, {"_requested": "_entrants"})
         comparisons = self._catalog.child(
-            step, COMPARISONS, {"_requested": step.query.split["list"]} if step.query.split else {}
+            step, COMPARISONS, {"_requested": step.query.split["list"]} if "list" in step.query.split else {}
         )
         needed = self._catalog.parameters(comparisons)
         if all(values.get(name) is not None for name in needed if needed[name].required):
@@ -124,15 +127,8 @@ class Compiler:
         )
 
     def _parts(self, step: Step, values: Mapping[str, Any]) -> list[dict[str, Any]]:
-        """The values that choose each part of a split query. There are none if one scan serves all."""
         rows, definitions = self._comparisons(self._list(step, values), values)
-        has_amounts = any(isinstance(value, Amount) for value in values.values())
-        if len(rows) < 2 or not (has_amounts or len({each.method for each in definitions}) > 1):
-            return []
-        parts = list({(row["dataset"], row["metric"]): None for row in rows})
-        if len(parts) == 1:
-            return [{"arm": row["candidate"]} for row in rows]
-        return [{"dataset": dataset, "metric": metric} for dataset, metric in parts]
+        return parts_of(rows, definitions, values, self.definitions.policy)
 
     def _union(self, step: Step, parts: list[Relation]) -> Relation:
         sql = "\nunion all ".join(f"from {part.name}" for part in parts)
@@ -207,15 +203,17 @@ class Compiler:
                     value = None
                 context[name] = Bound(name, parameters[name].type, value, self._write)
             elif name in parameters and parameters[name].delta and values[name] is not None:
-                context[name] = self._delta(step, values, parameters[name], reads, guards)
+                # Converting it takes a scan, which a template that only reads `as_typed` is spared.
+                converted = cache(partial(self._delta, step, values, parameters[name], reads, guards))
+                context[name] = Bound(name, "float", values[name], partial(_written, converted), typed=context[name])
         return step.query.template.render(context, ref=ref, has_rows=has_rows)
 
     def _delta(
         self, step: Step, values: Mapping[str, Any], parameter: Parameter, reads: list[Relation], guards: list[Relation]
-    ) -> Bound:
+    ) -> str:
         """A typed delta in the metric's unit. `_typed_delta` converts it, and refuses one that cannot be meant."""
         typed, listed = values[parameter.name], self._list(step, values)
-        plain = Bound(parameter.name, "float", typed, self._write)
+        plain = self._write(parameter.name, "float", typed)
         amount = typed if isinstance(typed, Amount) else Amount(typed, "")
         definitions = self._meaning(listed, values).definitions
         is_doubtful = abs(amount.number) >= 1 or any("range" in each.values for each in definitions)
@@ -230,9 +228,7 @@ class Compiler:
         if not amount.unit:
             return plain
         reads.append(converted)
-        return Bound(
-            parameter.name, "float", typed, lambda *_: f"(select min(amount) from {converted.name})", typed=plain
-        )
+        return f"(select min(amount) from {converted.name})"
 
     def _write(self, name: str, type_name: str, value: Any) -> str:
         if isinstance(value, Absent):
@@ -253,6 +249,10 @@ class Compiler:
         name = f"{stem}_{len(self._names)}" if stem in self._names else stem
         self._names.add(name)
         return name
+
+
+def _written(sql: Callable[[], str], *_: object) -> str:
+    return sql()
 
 
 def _is_paired(step: Step) -> bool:

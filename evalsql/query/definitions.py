@@ -60,6 +60,7 @@ class Definitions:
         self._project, self._flags = project, flags or {}
         self.defaults = {name: checked(name, value) for name, value in project.defaults.items() if name in FIELDS}
         self.runs = Runs()
+        self.policy = project.policy
         self._fetch: Fetch | None = None
         self._metrics: frozenset[str] = frozenset()
         # The formulas that are not stored metrics, each with the series whose rows it is computed from.

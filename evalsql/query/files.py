@@ -19,7 +19,7 @@ from evalsql.query.pivots import spread_lists
 
 MAX_BYTES = 1_000_000
 HEADER_KEYS = {
-    **dict.fromkeys(("help", "accepts", "shown_as", "batches"), str),
+    **dict.fromkeys(("help", "accepts", "shown_as", "batches", "empty"), str),
     **dict.fromkeys(("check", "materialize", "needs_database"), bool),
     **dict.fromkeys(("guards", "refusals", "hide_empty"), list),
     "params": dict,
@@ -41,6 +41,8 @@ class Query:
     parameters: Mapping[str, Parameter]
     has_header: bool
     check: bool
+    # The status of a check that gives no rows.
+    empty: str
     # Guards run before the query. Refusals are guards that read its rows, and run before anything else does.
     guards: tuple[str, ...]
     refusals: tuple[str, ...]
@@ -53,8 +55,8 @@ class Query:
     batches: str | None
     # Columns that a table for people leaves out when they hold nothing.
     hide_empty: tuple[str, ...]
-    # The `list` of comparisons that it reads. If their metrics are defined differently, it runs once for each, and the
-    # rows are put in `order`.
+    # The `list` of comparisons that it reads, if it is handed none. If their metrics are defined differently, it runs
+    # once for each, and the rows are put in `order`.
     split: Mapping[str, str]
     materialize: bool
     needs_database: bool
@@ -147,6 +149,8 @@ def load(path: Path, jinja: jinja2.Environment, *, builtin: bool) -> Query:
             lambda: _analyse(source, jinja, traced=not builtin),
         )
         guards = tuple(map(str, header.get("guards", ())))
+        if header.get("empty", "unknown") not in ("pass", "fail", "unknown"):
+            raise LineError('empty is "pass", "fail" or "unknown".', key_line(source, "empty"))
         return Query(
             name=path.stem,
             path=path,
@@ -155,6 +159,7 @@ def load(path: Path, jinja: jinja2.Environment, *, builtin: bool) -> Query:
             parameters=declared_parameters(header, source),
             has_header=bool(header),
             check=header.get("check", False),
+            empty=header.get("empty", "unknown"),
             guards=guards,
             refusals=tuple(map(str, header.get("refusals", ()))),
             refusal_layout=_refusal_layout(path.with_suffix(REFUSAL_LAYOUT), jinja),

@@ -1,38 +1,95 @@
-"""The project's [gate], as the parameters of the query `gate` for one metric."""
+"""A gate's policy: from flags, else a policy file, else the project's [gate]."""
 
+import os
 from collections.abc import Mapping
+from copy import copy
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
-from evalsql.errors import EvalsqlError, listing, near_matches
+from evalsql.errors import EvalsqlError
+from evalsql.metrics.fields import FIELDS, checked
+from evalsql.query.catalog import Catalog
+from evalsql.query.files import blamed_on, read_source
 from evalsql.query.parameters import Parameter, relative_to
-from evalsql.query.project import Project
+from evalsql.query.project import Policy, Project, policy_settings
+from evalsql.readers.case_fields import of_kind
+
+# They choose what is compared, so a metric cannot have its own.
+SHARED = ("metric", "metrics", "dataset", "null_arm", "adjust")
 
 
-def metrics_named(project: Project) -> list[str]:
-    return [name for name, rules in project.gate.items() if isinstance(rules, dict)]
+def rules_in(catalog: Catalog) -> dict[str, Parameter]:
+    return dict(catalog.find("_policy", builtin=True).parameters)
 
 
-def refuse_unapplied(project: Project, metric: str, *, was_chosen: bool) -> None:
-    """A pass must not seem to cover rules that were never tested."""
-    others = [name for name in metrics_named(project) if name != metric]
-    if metric not in metrics_named(project) and (near := near_matches(metric, others)):
-        raise EvalsqlError(
-            f"{project.path} has rules for {listing(near)}, and the metric is '{metric}'. Correct the name."
-        )
-    if others and not was_chosen:
-        raise EvalsqlError(
-            f"{project.path} has rules for {listing(others)}, and these arms would be gated on '{metric}' alone. "
-            "Run the gate once for each, with --metric."
-        )
+def under_policy(
+    catalog: Catalog,
+    declared: Mapping[str, Parameter],
+    given: Mapping[str, Any],
+    policy: Any = None,
+    *,
+    is_suite: bool = False,
+) -> tuple[Catalog, dict[str, Any]]:
+    """The catalog with each metric's own rules, and the parameters with the rules for every metric."""
+    project = catalog.project
+    general: dict[str, Any] = {}
+    by_metric: dict[str, dict[str, Any]] = {}
+    metrics = dict(project.metrics)
+    for layer in [project] if policy is None else [project, _read(policy)]:
+        with blamed_on(layer.path):
+            layer.refuse_unknown_rules(declared)
+            general |= _converted(layer, layer.gate, declared)
+            for name, own in layer.metrics.items():
+                metrics[name] = metrics.get(name, {}) | own
+            for name, own in layer.gate.items():
+                if isinstance(own, dict):
+                    for key in sorted(own.keys() & SHARED):
+                        raise EvalsqlError(f"{key} is for the whole gate. Move it from [gate.{name}] to [gate].")
+                    if defined := {key: checked(key, each) for key, each in own.items() if key in FIELDS}:
+                        metrics[name] = metrics.get(name, {}) | defined
+                    options = {key: each for key, each in own.items() if key not in FIELDS}
+                    by_metric[name] = by_metric.get(name, {}) | _converted(layer, options, declared)
+    flags = {name: value for name, value in given.items() if value is not None}
+    rules, chosen = rules_in(catalog), (general | flags).get("metric")
+    if chosen in of_kind("usage") and chosen in by_metric:
+        general = {name: value for name, value in general.items() if name not in rules}
+    for name, own in by_metric.items():
+        # A flag such as --min-lower -2pt is about the scores, not about latency beside them.
+        kept = rules if name in of_kind("usage") and name != chosen else ()
+        by_metric[name] = {key: value for key, value in own.items() if key not in flags or key in kept}
+    # As a flag, a definition for every metric would displace a metric's own.
+    defaults = {name: general.pop(name) for name in FIELDS if name in general and _any_has(metrics, name)}
+    values = general | flags
+    has_baseline = values.get("baseline") is not None
+    applied = Policy(
+        by_metric,
+        is_suite,
+        has_baseline,
+        has_default=is_suite and has_baseline and values.get("no_regression") is not False,
+        is_narrowed=any(values.get(name) is not None for name in ("metric", "metrics", "dataset")),
+    )
+    catalog = copy(catalog)
+    catalog.project = replace(project, metrics=metrics, defaults=project.defaults | defaults, policy=applied)
+    return catalog, values
 
 
-def with_policy(
-    project: Project, parameters: Mapping[str, Parameter], given: Mapping[str, Any], metric: str | None
-) -> dict[str, Any]:
-    """What is given wins over the metric's own rules, and those over the ones for every metric."""
-    general = {name: value for name, value in project.gate.items() if not isinstance(value, dict)}
-    own = project.gate.get(metric or "")
-    policy = relative_to(project.path, general | (own if isinstance(own, dict) else {}), parameters)
-    for name in policy.keys() - parameters.keys():
-        raise EvalsqlError(f"{project.path}: this gate has no rule {name}. Remove it from [gate].")
-    return policy | {name: value for name, value in given.items() if value is not None}
+def _any_has(metrics: Mapping[str, Mapping[str, str]], field: str) -> bool:
+    return any(field in own for own in metrics.values())
+
+
+def _converted(layer: Project, table: Mapping[str, Any], declared: Mapping[str, Parameter]) -> dict[str, Any]:
+    plain = relative_to(layer.path, {key: each for key, each in table.items() if not isinstance(each, dict)}, declared)
+    return {key: each if key in FIELDS else declared[key].convert(each) for key, each in plain.items()}
+
+
+def _read(policy: Any) -> Project:
+    import tomllib
+
+    is_file = isinstance(policy, str | os.PathLike)
+    path = Path(policy if is_file else "policy")
+    if is_file and not path.is_file():
+        raise EvalsqlError(f"There is no policy file {path}.")
+    with blamed_on(path):
+        gate, metrics = policy_settings(tomllib.loads(read_source(path)) if is_file else dict(policy))
+    return Project(path, gate=gate, metrics=metrics)

@@ -28,6 +28,23 @@ READ_KEYS = {
 
 
 @dataclass(frozen=True)
+class Policy:
+    """What one gate applies, besides its parameters."""
+
+    # Metric to its own rules and options.
+    by_metric: dict[str, dict[str, Any]] = field(default_factory=dict)
+    is_suite: bool = False
+    has_baseline: bool = True
+    # A metric that has no rule gets no_regression.
+    has_default: bool = False
+    # Some metrics or datasets are left out on purpose.
+    is_narrowed: bool = False
+
+    def mentions(self, rule: str) -> bool:
+        return any(rule in own for own in self.by_metric.values())
+
+
+@dataclass(frozen=True)
 class Project:
     path: Path = Path(NAME)
     database: Path | None = None
@@ -40,6 +57,7 @@ class Project:
     read: dict[str, Any] = field(default_factory=dict)
     # Rule to value, for every metric; and metric to a dict of its own rules.
     gate: dict[str, Any] = field(default_factory=dict)
+    policy: Policy = field(default_factory=Policy)
 
     def reading(self, flags: ReadOptions) -> ReadOptions:
         return flags.settled(ProjectReading(self.path, self.read, self.metrics))
@@ -82,6 +100,18 @@ def find_project() -> Project:
         gate=settings["gate"],
         metrics=settings["metrics"],
     )
+
+
+def policy_settings(document: dict[str, Any]) -> tuple[dict[str, Any], dict[str, dict[str, str]]]:
+    """A policy's rules and metrics. It is laid out like a project file, or is only what would stand under [gate]."""
+    has_tables = {key for key in ("gate", "metrics") if isinstance(document.get(key), dict)}
+    if "gate" not in has_tables:
+        document = {"gate": {key: each for key, each in document.items() if key not in has_tables}} | {
+            key: document[key] for key in has_tables
+        }
+    for key in document.keys() - KEYS.keys():
+        raise EvalsqlError(f"{key} stands outside [gate]. Move it there.")
+    return _gate(document["gate"]), {name: _metric(name, own) for name, own in document.get("metrics", {}).items()}
 
 
 def _settings(source: str) -> dict[str, Any]:

@@ -28,6 +28,13 @@ class Told:
         self.lookups = [_spelled(each, write) for each in definitions.lookups]
         # The value of `by` that tallies cases by their cost, unless each slice has one.
         self.cost_by = next((exactly(each.name) for each in definitions.lookups if each.is_cost), None)
+        self.policy = definitions.policy
+        # Metric, rule or option, and its value as typed.
+        self.rules = [
+            (text(metric), text(name), text(str(value).lower()))
+            for metric, own in self.policy.by_metric.items()
+            for name, value in own.items()
+        ]
         self.default_direction = definitions.defaults.get("direction")
 
     def by_name(self, name: str, is_stored: bool = True) -> str:

@@ -7,10 +7,10 @@ confidence = { type = "float", default = 0.95, min = 0.5, max = 0.999999, help =
 */
 {% if resolved.aggregate == 'mean' and not resolved.over_repeats %}
 select dataset, metric, 'when its ' || slices || ' slices weigh the same' as view, macro.candidate_score - macro.baseline_score as change,
-    better_or_worse(change, gain_sign) as finding
+    better_or_worse(change, gain_sign) as finding, if(change * delta < 0, t_p_value(change / se, df), null) as p_value
 from {{ ref('_macro') }} as macro
 join (select comparison, dataset, metric, gain_sign, delta from pooled({{ ref('tallies', by=none) }})) using (comparison)
-where case when change * delta < 0 and abs(change) > tolerance(abs(delta)) then significant(t_p_value(change / se, df), {{ confidence }}) end
+where case when change * delta < 0 and abs(change) > tolerance(abs(delta)) then significant(p_value, {{ confidence }}) end
 {% if by.regroups %}
     -- Groups that share cases are not independent.
     and comparison not in (select comparison from {{ ref('tallies') }} where not is_first)
@@ -19,8 +19,10 @@ where case when change * delta < 0 and abs(change) > tolerance(abs(delta)) then 
 
 union all
 
-select dataset, metric, 'at ' || aggregate, delta, finding from {{ ref('quantiles') }} where finding is not null and contains(lower(metric), 'latency')
+select dataset, metric, 'at ' || aggregate, delta, finding, implied_p_value(delta, ci_low, ci_high, {{ confidence }})
+from {{ ref('quantiles') }}
+where finding is not null and contains(lower(metric), 'latency')
 {% endif %}
 {% else %}
-select '' as dataset, '' as metric, '' as view, 0e0 as change, '' as finding where false
+select '' as dataset, '' as metric, '' as view, 0e0 as change, '' as finding, 1e0 as p_value where false
 {% endif %}

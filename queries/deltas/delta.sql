@@ -59,7 +59,7 @@ tested as (
 {% endif %}
 {% if missing != 'refuse' %}
 
--- The delta if every unknown binary score went against the candidate, and if every one went for it.
+-- The delta if every unknown score went against the candidate, and if every one went for it.
 , left_out as (
     select
         comparison,
@@ -70,10 +70,9 @@ tested as (
         coalesce(sum(cases) filter (where problem = 'missing from candidate'), 0)::bigint as retired,
         coalesce(sum(cases) filter (where starts_with(problem, 'unscored')), 0)::bigint as unscored,
         {% endif %}
-        sum(coalesce(candidate_sum, 0) - coalesce(baseline_sum, 0)) as known_sum,
-        dropped > 0 and bool_and(is_binary){{ '' if resolved.aggregate == 'mean' else ' and false' }} as has_bounds,
-        if(has_bounds, (known_sum - sum(cases - baseline_cases)) / sum(cases), null) as lowest_delta,
-        if(has_bounds, (known_sum + sum(cases - candidate_cases)) / sum(cases), null) as highest_delta
+        sum(coalesce(candidate_sum, 0) - coalesce(baseline_sum, 0)) / sum(cases) as known_part,
+        sum(cases - baseline_cases) / sum(cases) as baseline_unknown, sum(cases - candidate_cases) / sum(cases) as candidate_unknown,
+        if(dropped > 0 and {{ (resolved.aggregate == 'mean') | lower }}, {{ resolved.range[0] if resolved.range else 0 }}, null) as bottom
     from {{ tallies }}
     group by comparison
 )
@@ -85,8 +84,11 @@ select cases, baseline_score, candidate_score, delta, delta / nullif(abs(baselin
     {% if missing == 'refuse' %}
     0::bigint as dropped, 0::bigint as zeroed, null::double as worst_delta, null::double as best_delta,
     {% else %}
-    dropped, zeroed, case gain_sign when 1 then lowest_delta when -1 then highest_delta end as worst_delta,
-    case gain_sign when 1 then highest_delta when -1 then lowest_delta end as best_delta,
+    dropped, zeroed,
+    {% for name, sign in [('worst', '-gain_sign'), ('best', 'gain_sign')] %}
+    known_part + bottom * (candidate_unknown - baseline_unknown) + coalesce(span, if(is_binary, 1, null))
+        * case {{ sign }} when 1 then candidate_unknown when -1 then -baseline_unknown end as {{ name }}_delta,
+    {% endfor %}
     {% endif %}
     baseline, candidate, dataset, metric, {{ slice }} as slice, direction, scale,
     {{ confidence }} as confidence, if(test = 'sign' and is_binary and clusters is null, 'mcnemar', test) as test,

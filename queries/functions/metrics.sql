@@ -30,9 +30,10 @@ create macro _placeholder_problem(value) as format('{:g} is the only score below
 create macro _placeholder_remedy(value, highest) as format('If it is, pass --unscored {0:g}; if it is a score, declare a range such as '
     || '--range {0:g},{1:g}. Either can go under [metrics.NAME] in evalsql.toml', value, highest);
 
--- A typed delta as an `amount` in each metric's unit, or a `refusal`. `unit` is pt, % or bare.
-create macro typed_delta(scores, number, unit, flag) as table
+-- A typed delta as an `amount` in each metric's unit, or a `refusal`. `unit` is pt, % or bare. A bare number is refused if it fits no row of its `family`.
+create macro typed_delta(scores, number, unit, flag, family := null) as table
 select
+    *,
     case unit
         when '%' then number / 100 * nullif(abs(baseline_score), 0)
         when 'pt' then case
@@ -48,7 +49,7 @@ select
         when amount is null then format(
             '{} is not a fraction or a percentage, so it has no points. Give {} a plain number in its unit, or a share of the baseline such as 10%.', metric, flag)
         when unit = 'pt' and abs(amount) > span then format('{} {:g}pt is beyond what {} can change by.', flag, number, metric)
-        when unit = 'bare' and bool_and(coalesce(number <= -span or number > span, false)) over () then format(
+        when unit = 'bare' and bool_and(coalesce(number <= -span or number > span, false)) over (partition by family) then format(
             '{0} {1:g} is beyond what {2} can change by, which is {3:g}. For points write {0} {1:g}pt, and for a share of the baseline {0} {1:g}%.',
             flag, number, metric, span)
     end as refusal

@@ -133,6 +133,11 @@ create macro significant(p_value, confidence) as p_value < 1 - confidence;
 create macro disagree(p_value, ci_low, ci_high, confidence) as
     coalesce(significant(p_value, confidence) <> (ci_low > 0 or ci_high < 0), false);
 
+-- The p-value that an interval implies, where there is no test: the margin on the side of zero is taken for a normal one.
+create macro implied_p_value(delta, ci_low, ci_high, confidence) as
+    [2 * normal_cdf(-_z) for _z in [least(abs(delta) / if(delta > 0, delta - ci_low, ci_high - delta), 10) * normal_critical((1 - confidence) / 2)]
+        if delta <> 0 and ci_low is not null][1];
+
 -- The word for a change's sign: better or worse; rose or fell if `gain_sign` is null; null for zero.
 create macro better_or_worse(change, gain_sign := 1) as case when change * gain_sign > 0 then 'better'
     when change * gain_sign < 0 then 'worse' when change > 0 then 'rose' when change < 0 then 'fell' end;

@@ -45,7 +45,7 @@ problems as (
             when is_absence and shared_share = 0 then 'The arms share no case id. Check which column is read as the id (--map case_id=COLUMN)'
             when is_absence then 'Rerun them, or leave them out with --missing drop'
                 {% if resolved.aggregate in ('mean', 'macro', 'quantile') and not resolved.range %}
-                || if(gain_sign > 0 and shared_share >= 0.5, ', or count them as 0 with --missing zero', '')
+                || if(must_be_sound and gain_sign > 0 and shared_share >= 0.5, ', or count them as 0 with --missing zero', '')
                 {% endif %}
             when starts_with(kind, 'score is out') then 'The range is declared as ' || replace({{ resolved.text('range') }}, ',', ' to ')
                 || '. Correct it or, if such a value means no score, declare it with --unscored'
@@ -125,5 +125,8 @@ problems as (
     {% endif %}
 )
 
-select *, {{ '(select cases from kinds where (kinds.comparison, kinds.kind) = (problems.comparison, problems.kind))' if resolved.compares_runs else 'null' }}::bigint as cases_of_runs
-from problems
+-- Rows with one `cause` stop several datasets or metrics of one pair of arms. `size` counts their cases.
+select
+    problems.*, concat(baseline, chr(10), candidate, chr(10), split_part(remedy, ', or count them', 1)) as cause,
+    coalesce(kinds.cases, 0)::bigint as size, {{ 'kinds.cases' if resolved.compares_runs else 'null' }}::bigint as cases_of_runs
+from problems join {{ ref('_comparisons') }} using (comparison) left join kinds using (comparison, kind)

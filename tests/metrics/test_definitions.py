@@ -204,13 +204,12 @@ def test_an_analysts_check_is_refused_where_no_direction_is_known():
         rows(stored(RISING, metric="verbosity"), "hold.sql")
 
 
-def test_rules_for_a_metric_that_the_gate_would_not_test_are_refused():
+def test_rules_for_a_metric_that_the_gate_would_not_test_are_unknown():
     stored(RISING, metric="toxicity")
-    with pytest.raises(EvalsqlError, match="'toxicty'"):
-        rows(project("[gate]\nmin_cases = 1\n[gate.toxicty]\nmax_score = 0.1"), "gate", metric="toxicity")
+    found = rows(project("[gate]\nmin_cases = 1\n[gate.toxicty]\nmax_score = 0.1"), "gate", metric="toxicity")[-1]
+    assert found["status"] == "unknown" and "'toxicty'" in found["detail"]
     database = project("[gate]\nmin_cases = 1\n[gate.latency_ms]\nmax_score = 100")
-    with pytest.raises(EvalsqlError, match="once for each"):
-        rows(database, "gate")
+    assert [each["status"] for each in rows(database, "gate")] == ["pass", "unknown"]
     assert row(database, "gate", metric="toxicity")["status"] == "pass"
 
 

@@ -1,0 +1,88 @@
+"""The gate: one decision for every dataset and metric."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+from evalsql.errors import EvalsqlError
+from evalsql.gate.decision import Decision
+from evalsql.location import Location
+from evalsql.query.catalog import Catalog, Step
+from evalsql.query.parameters import Parameter, resolve
+from evalsql.query.policy import rules_in, under_policy
+from evalsql.reports.definition import Definition
+from evalsql.resources import QUERIES
+from evalsql.session import Session, open_session
+from evalsql.text import note
+
+__all__ = ["Decision", "decide", "definition_of", "open_gate"]
+
+HELP = """Decide a release on every dataset and metric: pass (exit 0), fail (1) or unknown (3).
+
+With no policy, it fails if anything is significantly worse. One arm alone gets the rules that need no baseline."""
+SECTIONS = {"gate": "_suite_gate", "worst_cases": "_suite_cases", "not_checked": "_unchecked"}
+OF_ONE_ARM = ("min_cases", "min_score", "max_score", "min_case_score")
+
+
+def definition_of(catalog: Catalog) -> Definition:
+    steps = {name: catalog.step(catalog.find(query, builtin=True)) for name, query in SECTIONS.items()}
+    parameters = rules_in(catalog)
+    for step in steps.values():
+        parameters |= {name: each for name, each in catalog.parameters(step).items() if name not in parameters}
+    options = _baseline_optional(catalog.options(parameters))
+    return Definition(QUERIES / "reports/gate.toml", HELP, steps, frozenset(), {}, None, None, options, {})
+
+
+def decide(location: Location, catalog: Catalog, given: Mapping[str, Any], policy: Any = None) -> Decision:
+    definition = definition_of(catalog)
+    steps = definition.steps
+    with open_gate(location, catalog, definition.parameters, given, policy, is_suite=True) as session:
+        rows = session.rows(steps["gate"])
+        if not rows:
+            raise EvalsqlError("The baseline has no such results to gate. `evalsql run summary` shows what it holds.")
+        sections = {"gate": rows, "worst_cases": _worst_cases(session, steps["worst_cases"], rows)}
+        sections["not_checked"] = session.rows(steps["not_checked"])
+        return Decision(definition, session.origin, sections, {}, session.notes())
+
+
+@contextmanager
+def open_gate(
+    location: Location,
+    catalog: Catalog,
+    declared: Mapping[str, Parameter],
+    given: Mapping[str, Any],
+    policy: Any = None,
+    *,
+    is_suite: bool = False,
+) -> Iterator[Session]:
+    """A session under the policy. With no baseline, the candidate is paired with itself."""
+    declared = _baseline_optional(declared)
+    if given.get("baseline") is None:
+        for name, rule in rules_in(catalog).items():
+            if name not in OF_ONE_ARM and given.get(name) is not None and given[name] is not False:
+                raise EvalsqlError(f"{rule.flag} compares two arms. Give a baseline and a candidate.")
+    catalog, given = under_policy(catalog, declared, given, policy, is_suite=is_suite)
+    has_baseline = catalog.project.policy.has_baseline
+    values = resolve(declared, given if has_baseline else {"missing": "drop"} | given)
+    with open_session(location, catalog, declared, values) as session:
+        if not has_baseline:
+            session.fix({"baseline": session.values["candidate"]})
+        elif session.values["baseline"] == session.values["candidate"]:
+            note("The baseline and the candidate are the same arm, so no rule that compares them can fail.")
+        yield session
+
+
+def _baseline_optional(declared: Mapping[str, Parameter]) -> dict[str, Parameter]:
+    return {**declared, "baseline": replace(declared["baseline"], required=False)}
+
+
+def _worst_cases(session: Session, step: Step, rules: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """A second scan, so only of the metrics that did not pass."""
+    judged = [row for row in rules if row["status"] != "pass" and row["cases"] and row["required"] is not None]
+    pairs = {(row["dataset"], row["metric"]) for row in judged if row["rule"] not in ("max_unscored", "min_cases")}
+    if not pairs:
+        return []
+    metrics = tuple(sorted({metric for _, metric in pairs}))
+    rows = session.rows(step, {"metrics": metrics})
+    return [row for row in rows if (row["dataset"], row["metric"]) in pairs]

@@ -1,0 +1,42 @@
+/*
+help = "Each dataset and metric with each rule that applies to it, and the `required` value in the metric's unit."
+materialize = true
+refusals = ["_unfit_rules"]
+*/
+{% set evidence = ref('_evidence', using={'_repeats': '_counted_repeats'}) %}
+with matched as (
+    select
+        dataset, metric, policy.*,
+        -- A floor for every metric is meant for those where higher is better, and a ceiling for the others.
+        coalesce(gain_sign = case when rule = 'max_score' then -1 when rule in ('min_score', 'min_case_score') then 1 end, true) as fits
+    from {{ evidence }} as evidence
+    -- Latency, tokens and cost are gated beside the scores by their own rules alone.
+    join {{ ref('_policy') }} as policy on own_metric = metric or (own_metric is null and not (is_usage and {{ metric }} is null))
+    where {{ 'true' if definitions.policy.has_baseline else 'not needs_baseline' }}
+    qualify row_number() over (partition by dataset, metric, rule order by own_metric nulls last) = 1
+),
+
+applied as (
+    select * from matched where typed <> 'false'
+    {% if definitions.policy.has_default %}
+
+    union all by name
+
+    -- No metric goes unguarded, unless the policy turns this off.
+    select dataset, metric, 8 as position, 'no_regression' as rule, 'true' as typed, true as fits
+    from {{ evidence }}
+    anti join (from matched where fits and (typed <> 'false' or rule = 'no_regression')) using (dataset, metric)
+    {% endif %}
+),
+
+numbered as (
+    select
+        * replace (coalesce(span, if(scale = 'fraction', 1e0, null)) as span),
+        if(typed = 'true', 0, rtrim(typed, 'pt%')::double) as typed_number,
+        case when ends_with(typed, 'pt') then 'pt' when ends_with(typed, '%') then '%' else 'bare' end as typed_unit,
+        greatest(abs(baseline_score), abs(candidate_score)) as size
+    from applied join {{ evidence }} as evidence using (dataset, metric)
+)
+
+select * exclude (amount, refusal), amount as required, if(rule in ('min_lower', 'max_width') and problem is null, refusal, null) as misread
+from typed_delta(numbered, typed_number, typed_unit, '--' || replace(rule, '_', '-'), family := (metric, rule))

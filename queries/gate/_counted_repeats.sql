@@ -1,0 +1,10 @@
+/*
+help = "The compared rows, less the cases whose latest note has a status that the policy ignores."
+
+[params]
+ignore = { type = "list", required = false, help = "Discount the cases whose latest note has one of these statuses, such as known." }
+*/
+select repeats.* from {{ ref('_repeats') }} as repeats
+{% if ignore %}
+anti join {{ ref('_discounted') }} as discounted using (series_key, case_id)
+{% endif %}

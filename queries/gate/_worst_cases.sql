@@ -1,0 +1,38 @@
+/*
+help = "The ten cases that lost most in each comparison, those of the hardest-hit slice first. With no baseline, the lowest scores."
+materialize = true
+split = { order = "dataset, metric, place" }
+
+[params]
+texts = { type = "bool", help = "Show the worst cases' inputs and outputs. They are left out by default, since a comment may be public." }
+*/
+with losses as materialized (
+    select comparison, case_key, case_id, slice, baseline_score, candidate_score,
+        row_number() over (partition by comparison order by gain, slice_gain, case_id) as place
+    from (
+        select *, avg(gain) over (partition by comparison, slice) as slice_gain
+        from (
+            select pairs.*, gain_sign * {{ 'delta' if definitions.policy.has_baseline else 'candidate_score' }} as gain
+            from {{ ref('_case_pairs', by=none, cluster=none) }} as pairs
+            join {{ ref('_comparisons') if resolved.directs_cases else ref('_case_directions') }} as comparisons using (comparison)
+        ) as signed
+    ) as weighed
+    where gain {{ '< 0' if definitions.policy.has_baseline else 'is not null' }}
+    qualify place <= 10
+)
+
+select
+    dataset, metric, place, case_id, losses.slice, baseline_score, candidate_score
+    {% if texts %}
+    , shortened(min(input)) as input,
+    shortened(min(output) filter (where series_key = baseline_key)) as baseline_output,
+    shortened(coalesce(min_by(output, gain_sign * score) filter (where series_key = candidate_key),
+        min(output) filter (where series_key = candidate_key))) as candidate_output
+    {% endif %}
+from losses join {{ ref('_comparisons') }} as comparisons using (comparison)
+{% if texts %}
+left join (select series_key, case_key, input, output, score from {{ ref('_repeats') }}) as stored
+    on stored.case_key = losses.case_key and series_key in (baseline_key, candidate_key)
+group by all
+{% endif %}
+order by dataset, metric, place

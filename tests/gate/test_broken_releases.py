@@ -1,0 +1,85 @@
+"""Releases that are broken in a way that the overall mean hides. The default gate must pass none."""
+
+import numpy as np
+import pyarrow
+import pytest
+from builders import binary, rows_of
+
+import evalsql
+
+FINE = rows_of(binary(700, 30, 30, 240), dataset="fine")
+NOISY = binary(700, 30, 30, 240)
+
+
+def beside_noise(small, **columns):
+    arms = {arm: NOISY[arm] + small[arm] for arm in "ab"}
+    labels = {name: ["rest"] * 1000 + [value] * len(small["a"]) for name, value in columns.items()}
+    return rows_of(arms, **labels)
+
+
+def half_the_repeats():
+    return rows_of({"a": [[1, 1, 1, 1]] * 50, "b": [[1, 1, None, None]] * 50})
+
+
+def one_task_of_many():
+    rows = beside_noise({"a": [1] * 20, "b": [None] * 20}, task="refusals")
+    return [row for row in rows if row["score"] is not None]
+
+
+def errors_scored_as_passes():
+    rows = rows_of({"a": [1] * 50, "b": [1] * 50}, error=None)
+    return [row | {"error": "timeout"} if row["arm"] == "b" and row["case_id"] < "c000020" else row for row in rows]
+
+
+def other_questions():
+    return [row | {"input": row["arm"] + row["case_id"]} for row in rows_of(binary(40, 0, 0, 10))]
+
+
+def slower_tail():
+    before = np.random.default_rng(0).normal(800, 50, 400)
+    after = np.where(np.arange(400) % 10 == 0, before * 3, before * 0.7)
+    return rows_of({"a": before.tolist(), "b": after.tolist()}, metric="latency")
+
+
+RELEASES = {
+    "a slice is wiped out": lambda: beside_noise(binary(0, 8, 0, 0), slice="safety"),
+    "a slice is halved while another gains": lambda: rows_of(
+        binary(15, 25, 25, 400), slice=["safety"] * 40 + ["chat"] * 425
+    ),
+    "a small dataset is wiped out": lambda: rows_of(binary(0, 4, 0, 0)),
+    "a slice ends in errors": lambda: beside_noise({"a": [1] * 20, "b": [None] * 20}, slice="safety"),
+    "nearly all of a slice does": lambda: beside_noise({"a": [1] * 20, "b": [None] * 19 + [1]}, slice="safety"),
+    "a task that is no slice is gone": one_task_of_many,
+    "half of the repeats end in errors": half_the_repeats,
+    "errors carry a score": errors_scored_as_passes,
+    "the baseline is cut short": lambda: rows_of({"a": [1] * 10, "b": [1] * 10 + [0] * 90}),
+    "easier questions have the same ids": other_questions,
+    "a metric is renamed": lambda: rows_of({"a": [1] * 9}, metric="f1") + rows_of({"b": [0] * 9}, metric="f1_v2"),
+    "fractions become percentages": lambda: rows_of({"a": [0.9, 0.8] * 20, "b": [30, 40] * 20}),
+    "a metric of unknown direction moves": lambda: rows_of(binary(0, 0, 40, 10), metric="flagged"),
+    "the mean latency falls and the tail triples": slower_tail,
+    "every score is missing": lambda: rows_of({"a": [1] * 9, "b": [None] * 9}),
+}
+
+
+def decide(rows, **options):
+    rows = [{"dataset": "own", "metric": "score"} | row for row in [*rows, *FINE]]
+    columns = dict.fromkeys(name for row in rows for name in row)
+    table = pyarrow.table({name: [row.get(name) for row in rows] for name in columns})
+    return evalsql.connect(source=table).gate("a", "b", **{"missing": "drop"} | options)
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_it_does_not_pass(release):
+    decision = decide(RELEASES[release]())
+    assert {row["dataset"] for row in decision["gate"] if row["status"] != "pass"} == {"own"}
+    assert decision.comment.startswith(f"**{decision.status.upper()}**") and decision.render("html")
+
+
+def test_zeros_in_a_crashed_baseline_do_not_hide_a_loss():
+    arms = {"a": [1] * 70 + [None] * 30, "b": [0] * 30 + [1] * 70}
+    assert decide(rows_of(arms), missing="zero").status == "unknown"
+
+
+def test_the_same_suite_passes_when_nothing_is_broken():
+    assert decide(beside_noise({"a": [1] * 7 + [None], "b": [None] + [1] * 7}, slice="safety", task="refusals"))
