@@ -21,15 +21,25 @@ __all__ = ["Decision", "decide", "definition_of", "open_gate"]
 HELP = """Decide a release on every dataset and metric: pass (exit 0), fail (1) or unknown (3).
 
 With no policy, it fails if anything is significantly worse. One arm alone gets the rules that need no baseline."""
-SECTIONS = {"gate": "_suite_gate", "worst_cases": "_suite_cases", "not_checked": "_unchecked"}
+MOST_EXPLAINED = 3
 OF_ONE_ARM = ("min_cases", "min_score", "max_score", "min_case_score")
 
 
 def definition_of(catalog: Catalog) -> Definition:
-    steps = {name: catalog.step(catalog.find(query, builtin=True)) for name, query in SECTIONS.items()}
+    def step(name: str, **using: Step) -> Step:
+        return catalog.step(catalog.find(name, builtin=True), using)
+
+    listed = {"_requested": step("_gated")}
+    counted = listed | {"_repeats": step("_counted_repeats", **listed)}
+    steps = {
+        "gate": step("_suite_gate"),
+        "worst_cases": step("_worst_cases", **counted),
+        "explain": step("_worst_groups", **counted),
+        "not_checked": step("_unchecked"),
+    }
     parameters = rules_in(catalog)
-    for step in steps.values():
-        parameters |= {name: each for name, each in catalog.parameters(step).items() if name not in parameters}
+    for declared in map(catalog.parameters, steps.values()):
+        parameters |= {name: each for name, each in declared.items() if name not in parameters}
     options = _baseline_optional(catalog.options(parameters))
     return Definition(QUERIES / "reports/gate.toml", HELP, steps, frozenset(), {}, None, None, options, {})
 
@@ -42,6 +52,7 @@ def decide(location: Location, catalog: Catalog, given: Mapping[str, Any], polic
         if not rows:
             raise EvalsqlError("The baseline has no such results to gate. `evalsql run summary` shows what it holds.")
         sections = {"gate": rows, "worst_cases": _worst_cases(session, steps["worst_cases"], rows)}
+        sections["explain"] = _worst_groups(session, steps["explain"], rows)
         sections["not_checked"] = session.rows(steps["not_checked"])
         return Decision(definition, session.origin, sections, {}, session.notes())
 
@@ -86,3 +97,13 @@ def _worst_cases(session: Session, step: Step, rules: list[dict[str, Any]]) -> l
     metrics = tuple(sorted({metric for _, metric in pairs}))
     rows = session.rows(step, {"metrics": metrics})
     return [row for row in rows if (row["dataset"], row["metric"]) in pairs]
+
+
+def _worst_groups(session: Session, step: Step, rules: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """What the cases have in common, for the few that did not pass and in which most cases got worse."""
+    lost = [row for row in rules if row["status"] != "pass" and (row["worsened"] or 0) > (row["improved"] or 0)]
+    lost.sort(key=lambda row: (row["status"] != "fail", row["improved"] - row["worsened"]))
+    own = session.origin.catalog.project.policy.by_metric
+    pairs = list({(row["dataset"], row["metric"]): None for row in lost})[:MOST_EXPLAINED]
+    chosen = (own.get(metric, {}) | {"dataset": dataset, "metric": metric} for dataset, metric in pairs)
+    return [row for values in chosen for row in session.rows(step, values)]

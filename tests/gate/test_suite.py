@@ -158,6 +158,13 @@ def test_noted_cases_are_discounted_only_if_the_policy_says_so():
     assert not database.gate("a", "b", policy={"ignore": ["known"]})
 
 
+def test_the_comment_says_what_the_broken_cases_have_in_common():
+    rows = rows_of(binary(100, 30, 0, 70), table=["none"] * 100 + ["wide"] * 30 + ["none"] * 70)
+    decision = gate(pyarrow.Table.from_pylist(rows))
+    assert [row["condition"] for row in decision["explain"]] in (["table=wide"], ["table=none"])
+    assert "evalsql run review_queue" in decision.comment and "table=" in decision.render("html")
+
+
 def test_one_run_writes_every_file_and_sets_one_status(cli):
     from junitparser import Error, Failure, JUnitXml
 
