@@ -55,7 +55,7 @@ select
     comparison, label as slice, finite(min(baseline_score) filter (where is_hit)) as baseline_score,
     finite(min(candidate_score) filter (where is_hit)) as candidate_score,
     if(count(*) = 2, sqrt(fsum(variance)), null) as se,
-    fsum(variance) ^ 2 / nullif(fsum(variance ^ 2 / (cases - 1)), 0) as df,
+    satterthwaite(variance, cases - 1) as df,
     sum(differing)::bigint as differing, null::bigint as clusters,
     if(count(*) < 2 or min(cases) < 5, 'AUROC needs at least 5 cases of each label.', null) as reason
 from (select *, if(spread <= 1e-12, 0, standard_error(cases, total, squares, spread) ^ 2) as variance from classes)

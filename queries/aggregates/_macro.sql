@@ -28,7 +28,7 @@ slices as (
 select
     comparison, label as slice, favg(baseline_score) as baseline_score, favg(candidate_score) as candidate_score,
     if(count(se) = count(*), sqrt(fsum(se ^ 2)) / count(*), null) as se,
-    fsum(se ^ 2) ^ 2 / nullif(fsum(se ^ 4 / (cases - 1)), 0) as df,
+    satterthwaite(se ^ 2, cases - 1) as df,
     count(*) as slices, sum(differing)::bigint as differing, sum(clusters)::bigint as clusters,
     -- This many cases of equal weight would be as precise.
     count(*) ^ 2 / fsum(1 / cases) as effective_cases,

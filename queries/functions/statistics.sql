@@ -153,3 +153,6 @@ create macro df_against_rest(cases, all_cases) as if(least(cases, all_cases - ca
 
 -- A sample variance, from a count, a sum and a sum of squares. It is never so small that rounding could pass for an effect.
 create macro _variance(count, total, squares) as greatest(squares - total * total / count, 1e-12 * squares) / (count - 1);
+
+-- An aggregate: the degrees of freedom of a sum of variances, each with its own (Satterthwaite 1946).
+create macro satterthwaite(variance, df) as fsum(variance) ^ 2 / nullif(fsum(variance ^ 2 / df), 0);

@@ -28,3 +28,8 @@ create macro listed(items, most := 5, separator := ', ') as
 
 -- A text that may be too long for a sentence.
 create macro shortened(text) as if(length(text) > 200, left(text, 200) || '...', text);
+
+-- A flag with a list of values, as a shell takes it.
+create macro as_flag(name, items) as ['--' || name || ' '
+    || if(regexp_full_match(_joined, '[\w@.,:/=+-]+'), _joined, quoted(replace(_joined, '''', '''\''''')))
+    for _joined in [array_to_string(items, ',')]][1];
