@@ -103,6 +103,7 @@ problems as (
         coalesce(doubt, 'the contract differs: ' || field || ' is ' || quoted(shortened(baseline)) || ' against ' || quoted(shortened(candidate))),
         case
             when doubt is not null then 'That is a control of the metric. Correct its name, or ingest results that have it'
+            when field = 'control.opponent' then 'A win rate depends on the opponent. For votes between two arms, use `evalsql run preference`'
             when is_defining_field(field) then 'Say which holds for both arms with --' || field
             else 'They do not measure the same thing; `evalsql audit` shows each boundary' || if(
                 starts_with(field, 'control.'), '. If that is deliberate, add --ignore-contract ' || split_part(field, '.', -1), ''

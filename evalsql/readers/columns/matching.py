@@ -2,12 +2,13 @@
 
 import shlex
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 
 from evalsql.errors import EvalsqlError, listing
 from evalsql.readers.case_fields import FIELDS, NUMBERS
-from evalsql.readers.columns import casts, ids, kinds, names, templates, wide
+from evalsql.readers.columns import ballots, casts, ids, kinds, names, templates, wide
 from evalsql.readers.columns import scores as scoring
 from evalsql.readers.columns.normalising import Computed, ResultTable, Score
 from evalsql.readers.columns.paths import beside, members, reach
@@ -20,7 +21,13 @@ from evalsql.text import aside
 
 
 def of_table(table: StagedTable, options: ReadOptions) -> ResultTable:
+    if any(column.key == ballots.SHEET_KEY for column in table.columns):
+        from evalsql.readers.columns import sheets
+
+        return sheets.read(table)
     table, options = wide.lengthened(table, options)
+    if voted := _of_votes(table, options):
+        return voted
     vocabulary = Vocabulary.of_results(options)
     if defined := vocabulary.defined_metrics([column.name for column in table.columns]):
         vocabulary = replace(vocabulary, mapped={**vocabulary.mapped, "score": defined})
@@ -59,6 +66,22 @@ def of_table(table: StagedTable, options: ReadOptions) -> ResultTable:
     if options.exact_match:
         result.computed.append(Computed("exact_match", f"cast({result.answer} = {result.value('expected')} as double)"))
     return result
+
+
+def _of_votes(table: StagedTable, options: ReadOptions) -> ResultTable | None:
+    ballot = Vocabulary.of_results(options).ballot([column.name for column in table.columns])
+    # The project's options may be meant for other files.
+    own = options.project.options
+    if not ballot or (options.score and "score" not in own) or ("arm" in options.map and not ballot.is_certain):
+        return None
+    from evalsql.readers.columns import votes
+
+    paths = {snake_case(name): path for name, path in options.map.items() if snake_case(name) not in votes.MADE}
+    mapped = {}
+    for name, path in paths.items():
+        with suppress(EvalsqlError) if name in own.get("map", {}) else nullcontext():
+            mapped[name] = _mapped(table, path) if path else None
+    return votes.read(table, ballot, mapped)
 
 
 def _by_name(columns: Sequence[Column]) -> dict[str, Column]:

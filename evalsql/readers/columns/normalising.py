@@ -64,6 +64,8 @@ class ResultTable(StagedTable):
     computed: list[Computed] = field(default_factory=list)
     # The metrics whose scores are words such as PASS and FAIL.
     verdicts: Collection[str] = ()
+    # The contract that the kind of table implies, as for votes.
+    declared: Mapping[str, str] = field(default_factory=dict)
     # For each score, the columns that go to `meta` as `reason`, `turns` and `tool_calls`. Under None, for the others.
     explaining: dict[Score | None, dict[str, Column]] = field(default_factory=dict)
     # Why a field was read as it was, where neither an option nor a usual name says so.
@@ -98,7 +100,7 @@ class ResultTable(StagedTable):
         for computed in self.computed:
             if computed.metric == metric:
                 return computed.contracts.get(dataset, computed.contracts.get(None, {}))
-        return {"direction": "higher"} if metric in self.verdicts else {}
+        return {"direction": "higher"} if metric in self.verdicts else self.declared
 
     def dataset_of(self, origin: int, written: str | None) -> str:
         run = self.origins[origin].run

@@ -8,7 +8,7 @@ from itertools import chain
 
 from evalsql.errors import EvalsqlError, listing, unknown
 from evalsql.readers.case_fields import EXPLAINING, FIELDS, VERBATIM, of_kind
-from evalsql.readers.columns import names
+from evalsql.readers.columns import ballots, names
 from evalsql.readers.files.finding import InputFile
 from evalsql.readers.harness_run import NoScores
 from evalsql.readers.read_options import ReadOptions, template_parts
@@ -103,13 +103,29 @@ class Vocabulary:
         if self.meanings(column) or not self.guesses:
             return bool(self.meanings(column))
         is_short = column.count(" ") < 3
+        if ballots.key(column) in ballots.KNOWN:
+            return True
         return column in self.also_named or (is_short and (names.names_case(column) or names.names_score(column)))
 
     def is_text(self, column: str) -> bool:
         return not self.meanings(column).isdisjoint(VERBATIM) or (self.guesses and names.names_case(column))
 
+    def ballot(self, columns: Sequence[str]) -> ballots.Ballot | None:
+        """The columns that hold votes, if the table has no other scores."""
+        scored = [column for column in columns if "score" in self.meanings(column)]
+        ballot = ballots.ballot_of(columns, scored[0] if scored and "score" in self.mapped else None)
+        if not ballot or "output" in self.required or self.defined_metrics(columns):
+            return None
+        if ballot.is_certain:
+            scored = [column for column in scored if squashed(column) in map(squashed, _spellings("score")[0])]
+        elif any("arm" in self.meanings(column) for column in columns):
+            return None
+        return None if {*scored} - {*ballot.verdicts} else ballot
+
     def _lacking(self, columns: Iterable[str]) -> list[str]:
         listed = list(columns)
+        if self.guesses and (ballots.SHEET_KEY in listed or self.ballot(listed)):
+            return []
         present = {name for column in listed for name in self.meanings(column)}
         present |= {"score"} if self.defined_metrics(listed) else set()
         return [name for name in self.required if name not in present]
