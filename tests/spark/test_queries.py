@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from spark import test_boards
 from spark.lake import BASE, GAPPY, KEY, NEW, required_values
 
 import evalsql
@@ -66,6 +67,7 @@ REPORTS = {
     "compare": EXACT | {"null_arm": "rerun"},
     "sweep": SWEEP | {"metric": "exact", "null_arm": "rerun"},
     "burn": {},
+    "leaderboard": {"sweep": "k", "metric": "graded"},
 }
 REFUSED = [
     ("delta", EXACT | {"candidate": "holey"}, "input changed"),
@@ -137,6 +139,7 @@ def test_every_query_that_scans_and_every_report_is_compared():
     compared = {name for name, *_ in (*ANSWERED, *REFUSED)} | {
         query for name in REPORTS for query in find_report(catalog, name).steps
     }
+    compared |= set(test_boards.QUERIES)
     for name in set(catalog.names()) - compared:
         step = catalog.root(name)
         pipeline = Compiler(catalog).relation(step, required_values(catalog, step)).pipeline()
