@@ -53,9 +53,9 @@ observations as (
     from gains left join {{ ref('_regressions') }} using (dataset, metric, rule)
 ),
 
-rules as (
+judged as (
     select
-        dataset, metric, position, rule, required, observed,
+        *,
         case
             when problem is not null or observed + required is null then 'unknown'
             when rule = 'min_cases' then if(observed >= required, 'pass', 'unknown')
@@ -70,7 +70,13 @@ rules as (
             when not if(starts_with(rule, 'min'), {{ at_least('observed', 'required') }}, {{ at_least('required', 'observed') }}) then 'fail'
             when doubt is not null then 'unknown'
             else 'pass'
-        end as status,
+        end as status
+    from observations
+),
+
+rules as (
+    select
+        dataset, metric, position, rule, required, observed, status,
         coalesce(if(status = 'fail', null, doubt), case rule
             when 'min_cases' then 'paired cases'
             when 'max_width' then coalesce(reason, 'width of the interval')
@@ -94,7 +100,7 @@ rules as (
         end as cause,
         p_adjusted, if(rule = 'no_regression', detectable_drop, null) as detectable_drop,
         if(rule = 'no_regression' and is_worse and finding is distinct from 'worse', hidden_loss.change, null) as hidden_change
-    from observations
+    from judged
 ),
 
 -- These apply whatever the policy, and get a row only when they do not hold.
