@@ -16,7 +16,7 @@ from evalsql.text import note
 # Each incoming case and the stored one that is the same, where neither side has two.
 MATCHES = """
     with own as (select distinct {case_id} as own_id, {own_key} as key from {rows}),
-    stored as (select distinct case_id, {stored_key} as key from store.results where dataset in ({datasets}))
+    stored as (select distinct case_id, {stored_key} as key from store.results where {among})
     select own_id as _own_id, case_id as _stored_id
     from own join stored using (key)
     qualify count(*) over (partition by own_id) = 1 and count(*) over (partition by case_id) = 1
@@ -27,9 +27,17 @@ def take_stored_ids(staging: Staging, summaries: Sequence[Summary], *, fingerpri
     for table in dict.fromkeys(summary.table for summary in summaries):
         own = [summary for summary in summaries if summary.table is table]
         if alternatives(table) and not table.computed and _are_all_new(staging.connection, table):
-            datasets = ", ".join({literal(summary.names.dataset) for summary in own})
-            if any(_adopted(staging, table, key, column, datasets) for key, column in alternatives(table).items()):
+            among = _among(staging, own)
+            if any(_adopted(staging, table, key, column, among) for key, column in alternatives(table).items()):
                 count_again(table, own, fingerprint)
+
+
+def _among(staging: Staging, summaries: Sequence[Summary]) -> str:
+    """Only these arms and the newest are looked at, so that the work does not grow with the store."""
+    datasets = ", ".join({literal(summary.names.dataset) for summary in summaries})
+    newest = f"select arg_max(arm, series_key) from store._series where dataset in ({datasets}) group by dataset"
+    arms = {*(summary.names.arm for summary in summaries), *(arm for (arm,) in staging.fetch(newest))}
+    return f"dataset in ({datasets}) and arm in ({', '.join(map(literal, arms))})"
 
 
 def _are_all_new(connection: DuckDBPyConnection, table: ResultTable) -> bool:
@@ -40,13 +48,13 @@ def _are_all_new(connection: DuckDBPyConnection, table: ResultTable) -> bool:
     return not any(map(table.fetch, known))
 
 
-def _adopted(staging: Staging, table: ResultTable, key: str, column: Column, datasets: str) -> bool:
+def _adopted(staging: Staging, table: ResultTable, key: str, column: Column, among: str) -> bool:
     text, case_id = casts.text(column), table.value("case_id")
     in_meta = f"json_extract_string(meta, {literal('/' + column.name.replace('~', '~0').replace('/', '~1'))})"
     own_key, stored_key = (
         (f"sha256({text})", f"coalesce(input_digest, sha256({in_meta}))") if key == INPUT else (text, in_meta)
     )
-    parts = {"case_id": case_id, "own_key": own_key, "stored_key": stored_key, "datasets": datasets}
+    parts = {"case_id": case_id, "own_key": own_key, "stored_key": stored_key, "among": among}
     matches = MATCHES.format(rows=table.relation, **parts)
     # A file outlasts a transaction that is tried again.
     path = str(staging.scratch())

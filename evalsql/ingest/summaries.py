@@ -111,7 +111,7 @@ def summarise(tables: Sequence[ResultTable], *, fingerprint: bool = False) -> li
         if any(summary.counts.bad_rows for summary in found):
             refuse_first(table, table.checks(table.scores))
             raise EvalsqlError(f"{table.name} changed while it was being read. Run the command again.")
-        if table.is_typed:
+        if table.is_typed or table.origins[0].reader == "json":
             _refuse_total_row(table, found)
         summaries += sorted(found, key=lambda summary: summary.origin_index)
     origins = [origin for table in tables for origin in table.origins]

@@ -7,6 +7,7 @@ from contextlib import suppress
 from evalsql.errors import EvalsqlError, listing
 from evalsql.readers.columns import casts, kinds, names, paths
 from evalsql.readers.columns.vocabulary import Vocabulary
+from evalsql.readers.harness_run import NoScores
 from evalsql.readers.staging.staged_table import Column, StagedTable
 
 # A longer input is known by its start and its digest.
@@ -22,6 +23,9 @@ def find(
     """The id, with the input if that is what it is made of, and the reason."""
     plain = [column for column in free if not column.is_partition]
     if found := _among(table, fields, {column.name: column for column in plain}, vocabulary):
+        if found[0]["case_id"].key in ("name", "task", "key") and (figure := _figure(table, fields)):
+            example = shlex.quote(f"case_id={found[0]['case_id'].name}")
+            raise NoScores(f"{_totals(table, figure)} If each row is a case, add --map {example}.")
         return found
     nested: dict[str, Column] = {}
     for column, values in kinds.first_rows(table, plain).items():
@@ -31,7 +35,8 @@ def find(
     if found := _among(table, fields, nested, vocabulary):
         return found
     # The index that pandas writes.
-    if plain and plain[0].key in ("", "unnamed_0") and is_unique(table, fields, plain[0]) and "arm" not in fields:
+    is_indexed = plain and plain[0].key in ("", "unnamed_0") and kinds.of_column(table, plain[0]) == "number"
+    if is_indexed and "arm" not in fields and not _figure(table, fields) and is_unique(table, fields, plain[0]):
         return {"case_id": plain[0]}, "the unnamed first column"
     raise _none_found(table, fields, plain)
 
@@ -83,6 +88,23 @@ def _is_even(table: StagedTable, column: Column) -> bool:
     return bool(values > 1 and most - least <= max(1, most // 2))
 
 
+def _figure(table: StagedTable, fields: Mapping[str, Column]) -> Column | None:
+    """A count of cases or a figure over them, in a table that has no answers."""
+    if "output" in fields or any(names.among(each.name, f"{names.OUTPUTS} answer") for each in table.columns):
+        return None
+    for column in (each for each in table.columns if names.is_size(each.name) or names.is_rate(each.name)):
+        values = kinds.first_values(table, column)
+        if kinds.of_values(values) == "number" and not {*values} <= {"0", "1", "0.0", "1.0"}:
+            return column
+    return None
+
+
+def _totals(table: StagedTable, figure: Column) -> str:
+    columns = listing(column.name for column in table.columns if column.name)
+    told = f"{table.described} has no case_id column, and by its '{figure.name}' it holds totals"
+    return f"{told}; its columns are {columns}. {TOTALS_ADVICE}"
+
+
 def _none_found(table: StagedTable, fields: Mapping[str, Column], free: Sequence[Column]) -> EvalsqlError:
     problem = f"{table.described} has no case_id column; its columns are "
     problem += f"{listing(column.name for column in table.columns if column.name)}."
@@ -90,7 +112,9 @@ def _none_found(table: StagedTable, fields: Mapping[str, Column], free: Sequence
     for arm in arms[:1]:
         apart = ", ".join(map(casts.text, [arm, *(fields[name] for name in ("dataset", "metric") if name in fields)]))
         if not table.fetch(f"select 1 from {table.relation} group by {apart} having count(*) > 1 limit 1"):
-            return EvalsqlError(f"{problem} It has one row for each '{arm.name}', so it holds totals. {TOTALS_ADVICE}")
+            return NoScores(f"{problem} It has one row for each '{arm.name}', so it holds totals. {TOTALS_ADVICE}")
+    if figure := _figure(table, fields):
+        return NoScores(f"{_totals(table, figure)} If each row is a case, say which with --map case_id=COLUMN.")
     texts = [each for each, values in kinds.first_rows(table, free).items() if kinds.of_values(values) == "text"]
     is_answer = f"{names.OUTPUTS} {names.LABELS} answer reason explanation {names.TIMES}"
     unique = [each for each in texts if not names.among(each.name, is_answer) and is_unique(table, fields, each)]

@@ -14,6 +14,7 @@ from evalsql.readers.columns.normalising import Computed, ResultTable, Score
 from evalsql.readers.columns.paths import beside, members, reach
 from evalsql.readers.columns.reasons import add_reasons
 from evalsql.readers.columns.vocabulary import Vocabulary, candidates, squashed
+from evalsql.readers.harness_run import NoScores
 from evalsql.readers.read_options import ReadOptions, is_template
 from evalsql.readers.staging.staged_table import Column, StagedTable, snake_case
 from evalsql.sqltext import literal
@@ -44,7 +45,11 @@ def of_table(table: StagedTable, options: ReadOptions) -> ResultTable:
     fields.pop("score", None)
     if "case_id" not in fields:
         free = _free(table, fields, scores)
-        found, why["case_id"] = ids.find(table, vocabulary, fields, free)
+        try:
+            found, why["case_id"] = ids.find(table, vocabulary, fields, free)
+        except EvalsqlError as error:
+            # With neither an id nor a score column, it may have nothing to do with the results in its folder.
+            raise (NoScores(str(error)) if "score" in why else error) from None
         fields |= found
         if "output" not in {*fields, *vocabulary.mapped} and (name := names.first_of(names.OUTPUTS, _by_name(free))):
             fields["output"] = _by_name(free)[name]
@@ -122,6 +127,9 @@ def _unmapped_scores(
     if len(scored) == 1 and (is_long or not is_last_resort or "case_id" in fields):
         listed = [each for each in free if each.is_json and each not in usual and names.is_group(each.name)]
         named = [] if is_long else [each for each in listed if kinds.of_column(table, each) == "list"]
+        # Beside an `overall_score`, this may say only that the case ran.
+        if scored[0].key == "success" and not is_long:
+            named += [each for each in free if each.key.endswith("_score")]
         return scoring.single(table, scored[0], is_long) + scoring.by_name(table, named)
     is_alike = len({held[column] for column in scored}) < len(scored) and not is_last_resort
     if len(scored) > 1 and (is_long or is_alike or len({column.key for column in scored}) < len(scored)):

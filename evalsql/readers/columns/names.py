@@ -22,7 +22,8 @@ TIMES = "date run_date day dt ds eval_date timestamp run_at started_at created_a
 COMMITS = "commit git_sha git_commit"
 VARIANTS = (
     "variant method config configuration config_name strategy mode approach pipeline experiment condition setting "
-    "prompt_version prompt_name version llm provider agent retriever checkpoint"
+    "prompt_version prompt_name version llm provider agent retriever checkpoint hyperparams "
+    "hyperparameters params"
 )
 _ID = re.compile(
     r"(.+_)?(id|idx|index)|((test|case|task|question|sample|item|example|scenario|q|s|sr|row)_)*(no|num|number|name)"
@@ -35,11 +36,11 @@ _OTHER_ID = re.compile(
 )
 _SCORE = re.compile(
     r"(^|_)(scores?|rating|grade|verdict|correct|pass|passed|success|successful|solved|resolved|reward|exact|hits?|"
-    r"ok|match|matched|coverage|similarity|quality|safety|clarity|conciseness|accurate|faithful|grounded|relevant|"
+    r"ok|match|matched$|coverage|similarity|quality|safety|clarity|conciseness|accurate|faithful|grounded|relevant|"
     r"helpful|toxic|harmful|unsafe|hallucinated|hallucinations|rr|ap|map|reciprocal_rank|dice|comet)(_|$)"
 )
 _NO_SCORE = re.compile(
-    r"(^|_)(threshold|weight|expected|should|gold|target|tokens|latency|ms|seconds|possible)(_|$)|^(max|min|num|n)_"
+    r"(^|_)(threshold|weight|expected|should|gold|target|tokens|latency|ms|seconds|possible|error|cached)(_|$)|^(max|min|num|n)_"
     r"|(^|_)(answer|option|choice|letter|label|class|index|idx|id|count|rank|position|time|length|reason|max|k)$"
 )
 _GROUP = re.compile(
@@ -48,9 +49,9 @@ _GROUP = re.compile(
 )
 _SIZE = re.compile(
     r"(total|num|n|number_of)(_(questions|cases|samples|examples|tests|queries|items|tasks|problems|instances|"
-    r"test_cases|count|evaluated))?|(question|case|sample|example|test)_count|count|support"
+    r"test_cases|count|evaluated))?|(question|case|sample|example|test)_count|count|support|questions|cases|samples"
 )
-_RATE = re.compile(r"(avg|average|mean|overall)_.+|.+_(rate|pct|avg|mean)|acc|accuracy")
+_RATE = re.compile(r"(avg|average|mean|overall)_.+|.+_(rate|pct|avg|mean|accuracy)|acc|accuracy")
 
 
 def among(name: str, names: str) -> bool:
@@ -70,7 +71,8 @@ def is_id(name: str) -> bool:
 def is_score(name: str) -> bool:
     # In hit@5 and rouge1, the number is not part of the word.
     words = re.sub(r"(?<=[a-z]{3})(?=\d)", "_", _key(name))
-    return not is_no_score(name) and bool(_SCORE.search(words) or _terms().search(words))
+    is_term = bool(_terms().search(words))
+    return (is_term or bool(_SCORE.search(words))) and not is_no_score(re.sub("error", "", words) if is_term else name)
 
 
 def is_no_score(name: str) -> bool:

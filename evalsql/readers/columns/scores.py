@@ -1,5 +1,6 @@
 """Which columns of a table hold its scores, and what their metrics are called."""
 
+import re
 import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -9,12 +10,12 @@ from evalsql.errors import EvalsqlError, listing
 from evalsql.readers.columns import kinds, names, paths
 from evalsql.readers.columns.normalising import Score
 from evalsql.readers.columns.vocabulary import NoScoreColumn, Vocabulary
-from evalsql.readers.staging.staged_table import Column, StagedTable
+from evalsql.readers.staging.staged_table import Column, StagedTable, snake_case
 
 BY_NAME = "named like a metric"
 DEEPEST = 3
 # These hold what was asked or set, whatever the names inside them.
-NOT_RESULTS = "config configuration settings params parameters args arguments doc expected target input inputs usage"
+NOT_RESULTS = "config configuration settings params parameters args doc expected target input inputs usage"
 GRADED = {"pass", "passed", "correct", "fail", "failed", "incorrect"}
 
 
@@ -78,8 +79,13 @@ def by_name(table: StagedTable, columns: Sequence[Column]) -> list[Score]:
 def _scoring(
     table: StagedTable, columns: Sequence[Column], depth: int, *, in_group: bool, parent: str = ""
 ) -> Iterator[tuple[Column, str | None]]:
+    # Beside `expected_verdict`, a `got_verdict` is the answer.
+    keys = [snake_case(column.name.removeprefix(parent)) for column in columns]
+    answers = {key.removeprefix("expected_") for key in keys if key.startswith("expected_")}
     for column, values in kinds.first_rows(table, columns).items():
         key = column.name.removeprefix(parent)
+        if re.sub("^(got|actual|pred|predicted|model)_", "", snake_case(key)) in answers - {"score"}:
+            continue
         is_named = names.is_score(key) or (in_group and not names.is_no_score(key))
         # Far down, as in a tool's result, only a plain name will do.
         is_named = is_named and (depth < 2 or in_group or names.among(key, paths.ITEM_SCORES))
@@ -95,13 +101,14 @@ def _scoring(
         elif kind == "list" and (names.is_group(key) or names.among(key, "results")):
             yield from ((each, name) for name, each in paths.named_scores(table, column).items())
         elif kind == "object" and depth < DEEPEST and not names.among(key, NOT_RESULTS):
-            inner = list(_members(table, column).values())
-            if (in_group or is_named) and (own := names.first_of(paths.ITEM_SCORES, _members(table, column))):
-                score = _members(table, column)[own]
-                if kinds.of_column(table, score) in kinds.SCORES:
-                    yield score, key
-                    continue
-            yield from _scoring(table, inner, depth + 1, in_group=names.is_group(key), parent=f"{column.name}.")
+            inner = _members(table, column)
+            # In {"tone": {"score": 1, "reason": "..."}}, the metric is the tone.
+            own = names.first_of(paths.ITEM_SCORES, inner) if in_group or is_named else None
+            if own and not names.is_group(key) and kinds.of_column(table, inner[own]) in kinds.SCORES:
+                yield inner[own], key
+            else:
+                below = list(inner.values())
+                yield from _scoring(table, below, depth + 1, in_group=names.is_group(key), parent=f"{column.name}.")
 
 
 def _members(table: StagedTable, column: Column) -> dict[str, Column]:

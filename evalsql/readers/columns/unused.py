@@ -9,14 +9,21 @@ from evalsql.readers.columns.normalising import ResultTable
 from evalsql.readers.staging.staged_table import Column
 from evalsql.text import aside, note
 
-NOT_MEASURES = f"{names.TIMES} {names.COMMITS} {names.LABELS} {names.OUTPUTS} answer seed tstamp unnamed_0"
+NOT_MEASURES = (
+    f"{names.TIMES} {names.COMMITS} {names.LABELS} {names.OUTPUTS} answer seed turn turns tool_calls tstamp unnamed_0"
+)
 
 
 def numbers(table: ResultTable, in_use: Collection[str] = ()) -> list[Column]:
     """Those that hold numbers or verdicts, or are named as if they held metrics."""
     if table.origins[0].run:
         return []
-    taken = {*table.knobs, *table.fields.values(), *(score.column for score in table.scores)}
+    taken = {
+        *table.knobs,
+        *table.fields.values(),
+        *table.explaining.get(None, {}).values(),
+        *(score.column for score in table.scores),
+    }
     opened = {score.column.name.partition(".")[0] for score in table.scores}
     found = []
     for column in table.others:

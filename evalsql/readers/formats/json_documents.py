@@ -2,10 +2,11 @@
 
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 from evalsql.errors import EvalsqlError, listing
+from evalsql.nested_data import leaves
 from evalsql.readers.columns import names
 from evalsql.readers.columns.ids import TOTALS_ADVICE
 from evalsql.readers.columns.vocabulary import Vocabulary
@@ -35,6 +36,29 @@ def holds_rows(record: Any, vocabulary: Vocabulary) -> bool:
 def not_an_object(file: InputFile, place: str, *, is_first: bool) -> EvalsqlError:
     problem = f"{file.name}, {place}: this is not a JSON object. Give one object for each row."
     return NoScores(problem) if is_first else EvalsqlError(problem)
+
+
+def is_totals_line(keys: Collection[str], beside: Collection[str], vocabulary: Vocabulary) -> bool:
+    """Whether the first or last record of JSON Lines, with these keys, sums up records such as the one beside it."""
+    cases = {key for key in beside if json_search.is_id(key, vocabulary) or names.names_case(key)}
+    figures = (names.is_size(key) or names.is_rate(key) or TOTALS.fullmatch(key) for key in keys if key not in beside)
+    return vocabulary.guesses and bool(cases) and cases.isdisjoint(keys) and any(figures)
+
+
+def check_totals_line(file: InputFile, place: str, totals: Record, rows: int) -> None:
+    sizes = _sizes(totals)
+    if sizes and min(sizes.values()) > rows:
+        key = min(sizes, key=sizes.__getitem__)
+        raise EvalsqlError(
+            f"{file.name}, {place}: '{key}' is {sizes[key]:,}, but the file lists {counted(rows, 'case')}, perhaps only "
+            "those that failed. Their scores are not the run's, so export every case."
+        )
+    note(f"{file.name}, {place}: left out, since it describes the run and not a case.")
+
+
+def _sizes(document: Record) -> dict[str, int]:
+    wrappers = [document, *(own for key, own in document.items() if isinstance(own, dict) and TOTALS.fullmatch(key))]
+    return {key: size for own in wrappers for key, size in own.items() if names.is_size(key) and type(size) is int}
 
 
 def rows_of(file: InputFile, document: Any, vocabulary: Vocabulary) -> Rows:
@@ -122,7 +146,7 @@ def _is_totals(document: Record, vocabulary: Vocabulary) -> bool:
             names.is_rate(key) and str(value) not in ("0", "1", "0.0", "1.0", "True", "False")
             for key, value in document.items()
         )
-    return json_search.is_scored(document, vocabulary) or any(map(TOTALS.fullmatch, document))
+    return any(TOTALS.fullmatch(key) or names.is_score(key) for path, _ in leaves(document) for key in path.split("."))
 
 
 def _lists(document: Any, vocabulary: Vocabulary) -> list[str]:
@@ -162,8 +186,7 @@ def _spelled(path: Path) -> str:
 
 def _check_size(file: InputFile, document: Record, path: Path, rows: Sequence[Record]) -> None:
     """A file that says it has 500 cases may list only ten of them."""
-    wrappers = [document, *(own for key, own in document.items() if isinstance(own, dict) and TOTALS.fullmatch(key))]
-    sizes = {key: size for own in wrappers for key, size in own.items() if names.is_size(key) and type(size) is int}
+    sizes = _sizes(document)
     if not sizes or min(sizes.values()) <= len(rows):
         return
     key = min(sizes, key=sizes.__getitem__)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from evalsql.errors import listing
@@ -16,6 +16,8 @@ from evalsql.text import note
 REPEAT = re.compile(r"(?i)(trial|repeat|rep|seed|attempt|epoch|iteration|round|run|sample)[-_ ]?\d+")
 SPLITS = "train test dev val valid validation holdout heldout"
 VERDICTS = re.compile(r"(?i).*(pass|fail|correct|wrong|right|success|error).*")
+# No more keys than this may be models or categories, whatever they look like.
+FEW = 9
 Table = tuple[Part, list[Record]]
 
 
@@ -27,41 +29,36 @@ def joined(file: InputFile, tables: Sequence[Table], vocabulary: Vocabulary) -> 
 
 
 def _with_context(part: Part, rows: list[Record], vocabulary: Vocabulary) -> list[Record]:
-    """One arm, dataset or date, given once, stands for every row. So does all of a case that holds its tries."""
     own = {key for row in rows for key in row}
     meant = {name for key in own for name in vocabulary.meanings(key)}
     if vocabulary.guesses and json_shapes.is_keyed(part.node, vocabulary) and KEY in own and "case_id" not in meant:
         rows = [{"case_id" if key == KEY else key: value for key, value in row.items()} for row in rows]
-    named = {path.split(".")[0] for path in vocabulary.also_named}
-    shared: Record = {}
-    for wrapper, _ in part.around:
-        is_case = (json_search.has_text(wrapper, vocabulary) and wrapper is not part.around[0][0]) or _is_case(
-            part, wrapper, vocabulary
-        )
-        for key, value in wrapper.items():
-            meanings = vocabulary.meanings(key)
-            if key in own or meanings & meant or "score" in meanings or value is part.node:
-                continue
-            is_plain = not isinstance(value, dict | list)
-            is_mapped = key in named or any(name in vocabulary.mapped for name in meanings - {"case_id"})
-            describes = meanings & {"arm", "dataset"} or names.among(key, f"{names.TIMES} {names.COMMITS}")
-            is_label = wrapper is not part.around[0][0] or _is_item(part, wrapper)
-            if (
-                is_mapped
-                or (is_plain and is_case)
-                or (describes and isinstance(value, str))
-                or (is_label and is_plain and meanings & {"slice", "repeat"})
-            ):
-                shared[key] = value
+    shared = {
+        key: value
+        for wrapper, is_item in part.around
+        for key, value in _context(wrapper, vocabulary, is_item=is_item, is_outermost=wrapper is part.around[0][0])
+        if key not in own and value is not part.node and vocabulary.meanings(key).isdisjoint({*meant, "score"})
+    }
     return [shared | row for row in rows] if shared else rows
 
 
-def _is_item(part: Part, wrapper: Record) -> bool:
-    return any(each is wrapper and is_item for each, is_item in part.around)
-
-
-def _is_case(part: Part, wrapper: Record, vocabulary: Vocabulary) -> bool:
-    return _is_item(part, wrapper) and json_search.has_text(wrapper, vocabulary)
+def _context(
+    wrapper: Record, vocabulary: Vocabulary, *, is_item: bool, is_outermost: bool
+) -> Iterator[tuple[str, Any]]:
+    """One arm, dataset or date, given once, stands for every row. So does all of a case that holds its tries."""
+    is_one_of_many = is_item or not is_outermost
+    is_case = is_one_of_many and json_search.has_text(wrapper, vocabulary)
+    named = {path.split(".")[0] for path in vocabulary.also_named}
+    for key, value in wrapper.items():
+        meanings = vocabulary.meanings(key)
+        is_plain = not isinstance(value, dict | list)
+        describes = meanings & {"arm", "dataset"} or names.among(key, f"{names.TIMES} {names.COMMITS}")
+        is_label = is_plain and (is_case or (is_one_of_many and meanings & {"slice", "repeat"}))
+        is_told = key in named or not (meanings - {"case_id"}).isdisjoint(vocabulary.mapped)
+        if is_told or is_label or (describes and isinstance(value, str)):
+            yield key, value
+        elif is_item and isinstance(value, dict) and json_shapes.TOTALS.fullmatch(key):
+            yield from ((name, arm) for name, arm in value.items() if name == "model" and isinstance(arm, str))
 
 
 def _use_keys(file: InputFile, tables: Sequence[Table], level: int, vocabulary: Vocabulary) -> None:
@@ -72,36 +69,42 @@ def _use_keys(file: InputFile, tables: Sequence[Table], level: int, vocabulary: 
         groups[labels[part.keys[level]]] += rows
     fields = list(dict.fromkeys(key for rows in groups.values() for row in rows for key in row))
     meant = {name for key in fields for name in vocabulary.meanings(key)} | set(vocabulary.mapped)
-    identity = next((key for key in fields if "case_id" in vocabulary.meanings(key)), None)
     asked = names.first_of(names.INPUTS, fields)
-    case = identity or next(filter(names.is_id, fields), None) or asked
+    ids = [key for key in fields if "case_id" in vocabulary.meanings(key)] or list(filter(names.is_id, fields))
+    case = next((key for key in ids if not key.startswith(KEY)), asked)
     is_listed = isinstance(tables[0][0].keys[level], int)
     apart = [key for key in fields if vocabulary.meanings(key) & {"arm", "dataset", "metric", "repeat"}]
-    role = None
-    if case is None:
-        role = "case_id" if not is_listed and (json_shapes.are_ids(list(groups)) or len(groups) > 9) else None
-    if role or (case and all(len({str(row.get(case)) for row in rows}) <= 1 for rows in groups.values())):
-        are_tries = any(
-            len({tuple(str(row.get(key)) for key in apart) for row in rows}) < len(rows) for rows in groups.values()
-        )
-        if are_tries and "repeat" not in meant and level == len(tables[0][0].keys) - 1:
-            note(f"{file.name}: the records that are listed under one case are read as its repeats.")
-            for _, rows in tables:
-                for position, row in enumerate(rows):
-                    row["repeat"] = position
+    is_id = case is None and not is_listed and (json_shapes.are_ids(list(groups)) or len(groups) > FEW)
+    role = "case_id" if is_id else None
+    if is_id or (case and all(_count(rows, [case]) <= 1 for rows in groups.values())):
+        if "repeat" not in meant and level == len(tables[0][0].keys) - 1:
+            _number_tries(file, tables, apart)
     elif case:
         apart += [key for key in fields if names.among(key, names.TIMES) and is_listed]
         role = _role(groups, case, asked, apart, is_listed)
-    if role and role not in meant:
-        if role in ("arm", "repeat", "dataset"):
-            note(f"{file.name}: each of {listing(groups)} is read as one {role}.")
-    else:
-        role = None
+    role = None if role in meant else role
+    if role in ("arm", "repeat", "dataset"):
+        note(f"{file.name}: each of {listing(groups)} is read as one {role}.")
+    # The key stays, for --map and for the advice on rows that nothing else tells apart.
     column = KEY if KEY not in fields else f"{KEY}_{level + 1}"
     for position, (key, rows) in enumerate(groups.items()):
+        added: Record = {} if is_id or len(groups) == 1 else {column: key}
+        added |= {role: position if role == "repeat" else key} if role else {}
         for row in rows:
-            row |= {} if is_listed or role == "case_id" else {column: key}
-            row |= {role: position if role == "repeat" else key} if role else {}
+            row |= added
+
+
+def _count(rows: Sequence[Record], keys: Sequence[str]) -> int:
+    return len({tuple(str(row.get(key)) for key in keys) for row in rows})
+
+
+def _number_tries(file: InputFile, tables: Sequence[Table], apart: Sequence[str]) -> None:
+    apart = [*apart, *(key for key in tables[0][1][0] if names.among(key, names.VARIANTS))] if tables[0][1] else apart
+    if all(_count(rows, apart) == 1 for _, rows in tables if rows) and any(len(rows) > 1 for _, rows in tables):
+        note(f"{file.name}: the records that are listed under one case are read as its repeats.")
+        for _, rows in tables:
+            for position, row in enumerate(rows):
+                row["repeat"] = position
 
 
 def _labels(parts: Sequence[Part], level: int) -> dict[str | int, str]:

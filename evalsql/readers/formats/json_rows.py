@@ -6,7 +6,7 @@ As with CSV, Python defines what a file holds, and DuckDB is tried first on larg
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -46,26 +46,28 @@ Placed = tuple[str, dict[str, Any]]
 
 def load(staging: Staging, file: InputFile, vocabulary: Vocabulary) -> None:
     is_small = file.content.stat().st_size < SMALL_FILE_BYTES and unpacking.is_plain(file.content)
-    if not is_small and vocabulary.rows is None and _load_with_duckdb(staging, _origin(file), vocabulary):
+    if not is_small and vocabulary.rows is None and _load_with_duckdb(staging, _origin(file, vocabulary), vocabulary):
         return
-    within = _within(file, vocabulary)
-    if within:
+    origin, kept = _origin(file, vocabulary), None
+    if within := _within(file, vocabulary):
         origin, kept = RowOrigin(file, "json", lambda row: f"record {row + 1}"), within.rows
-    else:
-        origin, kept = _origin(file), [record for _, record in _records(file)] if is_small else []
-    keys = _keys(file, kept or (record for _, record in _records(file)))
+    elif is_small:
+        kept = [record for _, record in _records(file, vocabulary, tells=True)]
+    keys = _keys(file, (record for _, record in _records(file, vocabulary, tells=True)) if kept is None else kept)
     # What is lacking may be nested.
     if not (vocabulary.guesses and file.is_named):
         vocabulary.check(file, keys)
     verbatim = [position for position, key in enumerate(keys) if vocabulary.is_text(key)]
-    rows = (_cells(record, keys, verbatim) for record in kept or (record for _, record in _records(file)))
+    rows = (_cells(record, keys, verbatim) for record in kept or (record for _, record in _records(file, vocabulary)))
     _loader(staging, file, keys, within.path if within else "").add_rows(origin, rows)
 
 
-def _origin(file: InputFile) -> RowOrigin:
+def _origin(file: InputFile, vocabulary: Vocabulary) -> RowOrigin:
     is_lines = _layout(file) == "newline_delimited"
     return RowOrigin(
-        file, "json", lambda row: next(islice(_records(file), row, None))[0] if is_lines else f"record {row + 1}"
+        file,
+        "json",
+        lambda row: next(islice(_records(file, vocabulary), row, None))[0] if is_lines else f"record {row + 1}",
     )
 
 
@@ -103,12 +105,28 @@ def _lines(file: InputFile) -> Iterator[tuple[str, Any]]:
     return (_line(file, number, line) for number, line in unpacking.lines(file.content) if line.strip())
 
 
-def _records(file: InputFile) -> Iterator[Placed]:
-    """Of JSON Lines."""
+def _objects(file: InputFile) -> Iterator[Placed]:
     for position, (place, value) in enumerate(_lines(file)):
         if not isinstance(value, dict):
             raise json_documents.not_an_object(file, place, is_first=not position)
         yield place, value
+
+
+def _records(file: InputFile, vocabulary: Vocabulary, *, tells: bool = False) -> Iterator[Placed]:
+    """Of JSON Lines, less a first or last line of totals."""
+    totals, rows = [], 0
+    before = None
+    for current, after in pairwise(chain(_objects(file), [None])):
+        assert current is not None
+        beside = None if before and after else before or after
+        if beside and json_documents.is_totals_line(current[1], beside[1], vocabulary):
+            totals.append(current)
+        else:
+            rows += 1
+            yield current
+        before = current
+    for place, record in totals if tells else ():
+        json_documents.check_totals_line(file, place, record, rows)
 
 
 def _within(file: InputFile, vocabulary: Vocabulary) -> json_documents.Rows | None:
@@ -170,6 +188,9 @@ def _load_with_duckdb(staging: Staging, origin: RowOrigin, vocabulary: Vocabular
         if sum(count for _, count, _ in shapes) < 2 or len(shapes) == SURVEYED_SHAPES:
             return False
         if not all(are_shallow_objects for *_, are_shallow_objects in shapes):
+            return False
+        usual = max(shapes, key=lambda shape: shape[1])[0]
+        if any(count == 1 and json_documents.is_totals_line(own, usual, vocabulary) for own, count, _ in shapes):
             return False
         keys = _keys(file, (keys for keys, *_ in shapes))
         if not (vocabulary.is_complete(keys) or (vocabulary.guesses and file.is_named)):

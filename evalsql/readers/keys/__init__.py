@@ -11,13 +11,13 @@ def tell_apart(batch: Batch, options: ReadOptions) -> None:
     repeats.number_labels(batch)
     if options.knobs:
         arms.by_knobs(batch, options)
-    if options.duplicates in ("repeats", "last"):
-        arms.by_column(batch, options, only_folders=True)
-        if options.duplicates == "repeats":
-            folders.read_files(batch, are_repeats=True)
+    if options.duplicates == "refuse":
+        return
+    arms.by_column(batch, options, only_folders=True)
+    if options.duplicates != "last":
+        folders.read_files(batch, are_repeats=options.duplicates == "repeats")
+    arms.by_column(batch, options)
+    if options.duplicates:
         repeats.settle(batch, options.duplicates)
-    elif options.duplicates is None:
-        arms.by_column(batch, options, only_folders=True)
-        folders.read_files(batch)
-        arms.by_column(batch, options)
+    else:
         repeats.of_samples(batch)

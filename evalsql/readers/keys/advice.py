@@ -60,19 +60,24 @@ def on_duplicates(first: Row, second: Row) -> str:
 
 
 def _telling(first: Row, second: Row) -> Column | None:
-    """The column with the fewest values that leaves no two rows alike."""
+    """The column with the fewest values that tells most of the duplicates apart."""
     table = first.table
     columns = [*table.others[:MOST_TRIED], *filter(None, [table.fields.get("slice")])]
     key = ", ".join(
         table.value(name) for name in ("arm", "dataset", "metric", "case_id", "repeat") if name in table.fields
     )
     key += ", _origin" * (first.origin == second.origin)
+    [(rows, keys)] = table.fetch(
+        f"select sum(n), count(*) from (select count(*) as n from {table.relation} group by {key})"
+    )
     found = {}
-    for column in (each for each in columns if first.text(each) != second.text(each)):
+    for column in (each for each in columns if first.text(each) != second.text(each) and not names.is_score(each.name)):
         text = casts.text(column)
-        [(values, rows)] = table.fetch(f"select count(distinct {text}), count(*) from {table.relation}")
-        alike = f"select 1 from {table.relation} group by {key}, {text} having count(*) > 1 or count({text}) = 0"
-        if 2 * values <= rows and not names.is_score(column.name) and not table.fetch(f"{alike} limit 1"):
+        apart = (
+            f"select count(*), count(distinct own) from (select distinct {key}, {text} as own from {table.relation})"
+        )
+        [(told_apart, values)] = table.fetch(apart)
+        if 2 * values <= rows and rows - told_apart <= (rows - keys) // 3:
             found[column] = values
     return min(found, key=found.__getitem__, default=None)
 

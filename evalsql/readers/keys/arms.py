@@ -1,19 +1,20 @@
 """Makes arms of rows that differ only by a date, a variant or their knobs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
 
-from evalsql.errors import EvalsqlError
+from evalsql.errors import EvalsqlError, listing
 from evalsql.readers.columns import casts, names, paths
 from evalsql.readers.columns.normalising import ResultTable
-from evalsql.readers.keys.batch import Batch, by_origin
+from evalsql.readers.keys.batch import KEY, Batch, by_origin
 from evalsql.readers.read_options import ReadOptions
 from evalsql.readers.staging.staged_table import Column
 from evalsql.sqltext import literal
 from evalsql.text import note
 
 RUNS = f"{names.TIMES} run_id {names.COMMITS}"
+PARAMETERS = ("hyperparams", "hyperparameters", "params")
 # Of each arm: how full the grid of its labels and cases is, and how many labels have a fair share of the cases.
 FULLNESS = """
     with keys as (select * from {keys}),
@@ -30,14 +31,14 @@ FULLNESS = """
     having sum(size) > cases
 """
 # A set of cases grows over the months. Times that are only seconds apart must each have nearly all of it.
-FULL_BY_DAY, FULL = 0.3, 0.8
+PART, FULL = 0.3, 0.8
 
 
 class Choice(NamedTuple):
     """The keys of the columns that may tell arms apart."""
 
-    variant: str | None
-    run: str | None
+    variants: tuple[str, ...]
+    runs: tuple[str, ...]
     by_day: bool = False
 
 
@@ -45,71 +46,77 @@ def by_column(batch: Batch, options: ReadOptions, *, only_folders: bool = False)
     """`only_folders` tries only what key=value folders say, which outranks the rest."""
     if options.arm is not None or "arm" in options.map:
         return
-    choices = list(_choices(batch, only_folders))
+    # With --duplicates, some rows may stay alike, and a later date replaces or repeats an earlier one.
+    is_lenient = options.duplicates is not None
+    choices = list(_choices(batch, only_folders=only_folders, with_runs=only_folders or not is_lenient))
     if not choices or not batch.has_duplicates():
         return
     for choice in choices:
-        wanted = {choice.variant, choice.run} - {None}
-        own = batch.only([table for table in batch.tables if wanted <= {each.key for each in table.others}])
-        if own.tables and _fits(own, choice, only_folders):
+        wanted = [*choice.variants, *choice.runs]
+        own = batch.only([table for table in batch.tables if {*wanted} <= {each.key for each in table.others}])
+        if own.tables and _fits(own, choice, is_folder=only_folders, is_lenient=is_lenient):
             for table in own.tables:
                 _rename(table, choice)
-            told = " and ".join(f"'{_column(own.tables[0], key).name}'" for key in choice[:2] if isinstance(key, str))
+            told = listing(_column(own.tables[0], key).name for key in wanted)
             note(f"{own.name}: rows of one case differ by {told}, so the arm is '{own.tables[0].fields['arm'].name}'.")
             return
 
 
-def _choices(batch: Batch, only_folders: bool) -> Iterator[Choice]:
-    keys = {each.key for table in batch.tables for each in table.others if each.is_partition or not only_folders}
-    variants, runs = ([key for key in listed.split() if key in keys] for listed in (names.VARIANTS, RUNS))
-    for variant, run, by_day in product([None, *variants], [None, *runs], (False, True)):
-        if (variant or run) and (not by_day or (run and names.among(run, names.TIMES) and not only_folders)):
-            yield Choice(variant, run, by_day)
+def _choices(batch: Batch, *, only_folders: bool, with_runs: bool) -> Iterator[Choice]:
+    """Of folders, all that are given. Of columns, as few as will do."""
+    keys = {each.key for table in batch.tables for each in table.others if each.is_partition == only_folders}
+    variants, runs = (tuple(key for key in listed.split() if key in keys) for listed in (names.VARIANTS, RUNS))
+    if only_folders:
+        yield from [Choice(variants, runs)] if variants or runs else []
+        return
+    tried = dict.fromkeys([(), *[variants] * any(key in PARAMETERS for key in variants), *zip(variants), variants])
+    for own, run, by_day in product(tried, [(), *zip(runs if with_runs else ())], (False, True)):
+        if (own or run) and (not by_day or (run and names.among(run[0], names.TIMES))):
+            yield Choice(own, run, by_day)
 
 
 def _column(table: ResultTable, key: str) -> Column:
     return next(column for column in table.others if column.key == key)
 
 
-def _labels(table: ResultTable, choice: Choice) -> tuple[str, str]:
-    variant, run = (
-        f"nullif({casts.label(table, _column(table, key))}, '')" if key else casts.NO_TEXT for key in choice[:2]
-    )
-    if choice.by_day:
-        run = f"nullif(regexp_extract({run}, '^[0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}}', 0), '')"
-    return variant, run
+def _label(table: ResultTable, keys: Sequence[str], *, by_day: bool = False) -> str:
+    if not keys:
+        return casts.NO_TEXT
+    texts = [casts.label(table, _column(table, key)) for key in keys]
+    if by_day:
+        texts = [f"regexp_extract({text}, '^[0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}}', 0)" for text in texts]
+    return f"nullif(concat_ws('/', {', '.join(texts)}), '')"
 
 
-def _fits(batch: Batch, choice: Choice, is_folder: bool) -> bool:
+def _fits(batch: Batch, choice: Choice, *, is_folder: bool, is_lenient: bool) -> bool:
     def label(table: ResultTable) -> str:
-        return "concat_ws('@', {}, {})".format(*_labels(table, choice))
+        return f"concat_ws('@', {_label(table, choice.variants)}, {_label(table, choice.runs, by_day=choice.by_day)})"
 
-    if not batch.has_duplicates():
-        return False
+    keys = batch.keys(label)
     if is_folder:
         # What is still alike within one date's folder is refused as such.
-        return bool(batch.fetch(f"select count(distinct label) > 1 from {batch.keys(label)}")[0][0])
-    if batch.has_duplicates(label):
+        return bool(batch.fetch(f"select 1 from {keys} group by {KEY} having count(distinct label) > 1 limit 1"))
+    if not is_lenient and batch.has_duplicates(label):
         return False
-    has_clock = bool(
-        batch.fetch(f"select 1 from {batch.keys(label)} where regexp_matches(label, '[0-9]:[0-9]|[0-9]{{10}}') limit 1")
-    )
-    least = FULL_BY_DAY if choice.run and not has_clock else FULL
-    return all(full >= least and fair > 1 for full, fair in batch.fetch(FULLNESS.format(keys=batch.keys(label))))
+    has_clock = batch.fetch(f"select 1 from {keys} where regexp_matches(label, '[0-9]:[0-9]|[0-9]{{10}}') limit 1")
+    least = FULL if choice.runs and has_clock else PART
+    found = batch.fetch(FULLNESS.format(keys=f"(select distinct {KEY}, label from {keys})"))
+    return bool(found) and all(full >= least and fair > 1 for full, fair in found)
 
 
 def _rename(table: ResultTable, choice: Choice) -> None:
-    variant, run = _labels(table, choice)
+    def spelled(keys: Sequence[str]) -> str:
+        return "/".join(f"{{{_column(table, key).name}}}" for key in keys)
+
     own = table.fields.get("arm")
-    name, sql = f"{{{own.name if own else 'file'}}}", table.value("arm") if own else _stems(table)
-    if choice.variant:
-        label = f"{{{_column(table, choice.variant).name}}}"
-        name, sql = (
-            (f"{name}/{label}", f"concat_ws('/', {sql}, {variant})") if own else (label, f"coalesce({variant}, {sql})")
-        )
-    if choice.run:
-        name += f"@{{{_column(table, choice.run).name}}}"
-        sql = f"concat_ws('@', {sql}, {run})"
+    name, sql = (f"{{{own.name}}}", table.value("arm")) if own else ("{file}", _stems(table))
+    if choice.variants:
+        variant = _label(table, choice.variants)
+        name = f"{name}/{spelled(choice.variants)}" if own else spelled(choice.variants)
+        sql = f"concat_ws('/', {sql}, {variant})" if own else f"coalesce({variant}, {sql})"
+    if choice.runs:
+        name += f"@{spelled(choice.runs)}"
+        sql = f"concat_ws('@', {sql}, {_label(table, choice.runs, by_day=choice.by_day)})"
     _set_arm(table, name, sql, "rows of one case differ only by this")
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from duckdb.sqltypes import BIGINT
 
 from evalsql.errors import listing
-from evalsql.readers.columns import casts, ids
+from evalsql.readers.columns import casts, ids, names
 from evalsql.readers.columns.normalising import ResultTable
 from evalsql.readers.files.finding import ANY_SUFFIX
 from evalsql.readers.keys.batch import Batch, by_origin, places
@@ -48,7 +48,7 @@ def read_files(batch: Batch, *, are_repeats: bool = False) -> None:
     if (is_sharded and len({file.on_disk.parent for file in files}) == 1) or not batch.has_duplicates():
         return
     tasks = _tasks(_sampled(batch), are_repeats)
-    if tasks is None:
+    if tasks is None or _differ_in_variant(batch):
         return
     is_restarted = any(_ids(one[0]) & _ids(other[0]) for n, one in enumerate(tasks) for other in tasks[:n])
     labels = _labels(tasks) if is_restarted else []
@@ -62,6 +62,17 @@ def read_files(batch: Batch, *, are_repeats: bool = False) -> None:
         _number_repeats(batch, {file[:2]: number for task in tasks for number, file in enumerate(task)})
         told = listing(str(file.path) for file in most)
         note(f"{folder}: files that hold the same cases are read as {counted(len(most), 'repeat')}: {told}.")
+
+
+def _differ_in_variant(batch: Batch) -> bool:
+    """Files that name different methods or configurations are no repeats."""
+    found = set()
+    for table in batch.tables:
+        for column in (each for each in table.others if names.among(each.name, names.VARIANTS)):
+            text = casts.text(column)
+            each_file = f"select min({text}) from {table.relation} group by _origin having min({text}) = max({text})"
+            found |= {(column.key, value) for (value,) in table.fetch(each_file)}
+    return len(found) > len(dict(found))
 
 
 def _asked(table: ResultTable) -> str:

@@ -1,5 +1,6 @@
 """Ids that are new in each run pair nothing. Cases then pair on another id, or on their input."""
 
+import re
 from collections.abc import Sequence
 
 from evalsql.readers.columns import casts, ids, kinds, names
@@ -10,6 +11,8 @@ from evalsql.sqltext import literal
 from evalsql.text import note
 
 INPUT = "input"
+OF_CASES = "task_id test_id prompt_id task_name test_name case_name"
+RANDOM = re.compile(r"(?=[0-9]*[a-f])[0-9a-f]{8}")
 POSITIONS = "idx index no num number"
 # Whether the label is as good as an id: every row has one, no key has two rows, and most of an arm's are in another.
 PAIRS = """
@@ -26,9 +29,11 @@ def alternatives(table: ResultTable) -> dict[str, Column]:
     """What else could say which case a row is, best first."""
     if table.origins[0].run or "case_id" in table.mapped:
         return {}
-    found = {
-        each.key: each for each in table.others if names.is_id(each.name) and not names.among(each.name, POSITIONS)
-    }
+    others = [each for each in table.others if names.is_id(each.name) and not names.among(each.name, POSITIONS)]
+    # A customer's or a document's id could match by chance, so it serves only where the id is plainly made up.
+    first = table.first_rows.get(table.fields["case_id"], ()) if others else ()
+    is_random = bool(first) and all(RANDOM.search(text or "") for text in first)
+    found = {each.key: each for each in others if is_random or names.among(each.name, OF_CASES)}
     asked = ids.input_of(table.fields, {column.name: column for column in table.others})
     return found | ({INPUT: asked} if asked else {})
 
