@@ -22,6 +22,7 @@ from evalsql.ingest.stored_cases import take_stored_ids
 from evalsql.ingest.summaries import Summary, count_by, shown, summarise
 from evalsql.readers.case_fields import of_kind
 from evalsql.readers.files.finding import InputFile
+from evalsql.readers.keys.advice import of_runs
 from evalsql.readers.read_options import ReadOptions
 from evalsql.readers.result_tables import compute_metrics, note_reading, read_results, settle_keys
 from evalsql.readers.staging.loading import Staging, write_rows
@@ -168,9 +169,12 @@ def _advice(incoming: Incoming, arm: str) -> str:
     """--replace is offered only where all that it could drop came from the files of this call."""
     paths = incoming.connection.execute("select distinct path from sources where arm = ? order by 1", [arm]).fetchall()
     given = {summary.origin.file.location for summary in incoming.summaries if summary.origin.file.path}
+    name = of_runs(incoming.tables[0]) or "NAME"
     if others := [path for (path,) in paths if path not in given or not Path(path).is_absolute()]:
-        return f"That arm holds rows from {listing(others)}. Keep both by giving this one a new name, with --arm NAME."
-    return "If this is another run, keep both with --arm NAME. If it corrects what is stored, use --replace."
+        return (
+            f"That arm holds rows from {listing(others)}. Keep both by giving this one a new name, with --arm {name}."
+        )
+    return f"If this is another run, keep both with --arm {name}. If it corrects what is stored, use --replace."
 
 
 def _insert(incoming: Incoming, *, has_overlap: bool) -> int:

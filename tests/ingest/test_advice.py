@@ -99,3 +99,12 @@ def test_following_the_advice_gives_the_right_number(name, write):
     advice = re.search(f"{lead} ((?:{FLAG} ?)+)", str(refusal.value))
     assert advice, refusal.value
     assert read(files, advice[1].replace("COLUMN", column)) == expected
+
+
+def test_a_later_dates_folder_becomes_a_run_as_advised(write, cli, stored):
+    for day, score in ((1, 0), (2, 1)):
+        write(f"out/date=2026-01-0{day}/model=m/part-0.csv", table("id,score", f"a,{score}"))
+    cli("ingest", "out/date=2026-01-01")
+    advice = re.search(FLAG, cli("ingest", "out/date=2026-01-02", status=2).stderr)
+    cli("ingest", "out/date=2026-01-02", *shlex.split(advice[0]))
+    assert stored("select arm, score from results order by arm") == [("m", 0), ("m@2026-01-02", 1)]

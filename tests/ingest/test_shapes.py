@@ -252,3 +252,22 @@ def test_peek_says_what_would_be_read_and_why(write, cli):
     assert "a usual name" in refused.stdout
     assert "--duplicates" in refused.stderr
     assert not Path("results.duckdb").exists()
+
+
+def test_a_line_of_totals_is_no_case_and_shows_up_a_list_of_failures(write, any_size):
+    lines = [json.dumps(row) for row in plain()]
+    assert means(write("new.jsonl", "\n".join([*lines, '{"accuracy": 0.75, "total": 4}']))) == [BOTH[0]]
+    with pytest.raises(EvalsqlError, match="only those that failed"):
+        means(write("new.jsonl", "\n".join(['{"accuracy": 0.75, "total": 8}', *lines])))
+
+
+def test_the_last_duplicate_is_kept_within_each_variant(write):
+    text = csv("id,method,score", lambda n, s: f"q{n},new,{s}\nq{n},old,{1 if n == 3 else OLD[n]}")
+    assert means(write("all.csv", text + "q3,old,0\n"), duplicates="last") == BOTH
+
+
+def test_files_that_name_different_methods_are_no_repeats(write):
+    for number, (arm, scores) in enumerate((("old", OLD), ("new", NEW))):
+        write(f"all/{number}.csv", csv("id,method,score", lambda n, s, arm=arm: f"q{n},{arm},{s}", scores))
+    with pytest.raises(EvalsqlError, match="differ by 'method'"):
+        means("all", arm="one")

@@ -50,8 +50,8 @@ def check_totals_line(file: InputFile, place: str, totals: Record, rows: int) ->
     if sizes and min(sizes.values()) > rows:
         key = min(sizes, key=sizes.__getitem__)
         raise EvalsqlError(
-            f"{file.name}, {place}: '{key}' is {sizes[key]:,}, but the file lists {counted(rows, 'case')}, perhaps only "
-            "those that failed. Their scores are not the run's, so export every case."
+            f"{file.name}, {place}: '{key}' is {sizes[key]:,}, but the file lists {counted(rows, 'case')}, "
+            "perhaps only those that failed. Their scores are not the run's, so export every case."
         )
     note(f"{file.name}, {place}: left out, since it describes the run and not a case.")
 

@@ -59,6 +59,16 @@ def on_duplicates(first: Row, second: Row) -> str:
     )
 
 
+def of_runs(table: ResultTable) -> str | None:
+    """The template that makes each date's rows a run, if there are dates."""
+    time, arm = names.first_of(names.TIMES, (column.name for column in table.others)), table.fields.get("arm")
+    if time is None or table.origins[0].run or "arm" in table.why:
+        return None
+    text = casts.text(next(column for column in table.others if column.name == time))
+    each_file = f"select 1 from {table.relation} group by _origin having count(distinct {text}) <> 1 limit 1"
+    return None if table.fetch(each_file) else shlex.quote(f"{_part(arm) if arm else '{file}'}@{{{time}}}")
+
+
 def _telling(first: Row, second: Row) -> Column | None:
     """The column with the fewest values that tells most of the duplicates apart."""
     table = first.table
