@@ -2,7 +2,8 @@
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from evalsql import store
 from evalsql.errors import EvalsqlError, listing
 from evalsql.ingest import contracts, descriptions, file_arms, homes, run_arms, series, totals
 from evalsql.ingest.lookalikes import note_lookalikes
-from evalsql.ingest.memory import sparing_memory
+from evalsql.ingest.memory import sparing_memory, streaming_text
 from evalsql.ingest.outcome import ArmCounts, Ingested
 from evalsql.ingest.progress import status_line
 from evalsql.ingest.run_times import RunTimes
@@ -32,6 +33,7 @@ from evalsql.text import counted
 
 # CSV cannot tell an empty output from none.
 MUST_DIFFER = {"output": " and coalesce(new.output, '') <> coalesce(old.output, '')"}
+LARGE_FILE_BYTES = 8 << 20
 LONG_TEXTS = (*of_kind("text", "remark"), "meta")
 
 
@@ -40,6 +42,7 @@ def store_results(database: Path, given: Sequence[Any], options: ReadOptions, *,
     with store.in_memory() as connection, status_line() as say, Staging(connection, say) as staging:
         # Each file is read a few times from end to end, so a cache of it would only take memory.
         connection.execute("set enable_external_file_cache = false")
+        digests_of = _digesting(staging)
         with options.explained():
             tables = read_results(staging, given, options)
             settle_keys(staging, [tables], options)
@@ -51,7 +54,7 @@ def store_results(database: Path, given: Sequence[Any], options: ReadOptions, *,
             contracts.refuse_misdirected(options, contract, summaries)
         times = RunTimes(summaries, options)
         origins = [origin for table in tables for origin in table.origins]
-        digests = {file: digest(file) for file in {summary.origin.file for summary in summaries}}
+        digests = digests_of({summary.origin.file for summary in summaries})
         say(f"Storing {counted(sum(summary.counts.row_count for summary in summaries), 'row')}")
 
         def write(row_group: int) -> Ingested:
@@ -85,6 +88,19 @@ def digest(file: InputFile) -> str | None:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
+def _digesting(staging: Staging) -> Callable[[set[InputFile]], dict[InputFile, str | None]]:
+    """A large file's digest is taken on a second core, while Python reads its rows."""
+    pool, started = ThreadPoolExecutor(1), {}
+    staging.callback(pool.shutdown, cancel_futures=True)
+
+    def start(file: InputFile) -> None:
+        if file.path and file not in started and file.path.stat().st_size > LARGE_FILE_BYTES:
+            started[file] = pool.submit(digest, file)
+
+    staging.on_file = start
+    return lambda files: {file: started[file].result() if file in started else digest(file) for file in files}
+
+
 def record_sources(connection: DuckDBPyConnection, rows: list[dict[str, Any]]) -> None:
     dated = "select * replace (make_timestamp(epoch_us(now())) as ingested_at) from {}"
     write_rows(connection, f"insert into sources {dated}", rows, like="sources")
@@ -105,7 +121,9 @@ def _store_rows(incoming: Incoming, *, replace: bool) -> tuple[dict[Summary, int
         unchanged[summary.origin, summary.series_key] -= same
         added[summary] = summary.counts.row_count - same
     if new_rows := sum(added.values()):
-        if (written := _insert(incoming, has_overlap=has_overlap)) != new_rows:
+        with streaming_text(incoming.connection, incoming.summaries):
+            written = _insert(incoming, has_overlap=has_overlap)
+        if written != new_rows:
             raise EvalsqlError(
                 f"Counted {counted(new_rows, 'new row')} but found {written:,} to store, so nothing was stored. "
                 "If a file is still being written, let that finish. Then run the command again."

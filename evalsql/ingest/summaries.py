@@ -48,6 +48,9 @@ class Counts(NamedTuple):
     graded: int
     first_row: int
     last_row: int
+    # Of inputs and outputs. Like the fingerprint, they are worked out only if that is asked for.
+    text_bytes: int
+    widest: int
     fingerprint: int | None
     filled: set[str]
 
@@ -91,6 +94,7 @@ def count_by(
 ) -> dict[tuple[Any, ...], Counts]:
     sums = {
         "fingerprint": FINGERPRINT if fingerprint else NO_FINGERPRINT,
+        "width": "coalesce(strlen(input), 0) + coalesce(strlen(output), 0)" if fingerprint else "0",
         "watched": ", ".join(f"count({name}) as {name}" for name in WATCHED),
     }
     found = {}

@@ -9,6 +9,8 @@ select
     count(case when score <> 0 and score <> 1 then 1 end) as graded,
     min(_row) as first_row,
     max(_row) as last_row,
+    coalesce(sum({width}), 0) as text_bytes,
+    coalesce(max({width}), 0) as widest,
     {fingerprint},
     {watched}
 from {rows}

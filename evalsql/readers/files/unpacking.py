@@ -30,7 +30,7 @@ def opened(path: Path) -> Iterator[IO[bytes]]:
     """The file's bytes, decompressed, without a byte-order mark, and as UTF-8 if they were UTF-16 or UTF-32."""
     with ExitStack() as stack:
         try:
-            file = stack.enter_context(path.open("rb"))
+            file = stack.enter_context(io.BufferedReader(io.FileIO(path), 4 * CHUNK_BYTES))
         except OSError as error:
             raise EvalsqlError(
                 f"Cannot read {masked_path(path)}: {error.strerror}. Check the path and its permissions."

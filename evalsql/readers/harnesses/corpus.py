@@ -7,7 +7,6 @@ from typing import Any
 
 import duckdb
 
-from evalsql.metrics import formulas
 from evalsql.nested_data import to_json
 from evalsql.readers import counts
 from evalsql.readers.counts import CorpusMetric, Counted
@@ -15,7 +14,6 @@ from evalsql.readers.harness_run import Row
 from evalsql.readers.harnesses import fields
 from evalsql.sqltext import literal
 
-MOST_CLASSES = formulas.MOST_SUMS // 3 - 1
 # The two things logged of a case, such as its reference and its output. None if the case is unscored.
 Pair = Sequence[Any] | None
 
@@ -33,6 +31,8 @@ class Rebuilt:
 
     def gives(self, total: float | None) -> bool:
         """Whether the formula comes to the harness's figure, which confirms a guess at the harness's code."""
+        from evalsql.metrics import formulas
+
         formula, scored = formulas.parse(self.contract["formula"]), list(filter(None, self.cases))
         if total is None or not scored:
             return False
@@ -117,7 +117,7 @@ def classifier(kind: str, pairs: Sequence[Pair], options: int = 0) -> Rebuilt | 
         classes |= set(map(str, range(options)))
     if kind == "binary" or (kind == "mcc" and classes <= {"0", "1"}):
         return rebuild(counts.binary("mcc" if kind == "mcc" else "f1", "1", zero_if_undefined=True), labels)
-    if not 0 < len(classes) <= MOST_CLASSES:
+    if not 0 < len(classes) <= _most_classes():
         return None
     unit = {} if kind == "mcc" else {"unit": "fraction"}
     contract = {"formula": _over_classes(kind, sorted(classes)), "direction": "higher", **unit}
@@ -160,3 +160,10 @@ def _numbers(pair: Pair) -> Pair:
 
 def _listed(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
+
+
+def _most_classes() -> int:
+    # The formula parser is slow to import, and most logs have no formula.
+    from evalsql.metrics.formulas import MOST_SUMS
+
+    return MOST_SUMS // 3 - 1
