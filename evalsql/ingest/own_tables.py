@@ -24,12 +24,12 @@ KEYS = ("arm", "dataset", "metric", "case_id", "repeat")
 def store_own_table(database: Path, given: Sequence[Any], options: ReadOptions, into: str, replace: bool) -> Ingested:
     with store.in_memory() as connection:
         name = checked_name(connection, into)
-        if options != ReadOptions(map=options.map):
+        if options != ReadOptions(map=options.map, encoding=options.encoding):
             raise EvalsqlError(
                 f"--into {name} stores a table as it is, and takes none of the options that describe results, such "
                 "as --arm. Leave them out."
             )
-        read_table(connection, list(given), "_given", renamed=options.map, with_dates=True)
+        read_table(connection, list(given), "_given", renamed=options.map, with_dates=True, encoding=options.encoding)
         if not connection.execute("from _given limit 1").fetchall():
             raise EvalsqlError(f"There are no rows for {name}. Check what wrote them, and export again.")
         with store.writing(database, connection):

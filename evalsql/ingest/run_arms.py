@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shlex
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -116,6 +117,23 @@ def tell_runs_apart(summaries: Sequence[Summary], connection: DuckDBPyConnection
                 f"'{model}' ran a task again, or with settings that are not known to be the same, so those runs are "
                 f"arms of their own: {listing(added)}. `ingest --arm` puts a run in the arm you name."
             )
+
+
+def refuse_renamed_scenarios(summaries: Sequence[Summary], connection: DuckDBPyConnection) -> None:
+    """An arm whose HELM ids still hold a run option would get each case a second time, without it."""
+    arms = {summary.names.arm for summary in summaries if summary.origin.reader == "helm"}
+    if not arms:
+        return
+    from evalsql.readers.harnesses.helm.run_folders import ADAPTER_ARGUMENTS
+
+    stored = (
+        "select distinct arm from _results join _series using (series_key) where arm in ? and regexp_matches(task, ?)"
+    )
+    for (arm,) in connection.execute(stored, [sorted(arms), f"[:,]({'|'.join(ADAPTER_ARGUMENTS)})="]).fetchall():
+        raise EvalsqlError(
+            f"The arm '{arm}' was stored with HELM's run options in its case ids, which now leave them out. Remove it "
+            f"with `evalsql rm {shlex.quote(arm)}`, and ingest its folders again."
+        )
 
 
 def _original(connection: DuckDBPyConnection, runs: Mapping[Summary, TaskRun], arms: Sequence[Arm]) -> str | None:

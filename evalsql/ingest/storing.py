@@ -65,6 +65,7 @@ def store_results(database: Path, given: Sequence[Any], options: ReadOptions, *,
                     stored = file_arms.stored_places(connection, database, summaries, digests)
                     file_arms.tell_files_apart(summaries, stored, replace=replace)
                     run_arms.tell_runs_apart(summaries, connection)
+                run_arms.refuse_renamed_scenarios(summaries, connection)
                 take_stored_ids(staging, summaries, fingerprint=True)
                 file_arms.record_places(connection, database, summaries)
                 incoming = Incoming(staging, summaries)

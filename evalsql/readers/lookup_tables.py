@@ -56,6 +56,7 @@ def read_table(
     *,
     renamed: Mapping[str, str] | None = None,
     with_dates: bool = False,
+    encoding: str | None = None,
 ) -> None:
     """Load a small table as the temporary table `name`, with snake_case headers. Ids and names are text.
 
@@ -63,7 +64,7 @@ def read_table(
     """
     with Staging(connection) as staging:
         selects = []
-        for table in read_lookups(staging, given if isinstance(given, list) else [given], ANY_TABLE):
+        for table in read_lookups(staging, given if isinstance(given, list) else [given], ANY_TABLE, encoding):
             table.columns = _renamed(table.columns, renamed or {})
             texts = canonical_texts(table, [column for column in table.columns if column.key])
             if len({column.key for column in texts}) < len(texts) or not texts:

@@ -1,8 +1,10 @@
 """HELM, trec_eval, ir_measures, Every Eval Ever and SWE-bench."""
 
+import duckdb
 import pytest
 from harnesses.support import column, helm_entry, helm_stat, query, read, read_all, save, scores, trec_lines
 
+import evalsql
 from evalsql.errors import EvalsqlError
 
 HELM_RUN = "quiz-topic=maps,method=generation,model=acme_small"
@@ -155,3 +157,21 @@ def test_swe_bench_has_four_states_and_says_its_denominator():
     }
     assert "'small.v1' resolved 1 of the 3" in run.notes[0]
     assert "2 errored and 1 had no prediction" in run.notes[0]
+
+
+def test_trec_rows_that_are_no_plain_numbers():
+    path = save("run.txt", trec_lines(("relstring_20", 1, "'01-.'"), ("map", 1, "0.5000")))
+    assert (scores(run := read(path)), column(run, "output")) == ({"map": [0.5]}, ["01-."])
+    assert scores(read(save("run.tsv", "what is it\tAP\tnan\nwhy\tAP\t0.25\n"))) == {"AP": [None, 0.25]}
+
+
+def test_an_arm_stored_with_helms_run_options_in_its_ids_is_not_given_each_case_twice(cli):
+    folder = "quiz:subject=units,num_output_tokens=9,model=acme"
+    save(f"{folder}/per_instance_stats.json", [helm_entry("id0", helm_stat("exact_match", 1))])
+    cli("ingest", folder)
+    with duckdb.connect("results.duckdb") as connection:
+        connection.execute("update _results set task = replace(task, 'units', 'units,num_output_tokens=9')")
+    with pytest.raises(EvalsqlError, match="evalsql rm acme"):
+        evalsql.connect().ingest(folder)
+    cli("rm", "acme", "--yes")
+    assert evalsql.connect().ingest(folder).added == 1

@@ -67,7 +67,7 @@ def _is_plain(start: bytes) -> bool:
     return not start.startswith(tuple(COMPRESSIONS)) and json.detect_encoding(start) == "utf-8"
 
 
-def _plain_chunks(path: Path, file: io.BufferedReader) -> Iterator[bytes]:
+def _plain_chunks(path: Path, file: Any) -> Iterator[bytes]:
     faults: tuple[type[Exception], ...] = (OSError, EOFError, UnicodeError, zlib.error)
     for magic, name in COMPRESSIONS.items():
         if file.peek(4).startswith(magic):

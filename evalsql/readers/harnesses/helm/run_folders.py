@@ -27,11 +27,12 @@ _OF_A_TEXT = {
     "logprob_per_byte": "sum(logprob) / sum(num_bytes)",
 }
 # Arguments in a run's name that say how the model was asked, not what.
-_ADAPTER_ARGUMENTS = {
+ADAPTER_ARGUMENTS = {
     *("model", "model_deployment", "method", "max_train_instances", "max_eval_instances", "num_train_trials"),
     *("temperature", "data_augmentation", "groups", "prompt", "instructions", "stop", "output_format_instructions"),
     *("num_output_tokens", "num_prompt_tokens", "num_outputs", "num_trials", "newline", "global_prefix", "add_to_stop"),
     *("increase_max_tokens", "increase_temperature", "chatml", "format_prompt", "follow_format_instructions"),
+    *("process_output", "eval_split"),
 }
 
 # An instance's id, its perturbation if any, and the trial.
@@ -128,7 +129,7 @@ def _describe(spec: dict[str, Any], folder: Path) -> tuple[str, Run]:
     name, _, listed = full_name.partition(":" if ":" in full_name.partition("=")[0] else "-")
     arguments = dict(pair.split("=", 1) for pair in listed.split(",") if "=" in pair)
     adapter = spec.get("adapter_spec") or {}
-    asked = {key: value for key, value in arguments.items() if key in _ADAPTER_ARGUMENTS or key in adapter}
+    asked = {key: value for key, value in arguments.items() if key in ADAPTER_ARGUMENTS or key in adapter}
     chosen = ",".join(f"{key}={value}" for key, value in arguments.items() if key not in asked)
     scenario = settings.arm_name(f"{name}:{chosen}" if chosen else name) if spec or arguments else ""
     model = adapter.get("model") or asked.get("model") or folder.name

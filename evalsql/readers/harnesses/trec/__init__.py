@@ -18,7 +18,7 @@ _OF_IR_MEASURES = (
 KNOWN = re.compile(f"{_OF_TREC_EVAL}|{_OF_IR_MEASURES}")
 # trec_eval pads a name to this width.
 _WIDTH = 22
-_NUMBER = r"-?\d+(\.\d+)?(e-?\d+)?"
+_NUMBER = r"-?\d+(\.\d+)?(e-?\d+)?|nan"
 
 
 def is_measure_first(first: str, second: str) -> bool:
@@ -32,7 +32,8 @@ def wrote(head: Head) -> bool:
         return head.record.keys() == {"query_id", "measure", "value"}
     first, second, value = head.line.decode(errors="replace").rstrip("\r\n").split("\t")
     if not re.fullmatch(r"\S+ *", first):
-        return False
+        # ir_measures takes any text for a query's id.
+        return bool(re.fullmatch(_OF_IR_MEASURES, second) and re.fullmatch(_NUMBER, value))
     if first.endswith(" "):
         return bool(re.fullmatch(r"\S+\t\S+", f"{second}\t{value}"))
     is_named = re.fullmatch(_OF_IR_MEASURES, second) or (len(first) >= _WIDTH and is_measure_first(first, second))

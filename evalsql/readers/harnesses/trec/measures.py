@@ -26,6 +26,8 @@ def read(path: Path) -> list[Run]:
     for place, query, measure, value in _lines(path):
         if measure in queries[query]:
             raise damaged(path, place, f"'{measure}' appears twice for query '{query}'; keep one run to a file")
+        # With a length, it is relstring_20.
+        measure = "relstring" if measure.startswith("relstring_") else measure
         if measure not in ("runid", "relstring"):
             if not measure.startswith(_COUNTS):
                 decimals.add(len(value.strip().partition(".")[2]) if isinstance(value, str) else 4)
