@@ -23,9 +23,9 @@ COPIES = {
 
 
 def stored(folder):
-    tables = ", ".join(
-        f"(select list({name} order by {name}) from {name})" for name in ("results", "arms", "contracts")
-    )
+    # A log with no time of its own gets that of the reading.
+    relations = ("results", "(select * exclude (started_at) from arms)", "contracts")
+    tables = ", ".join(f"(select list(rows_read order by rows_read) from {each} as rows_read)" for each in relations)
     return evalsql.connect(source=folder).sql(f"select to_json(row({tables})) as stored").to_pylist()
 
 
