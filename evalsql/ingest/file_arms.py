@@ -92,6 +92,8 @@ def _place(summary: Summary) -> Path | None:
     file, run = summary.origin.file, summary.origin.run
     if file.path is None or file.is_stream or summary.written.arm:
         return None
+    if run and run.place:
+        return run.place
     if run and (run.run_id or not file.on_disk.name.startswith(run.arm)):
         return None
     fields = {column.name for column in summary.table.fields.values() if column.is_partition}

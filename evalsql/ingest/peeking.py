@@ -27,7 +27,7 @@ OPTIONS = {
     "--arm-columns A,B": "read columns as arms",
     "--knobs A,B": "read columns as the arm's configuration",
     "--duplicates repeats|last": "say what rows with one key are",
-    "--reader NAME|FILE.sql": "force a format, or reshape the records with SQL",
+    "--reader NAME|FILE": "force a format, or reshape the records with SQL or a recipe",
 }
 
 
@@ -42,6 +42,7 @@ class PeekedTable:
     # The columns that go to `meta`, and those of them that could be metrics.
     meta: list[str]
     unused: list[str]
+    recipe: str | None = None
 
 
 @dataclass(frozen=True)
@@ -96,8 +97,10 @@ def peek(given: Sequence[Any], options: ReadOptions) -> Peeked:
 
 def _described(table: ResultTable) -> PeekedTable:
     files, reader = list(dict.fromkeys(origin.file.name for origin in table.origins)), table.origins[0].reader
-    if table.origins[0].run:
-        return PeekedTable(files, reader, "", [], [], [])
+    if run := table.origins[0].run:
+        # Every harness's and recipe's rows share one table.
+        readers = ", ".join(dict.fromkeys(origin.reader for origin in table.origins))
+        return PeekedTable(files, readers, "", [], [], [], run.recipe)
     taken = [(name, name, column) for name, column in table.fields.items()]
     taken += [("score", f"metric {each.metric}" if each.metric else "score", each.column) for each in table.scores]
     taken += [("knob", "knob", column) for column in table.knobs]
@@ -110,7 +113,8 @@ def _described(table: ResultTable) -> PeekedTable:
     if "arm" not in table.fields:
         fields.append({"field": "arm", "column": "{file}", "why": "no column names it"})
     meta = [column.name for column in table.others if column.name]
-    return PeekedTable(files, reader, table.rows_path, fields, meta, [each.name for each in unused.numbers(table)])
+    numbers, recipe = [each.name for each in unused.numbers(table)], table.recipe.name if table.recipe else None
+    return PeekedTable(files, reader, table.rows_path, fields, meta, numbers, recipe)
 
 
 def _why(table: ResultTable, name: str, column: str) -> str:
@@ -131,7 +135,9 @@ def _series(summaries: Sequence[Summary]) -> list[dict[str, Any]]:
 def _table_lines(table: PeekedTable) -> Iterator[str]:
     more = f" and {len(table.files) - 1:,} more like it" if len(table.files) > 1 else ""
     where = f", with the rows at '{table.rows_path}'" if table.rows_path else ""
-    yield one_line(f"{table.files[0]}{more}: read as {table.reader}{where}")
+    by = f"by the recipe '{table.recipe}'"
+    how = by if table.recipe == table.reader else f"as {table.reader}{where}{f', {by}' if table.recipe else ''}"
+    yield one_line(f"{table.files[0]}{more}: read {how}")
     if table.fields:
         yield from _aligned([["field", "from", "why"], *(list(each.values()) for each in table.fields)])
     if table.meta:

@@ -23,6 +23,10 @@ class NoScores(EvalsqlError):
         self.instead = instead
 
 
+class LastResort(NoScores):
+    """A file that tools leave behind unasked, in a folder that may hold results of another kind."""
+
+
 @dataclass(frozen=True)
 class Total:
     """The harness's own figure for one metric, which ingest recounts as the run's contract defines the metric.
@@ -88,6 +92,12 @@ class Run:
     is_suite_macro: bool = False
     # A file that holds this run too. Where both are given, only that one is read.
     successor: Path | None = None
+    # The file or folder that the arm is named after, where the content names none.
+    place: Path | None = None
+    # The harness's other files and folders, which hold no results.
+    companions: Sequence[Path] = ()
+    # The name of the recipe that read it.
+    recipe: str | None = None
 
 
 @dataclass(frozen=True)
@@ -96,3 +106,9 @@ class Harness:
 
     name: str
     read: Callable[[Path], list[Run]]
+    # What messages call it: a harness, a recipe, or another package's reader.
+    kind: str = "harness"
+    # In a folder, the file is read only if nothing else there holds results.
+    is_last_resort: bool = False
+    # It takes the file even where options name columns, because no mapping of them would be right.
+    insists: bool = False

@@ -87,7 +87,7 @@ class ReadOptions:
         if overridden & {"score", "exact_match"} or "score" in self.map:
             overridden |= {"score", "exact_match"}
         own = {name: value for name, value in project.options.items() if name not in overridden}
-        if is_sql(own.get("reader")):
+        if is_sql(own.get("reader")) or is_toml(own.get("reader")):
             own["reader"] = str(project.path.parent / own["reader"])
         mapped = {name: column for name, column in own.get("map", {}).items() if name not in overridden}
         merged = {"map": {**mapped, **self.map}, "contract": {**own.get("contract", {}), **self.contract}}
@@ -120,6 +120,10 @@ class ReadOptions:
             if not (names := ", ".join(self.project.options)):
                 raise
             raise EvalsqlError(f"{error} ([read] in {self.project.path} sets {names}; flags override it.)") from None
+
+
+def is_toml(reader: str | None) -> bool:
+    return str(reader).lower().endswith(".toml")
 
 
 def is_sql(reader: str | None) -> bool:

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from evalsql.errors import listing, unknown
-from evalsql.readers import harnesses, keys
+from evalsql.errors import listing
+from evalsql.readers import choosing, keys
 from evalsql.readers.columns import casts, ids, matching, unused
 from evalsql.readers.columns.normalising import ResultTable
 from evalsql.readers.columns.vocabulary import Vocabulary, squashed
 from evalsql.readers.files.finding import InputFile, expand, nothing_in
 from evalsql.readers.formats import any_format, harness_rows
-from evalsql.readers.harness_run import NoScores
+from evalsql.readers.harness_run import LastResort, NoScores
 from evalsql.readers.keys import fresh_ids
 from evalsql.readers.keys.batch import Batch
 from evalsql.readers.read_options import ReadOptions, is_sql, template_parts
@@ -19,12 +19,12 @@ from evalsql.readers.staging.staged_table import StagedTable
 from evalsql.sqltext import literal
 from evalsql.text import counted, note
 
-READERS = ("table", *any_format.FORMATS, *harnesses.NAMES)
+TABLE_READERS = ("table", *any_format.FORMATS)
 
 
 def read_results(staging: Staging, given: Sequence[Any], options: ReadOptions) -> list[ResultTable]:
-    if options.reader and options.reader not in READERS and not is_sql(options.reader):
-        raise unknown("reader", options.reader, READERS)
+    if options.reader and options.reader not in TABLE_READERS and not is_sql(options.reader):
+        choosing.check(options.reader, TABLE_READERS)
     vocabulary = Vocabulary.of_results(options)
     passed_over: dict[InputFile, NoScores] = {}
 
@@ -57,6 +57,9 @@ def read_results(staging: Staging, given: Sequence[Any], options: ReadOptions) -
             pass_over(
                 file, NoScores(f"{file.name} has no score column, unlike others in its folder. To read it, name it.")
             )
+    if spare := _last_resorts(passed_over, tables):
+        harness_rows.load(staging, spare, options, pass_over, takes_last_resorts=True)
+        tables += [matching.of_harness(table, options) for table in staging.take_tables()]
     _report(passed_over, files, [origin.file for table in tables for origin in table.origins])
     return tables
 
@@ -86,6 +89,17 @@ def _beside_plainer(tables: Sequence[ResultTable]) -> list[ResultTable]:
         if "score" in table.why
         and all(not each.file.is_named and plain.intersection(each.file.found_in) for each in table.origins)
     ]
+
+
+def _last_resorts(passed_over: dict[InputFile, NoScores], tables: Sequence[ResultTable]) -> list[InputFile]:
+    """Takes back those whose folders gave nothing else."""
+    fruitful = {folder for table in tables for origin in table.origins for folder in origin.file.found_in}
+    spare = [
+        file for file, why in passed_over.items() if isinstance(why, LastResort) and fruitful.isdisjoint(file.found_in)
+    ]
+    for file in spare:
+        del passed_over[file]
+    return spare
 
 
 def settle_keys(staging: Staging, batches: Sequence[Sequence[ResultTable]], options: ReadOptions) -> None:

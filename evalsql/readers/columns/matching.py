@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from evalsql.errors import EvalsqlError, listing
+from evalsql.readers import choosing
 from evalsql.readers.case_fields import FIELDS, NUMBERS
 from evalsql.readers.columns import ballots, casts, ids, kinds, names, templates, wide
 from evalsql.readers.columns import scores as scoring
@@ -19,6 +20,8 @@ from evalsql.readers.read_options import ReadOptions, is_template
 from evalsql.readers.staging.staged_table import Column, StagedTable, snake_case
 from evalsql.sqltext import literal
 from evalsql.text import aside
+
+BY_RECIPE = "the recipe says so"
 
 
 def of_table(table: StagedTable, options: ReadOptions) -> ResultTable:
@@ -35,13 +38,23 @@ def of_table(table: StagedTable, options: ReadOptions) -> ResultTable:
     fields = match_fields(table, vocabulary)
     _drop_objects(table, fields, vocabulary)
     why: dict[str, str] = {}
+    recipe = choosing.for_table([column.name for column in table.columns], options.reader)
+    if layout := recipe and recipe.recipe.columns:
+        from evalsql.readers.columns import by_recipe
+
+        fields |= (more := by_recipe.more_fields(table, layout, fields, vocabulary.mapped))
+        why |= dict.fromkeys(more, BY_RECIPE)
     if given := defined or list(dict.fromkeys(options.score)):
         scores = scoring.named(table, given, defined)
     elif "score" in fields:
         scores = scoring.single(table, fields["score"], "metric" in fields)
+    elif options.exact_match:
+        # A column called score is then just another column.
+        scores = []
     else:
-        # With --exact-match, a column called score is just another column.
-        scores = [] if options.exact_match else _unmapped_scores(table, vocabulary, fields, why)
+        scores = by_recipe.scores(table, layout, _free(table, fields)) if layout else []
+        why |= {"score": BY_RECIPE} if scores else {}
+        scores = scores or _unmapped_scores(table, vocabulary, fields, why)
     fields.pop("score", None)
     if "case_id" not in fields:
         free = _free(table, fields, scores)
@@ -63,11 +76,13 @@ def of_table(table: StagedTable, options: ReadOptions) -> ResultTable:
     spelled = [score.column for score in scores if spellings[score.column] != "plain" and "metric" not in fields]
     percentages = [column for column in spelled if table.has_row(f"contains({casts.text(column)}, '%')")]
     result = ResultTable(fields, scores, others, vocabulary.mapped, spellings, percentages, **vars(table))
-    result.why = why
+    result.why, result.recipe = why, recipe
     result.verdicts = [
         name for score in scores if spellings[score.column] != "plain" for name in _verdicts(result, score)
     ]
     add_reasons(result, partial(beside, table))
+    if layout:
+        by_recipe.add_reason(result, layout)
     if options.exact_match:
         result.computed.append(Computed("exact_match", f"cast({result.answer} = {result.value('expected')} as double)"))
     return result

@@ -7,6 +7,7 @@ from typing import ClassVar, NamedTuple
 
 from evalsql.readers.case_fields import FIELDS, NUMBERS
 from evalsql.readers.columns import casts, kinds
+from evalsql.readers.recipes.shelf import RecipeFile
 from evalsql.readers.staging.staged_table import Column, StagedTable
 from evalsql.sqltext import literal
 
@@ -75,6 +76,7 @@ class ResultTable(StagedTable):
     why: dict[str, str] = field(default_factory=dict)
     # The columns that are the arms' configuration.
     knobs: Sequence[Column] = ()
+    recipe: RecipeFile | None = None
 
     @cached_property
     def select(self) -> str:
@@ -103,7 +105,8 @@ class ResultTable(StagedTable):
         for computed in self.computed:
             if computed.metric == metric:
                 return computed.contracts.get(dataset, computed.contracts.get(None, {}))
-        return {"direction": "higher"} if metric in self.verdicts else self.declared
+        defined = self.recipe.recipe.definition(metric) if self.recipe else {}
+        return {**({"direction": "higher"} if metric in self.verdicts else self.declared), **defined}
 
     def dataset_of(self, origin: int, written: str | None) -> str:
         run = self.origins[origin].run
@@ -111,7 +114,12 @@ class ResultTable(StagedTable):
 
     @property
     def answer(self) -> str:
-        """The output. A typed cell that is empty is an empty answer."""
+        """The output. A typed cell that is empty is an empty answer, and a JSON list of one is its item."""
+        if (output := self.fields.get("output")) and output.is_json:
+            whole = self.value("output")
+            is_list = f"starts_with({output.sql}, '[') and not starts_with({self.value('expected')}, '[')"
+            item = f"case when json_array_length({output.sql}) = 1 then {output.sql} ->> 0 else {whole} end"
+            return f"case when {is_list} then {item} else {whole} end"
         return f"coalesce({self.value('output')}, '')" if self.is_typed else self.value("output")
 
     @property

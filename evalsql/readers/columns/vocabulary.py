@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 from itertools import chain
 
 from evalsql.errors import EvalsqlError, listing, unknown
+from evalsql.readers import choosing
 from evalsql.readers.case_fields import EXPLAINING, FIELDS, VERBATIM, of_kind
 from evalsql.readers.columns import ballots, names
 from evalsql.readers.files.finding import InputFile
@@ -150,6 +151,8 @@ class Vocabulary:
             return False
         if file.is_named:
             return len(columns) > 1 or any(map(self.knows, columns))
+        if choosing.for_table(columns, None):
+            return True
         if lacking == ["case_id"]:
             return "score" in self.required or any(map(names.names_case, columns))
         has_case = "case_id" not in lacking or any(map(names.names_case, columns))

@@ -22,6 +22,8 @@ SHARD = re.compile(r"(?i)(part|shard)[-_.]?(\d{5,}-.*|\d+(-of-\d+|-[-0-9a-f]+)?)
 NUMBERED = re.compile(r"(?i)(chunk[-_.]?|data_)(\d+)")
 SHARD_SUFFIX = re.compile(r"-\d{5}-of-\d{5}$")
 LITTER = ("_SUCCESS", "_metadata", "_common_metadata", "_temporary", "__MACOSX")
+# Hidden files that hold results: DeepEval's two copies of its last run, of which the first is read.
+HIDDEN_FOLDER, HIDDEN_RESULTS = ".deepeval", (".latest_run_full.json", ".latest_test_run.json")
 NULL_PARTITIONS = ("__HIVE_DEFAULT_PARTITION__", "NULL", "")
 
 
@@ -138,7 +140,8 @@ def _matches(pattern: Path) -> list[str]:
 
 def _in_folder(folder: Path, found_in: str) -> Iterator[InputFile]:
     for parent, files in _walk(folder):
-        for path in (Path(parent, name) for name in sorted(files) if not _is_litter(name)):
+        hidden = [name for name in HIDDEN_RESULTS if name in files][:1]
+        for path in (Path(parent, name) for name in sorted(files) if name in hidden or not _is_litter(name)):
             if path.is_file() or TABLE_SUFFIX.search(path.name):
                 yield _file(path, found_in)
 
@@ -150,7 +153,7 @@ def _walk(folder: Path) -> Iterator[tuple[str, list[str]]]:
     seen = set()
     for parent, folders, files in os.walk(folder, onerror=refuse, followlinks=True):
         seen.add(os.path.realpath(parent))
-        wanted = sorted(name for name in folders if not _is_litter(name))
+        wanted = sorted(name for name in folders if name == HIDDEN_FOLDER or not _is_litter(name))
         folders[:] = [name for name in wanted if os.path.realpath(Path(parent, name)) not in seen]
         yield parent, files
 

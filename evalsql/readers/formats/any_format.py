@@ -71,6 +71,8 @@ def format_of(file: InputFile) -> str:
         return "xlsx"
     if head.startswith(b"PAR1") or suffix in ("parquet", "pq"):
         return "parquet"
+    if head.lstrip().startswith((b"<?xml", b"<testsuite")):
+        raise NoScores(f"{file.name} is XML. Of that, only JUnit's is read, and with no option that names a column.")
     opening = b"".join(head.split())[:2]
     return "json" if "json" in suffix or opening in (b'{"', b"{}", b"[{", b"[]") else "csv"
 

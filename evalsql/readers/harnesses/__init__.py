@@ -27,20 +27,19 @@ _READERS = {
 NAMES = tuple(sorted(_READERS))
 
 
-def find(path: Path, name: str | None = None) -> Harness | None:
+def find(path: Path, name: str | None = None, head: Head | None = None) -> Harness | None:
     """The harness with this name or, without one, the harness that wrote the file. None for an ordinary table."""
-    name = name or _recognise(path)
+    name = name or _recognise(head or Head(path))
     return Harness(name, partial(_read, ".".join(_READERS[name]))) if name in _READERS else None
 
 
-def _recognise(path: Path) -> str | None:
-    head = Head(path)
+def _recognise(head: Head) -> str | None:
     by_name = None
     for name, (package, _) in _READERS.items():
         signs = import_module(f"{__name__}.{package}")
         if signs.wrote(head):
             return name
-        if hasattr(signs, "FILE_NAME") and re.match(signs.FILE_NAME, path.name):
+        if hasattr(signs, "FILE_NAME") and re.match(signs.FILE_NAME, head.path.name):
             by_name = name
     return by_name
 

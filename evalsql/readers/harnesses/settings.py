@@ -90,6 +90,15 @@ def arm_name(name: object) -> str:
     return " ".join([first, *(_hidden(word) if shapes.is_random(word) else word for word in rest)])
 
 
+def arguments(value: Any) -> dict[str, Any]:
+    """Arguments given as an object or as `name=value,name=value`."""
+    if isinstance(value, dict):
+        return value
+    # A comma inside a value, as in JSON or a list, starts no argument.
+    pairs = (pair.partition("=") for pair in re.split(r",(?=\s*[\w.-]+=(?!=|,|$)|\s*[a-z_]+=|$)", value or ""))
+    return {name.strip(): setting for name, _, setting in pairs}
+
+
 def configure(run: Run, task: str | None, of_model: list[Any], of_task: list[Any]) -> None:
     """Give the run its configuration, from objects of settings."""
     run.config = config(*of_model, *([] if task else of_task))

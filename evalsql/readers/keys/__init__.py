@@ -20,4 +20,5 @@ def tell_apart(batch: Batch, options: ReadOptions) -> None:
     if options.duplicates:
         repeats.settle(batch, options.duplicates)
     else:
+        repeats.by_recipe(batch)
         repeats.of_samples(batch)

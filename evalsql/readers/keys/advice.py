@@ -36,6 +36,8 @@ class Row(NamedTuple):
 
 def on_duplicates(first: Row, second: Row) -> str:
     table, is_one_file = first.table, first[:2] == second[:2]
+    if is_one_file and (run := table.origins[first.origin].run) and run.recipe:
+        return CHOICES
     if table.origins[0].run or second.table.origins[0].run:
         return "Remove one of them." if is_one_file else f"{OTHER_RUNS}; else give only one of them."
     case = _part(table.fields["case_id"])

@@ -89,6 +89,20 @@ def _number(table: ResultTable, reason: str) -> None:
     table.refield("repeat", Column("the order of the rows", sql, BIGINT), reason)
 
 
+def by_recipe(batch: Batch) -> None:
+    """Some tools write a row for each sample, with no number."""
+    for table in batch.tables if batch.staging.can_hash else ():
+        columns = table.recipe and table.recipe.recipe.columns
+        if (
+            columns
+            and columns.repeats
+            and "repeat" not in table.fields
+            and (own := batch.only([table])).has_duplicates()
+        ):
+            _count_copies(own)
+            _number(table, "the recipe says so")
+
+
 def of_samples(batch: Batch) -> None:
     """Several outputs in a row for every case, with nothing else to tell them apart, are samples."""
     for table in batch.tables if batch.staging.can_hash else ():

@@ -96,7 +96,7 @@ def _task(
 
     task = of_task("configs")
     run = results.get("config") or {}
-    model = _arguments(run.get("model_args"))
+    model = settings.arguments(run.get("model_args"))
     spelled = ",".join(f"{key}={value}" for key, value in settings.config(settings.portable(model)).items())
     model_name = results.get("model_name")
     date = number(results.get("date"))
@@ -109,7 +109,7 @@ def _task(
         of_model=[
             {"backend": run.get("model"), "model_name": None if model_name in model.values() else model_name},
             model,
-            _arguments(run.get("gen_kwargs")),
+            settings.arguments(run.get("gen_kwargs")),
             {key: run.get(key) for key in _RUN_KNOBS},
             {key: results.get(key) for key in _PROMPT_KNOBS},
         ],
@@ -129,12 +129,3 @@ def _task(
         figures={key: figures.get((name, key), []) for key in totals},
         target_delimiter=str(task.get("target_delimiter", " ")),
     )
-
-
-def _arguments(value: Any) -> dict[str, Any]:
-    """Arguments given as an object or as `name=value,name=value`."""
-    if isinstance(value, dict):
-        return value
-    # A comma inside a value, as in JSON or a list, starts no argument.
-    pairs = (pair.partition("=") for pair in re.split(r",(?=\s*[\w.-]+=(?!=|,|$)|\s*[a-z_]+=|$)", value or ""))
-    return {name.strip(): setting for name, _, setting in pairs}
