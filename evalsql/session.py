@@ -113,7 +113,7 @@ def open_session(
     request = Request(
         location,
         sides=list(sides.values()),
-        names_arms=any(parameters[name].names == "arm" for name in given.keys() - sides.keys()),
+        names_arms=any(parameters[name].names in ("arm", "runs") for name in given.keys() - sides.keys()),
         arms=[str(given[name]) for name in given if name not in sides and parameters[name].names == "arm"],
         ranks_arms="sweep" in parameters and "baseline" not in given,
         tables=[(parameters[name], value) for name, value in given.items() if parameters[name].type == "table"],

@@ -8,6 +8,7 @@ import click
 
 from evalsql import demo
 from evalsql.cli.options import Output
+from evalsql.demo.month import BREAKS_ON, NAME
 from evalsql.demo.tickets import BASELINE, CANDIDATE, RERUN
 
 
@@ -19,6 +20,9 @@ def demo_command() -> None:
     comparison = database.compare(BASELINE, CANDIDATE, null_arm=RERUN)
     # The report opens with a line for each campaign.
     verdicts = database.report("burn").render("table", colour=output.colour).split("\n\n")[0]
+    nightly = demo.stored_month(database.path.parent)
+    history = nightly.report("history", format="table", name=NAME).render("table", colour=output.colour)
+    opening = "\n\n".join(history.split("\n\n")[:4])
     page = f"""A prompt change left a ticket router's score flat. This is what the total hides.
 
 $ evalsql compare {BASELINE} {CANDIDATE} --null-arm {RERUN}
@@ -30,12 +34,23 @@ $ evalsql report burn
 
 {verdicts}
 
+A retrieval system ran every night for a month, on a suite that grew. This is what happened to it.
+
+$ evalsql report history {NAME}
+
+{opening}
+
 The demo database is yours to explore:
 
   export EVALSQL_DB={shlex.quote(str(database.path))}
   evalsql run review_queue {BASELINE} {CANDIDATE} --kind regression
   evalsql report burn
   evalsql list
+
+So is the month, whose files are in the folder beside it:
+
+  evalsql report history {NAME} --db {shlex.quote(str(nightly.path))}
+  evalsql compare {NAME}@last7 {NAME}@2026-12-{BREAKS_ON} --db {shlex.quote(str(nightly.path))}
 """
     with output.open() as out:
         out.write(page.encode())

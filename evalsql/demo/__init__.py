@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from evalsql.database import Database, connect
-from evalsql.demo import campaigns, tickets
+from evalsql.demo import campaigns, month, tickets
 from evalsql.ingest import ingest
 from evalsql.location import DEFAULT_DATABASE
 from evalsql.readers.read_options import ReadOptions
@@ -42,4 +42,19 @@ def build(folder: Path) -> Database:
     _store(database, write_csv(folder / "tickets.csv", tickets.results()))
     database.ingest(write_csv(folder / "ticket_costs.csv", tickets.costs()), into="slice_costs")
     store_campaigns(database, folder, campaigns.variants())
+    return database
+
+
+def write_month(folder: Path) -> Path:
+    """A folder with a file of results for each night."""
+    folder.mkdir(exist_ok=True)
+    for day, rows in month.nights():
+        write_csv(folder / f"{day}.csv", rows)
+    return folder
+
+
+def stored_month(folder: Path) -> Database:
+    """The month's files, and a database of its own beside them."""
+    database = connect(folder / "nightly.duckdb")
+    _store(database, write_month(folder / "nightly"))
     return database

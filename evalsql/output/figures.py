@@ -1,12 +1,13 @@
 """Numbers as people read them."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from typing import Any
 
 NOT_KNOWN = "n/a"
 PLOT_WIDTH = 21
+SPARK_WIDTH, SPARKS = 31, "▁▂▃▄▅▆▇█"
 
 
 def number(value: float | Decimal | None, digits: int = 4, *, signed: bool = False) -> str:
@@ -77,3 +78,14 @@ def plot(row: Mapping[str, Any], half_width: float) -> str:
     if row["delta"] is not None:
         cells[cell(row["delta"])] = "●"
     return "".join(cells)
+
+
+def sparkline(values: Sequence[float | None], least_range: float = 0.0) -> str:
+    """A bar for each value, or for the mean of each few. `least_range` keeps mere noise from filling the height."""
+    size = math.ceil(len(values) / SPARK_WIDTH) or 1
+    groups = ([each for each in values[at : at + size] if each is not None] for at in range(0, len(values), size))
+    means = [math.fsum(group) / len(group) if group else None for group in groups]
+    known = [mean for mean in means if mean is not None] or [0.0]
+    middle, height = (min(known) + max(known)) / 2, max(max(known) - min(known), least_range, 1e-9 * abs(known[0]))
+    steps = (None if mean is None else round(3.5 + 7 * (mean - middle) / (height or 1)) for mean in means)
+    return "".join(" " if step is None else SPARKS[step] for step in steps)

@@ -25,7 +25,18 @@ FIGURES: dict[str, Callable[..., Any]] = {
     "adjustment": {"holm": "Holm", "bh": "Benjamini-Hochberg"}.get,
     **{
         name: getattr(figures, name)
-        for name in ("change", "interval", "number", "p_value", "percent", "plot", "reach", "score", "unit")
+        for name in (
+            "change",
+            "interval",
+            "number",
+            "p_value",
+            "percent",
+            "plot",
+            "reach",
+            "score",
+            "sparkline",
+            "unit",
+        )
     },
 }
 

@@ -179,7 +179,7 @@ class Compiler:
         return self.relation(target, {**values, **changed})
 
     def _render(self, step: Step, values: Mapping[str, Any], reads: list[Relation], guards: list[Relation]) -> str:
-        def ref(name: str, **arguments: Any) -> str:
+        def ref(name: str, /, **arguments: Any) -> str:
             reads.append(self._child(step, values, name, **arguments))
             return reads[-1].name
 

@@ -93,7 +93,7 @@ class Parameter:
     @property
     def takes_arm(self) -> bool:
         """An arm can be given by name, or as the path or data frame that holds its results."""
-        return self.names == "arm" and self.type == "text"
+        return (self.names == "arm" or (self.names, self.name) == ("runs", "arm")) and self.type == "text"
 
     @property
     def takes_file(self) -> bool:

@@ -91,7 +91,7 @@ class RunningCompiler(Compiler):
         return relation
 
     def _consult_layout(self, step: Step, values: Mapping[str, Any], key: Hashable) -> None:
-        def query(name: str = "", **given: Any) -> Rows:
+        def query(name: str = "", /, **given: Any) -> Rows:
             return self._engine.rows(self._child(step, values, name, **given)) if name else self.rows(step, values)
 
         # The layout may ask for its own query's rows, and must not then be consulted again.

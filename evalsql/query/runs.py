@@ -150,6 +150,7 @@ class RunNames:
         elif len(runs := self._of(arm)) == 1:
             return str(runs[0]["arm"])
         self._history(arm)
+        note(f"Each run of '{arm}' counts as a repeat. Cases that changed once are left out; `broken` lists them.")
         self.runs = replace(self.runs, stand_for_repeats=True)
         return arm
 

@@ -55,7 +55,7 @@ def _text(query: Query, parameters: Mapping[str, Parameter], values: Mapping[str
     def write(name: str, *_: object) -> str:
         return name
 
-    def ref(name: str, **arguments: Any) -> str:
+    def ref(name: str, /, **arguments: Any) -> str:
         return f"{name} {[f'{key} {value}' for key, value in arguments.items()]}"
 
     named = {name: _Named(name, parameters[name].type, value, write) for name, value in values.items()}

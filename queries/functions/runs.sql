@@ -13,3 +13,6 @@ select tested.* replace (
 )
 from query_table(tests) as tested
 left join query_table(noise) as between_runs on between_runs.comparison = tested.comparison and between_runs.slice is not distinct from tested.slice;
+
+-- The chance that a case's last results in a row are all of one kind, if it has this many of that kind, dealt at random over its runs.
+create macro streak_test(in_a_row, alike, runs) as exp(lgamma(alike + 1) - lgamma(alike - in_a_row + 1) - lgamma(runs + 1) + lgamma(runs - in_a_row + 1));
