@@ -10,12 +10,14 @@ from evalsql import demo
 from evalsql.cli.options import Output
 from evalsql.demo.month import BREAKS_ON, NAME
 from evalsql.demo.tickets import BASELINE, CANDIDATE, RERUN
+from evalsql.errors import EvalsqlError
 
 
 @click.command("demo")
-def demo_command() -> None:
-    """Build a demo database in a temporary folder and show what it finds."""
-    database = demo.build(Path(tempfile.mkdtemp(prefix="evalsql-demo-")))
+@click.argument("folder", required=False, type=click.Path(path_type=Path))
+def demo_command(folder: Path | None) -> None:
+    """Build a demo database in a new folder, by default a temporary one, and show what it finds."""
+    database = demo.build(_created(folder) if folder else Path(tempfile.mkdtemp(prefix="evalsql-demo-")))
     output = Output("table", None)
     comparison = database.compare(BASELINE, CANDIDATE, null_arm=RERUN)
     # The report opens with a line for each campaign.
@@ -54,3 +56,11 @@ So is the month, whose files are in the folder beside it:
 """
     with output.open() as out:
         out.write(page.encode())
+
+
+def _created(folder: Path) -> Path:
+    try:
+        folder.mkdir(parents=True)
+    except OSError as error:
+        raise EvalsqlError(f"Cannot make the folder {folder}: {error.strerror}. Name a new one.") from None
+    return folder.resolve()

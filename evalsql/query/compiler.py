@@ -166,7 +166,7 @@ class Compiler:
         return relation
 
     def _child(
-        self, step: Step, values: Mapping[str, Any], /, name: str, using: Mapping[str, str] | None = None, **given: Any
+        self, step: Step, values: Mapping[str, Any], name: str, /, using: Mapping[str, str] | None = None, **given: Any
     ) -> Relation:
         target = self._catalog.child(step, name, using or {})
         declared = self._catalog.parameters(target)
