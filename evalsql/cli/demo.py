@@ -11,6 +11,7 @@ from evalsql.cli.options import Output
 from evalsql.demo.month import BREAKS_ON, NAME
 from evalsql.demo.tickets import BASELINE, CANDIDATE, RERUN
 from evalsql.errors import EvalsqlError
+from evalsql.text import holding_notes, release_notes
 
 
 @click.command("demo")
@@ -22,8 +23,10 @@ def demo_command(folder: Path | None) -> None:
     comparison = database.compare(BASELINE, CANDIDATE, null_arm=RERUN)
     # The report opens with a line for each campaign.
     verdicts = database.report("burn").render("table", colour=output.colour).split("\n\n")[0]
-    nightly = demo.stored_month(database.path.parent)
-    history = nightly.report("history", format="table", name=NAME).render("table", colour=output.colour)
+    with holding_notes():
+        nightly = demo.stored_month(database.path.parent)
+        history = nightly.report("history", format="table", name=NAME).render("table", colour=output.colour)
+        release_notes(are_shown=True)
     opening = "\n\n".join(history.split("\n\n")[:4])
     page = f"""A prompt change left a ticket router's score flat. This is what the total hides.
 

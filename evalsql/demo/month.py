@@ -29,7 +29,7 @@ def _cases(chance: random.Random) -> Iterator[Case]:
     for dataset in DATASETS:
         for number in range(FIRST_CASES + 4 * ADDED_EACH_WEEK):
             week = max(0, (number - FIRST_CASES) // ADDED_EACH_WEEK + 1)
-            traits = {
+            traits: dict[str, object] = {
                 "has_table": "yes" if chance.random() < 0.13 else "no",
                 "language": chance.choice(("en", "en", "de", "fr")),
                 "source": chance.choice(("pdf", "wiki", "email")),
@@ -38,10 +38,10 @@ def _cases(chance: random.Random) -> Iterator[Case]:
             }
             # Later cases are harder, so the raw score sinks although nothing changed.
             passes = chance.random() < (0.5 if week else 0.85)
-            yield Case(
-                *(dataset, f"{dataset}-{number + 1:03}", 1 + 7 * week, traits, passes),
-                *(chance.random() < FLAKY_SHARE, chance.random() < 0.9, chance.uniform(0.4, 1), chance.uniform(2.5, 5)),
-            )
+            is_flaky, is_grounded = chance.random() < FLAKY_SHARE, chance.random() < 0.9
+            recall, quality = chance.uniform(0.4, 1), chance.uniform(2.5, 5)
+            case_id = f"{dataset}-{number + 1:03}"
+            yield Case(dataset, case_id, 1 + 7 * week, traits, passes, is_flaky, is_grounded, recall, quality)
 
 
 def _scores(chance: random.Random, case: Case, night: int) -> dict[str, object]:

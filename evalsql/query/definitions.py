@@ -50,6 +50,8 @@ class Runs:
     # A baseline such as NAME@last7, and its runs, latest first.
     pool: str | None = None
     pooled: tuple[str, ...] = ()
+    # With --new: the name whose runs show which cases are flaky.
+    name: str | None = None
     # `flaky` was given a name with runs.
     stand_for_repeats: bool = False
 

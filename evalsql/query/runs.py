@@ -36,7 +36,7 @@ def resolve_runs(
 
 
 def refuse_on_spark(location: Location, parameters: Mapping[str, Parameter], runs: Runs) -> None:
-    is_history = runs.stand_for_repeats or ("name" in parameters and parameters["name"].names == "runs")
+    is_history = runs.stand_for_repeats or runs.name or ("name" in parameters and parameters["name"].names == "runs")
     if location.spark is not None and (runs.pool or is_history):
         raise EvalsqlError(
             f"{runs.pool or 'A history of runs'} does not run on Spark. Leave --spark out to read the files with "
@@ -75,6 +75,9 @@ class RunNames:
                 changed[key] = found
         if {"baseline", "candidate"} <= parameters.keys() and changed.keys() & {"baseline", "candidate"}:
             self.runs = replace(self.runs, are_compared=True)
+        name = str(changed.get("baseline", values.get("baseline"))).rpartition("@")[0]
+        if values.get("new") is True and name in self._names_with_runs():
+            self.runs = replace(self.runs, name=self._history(name))
         return changed
 
     def arm(self, text: str) -> str:

@@ -20,6 +20,7 @@ class Told:
         self.runs = definitions.runs
         # A baseline such as NAME@last7 and its runs, as SQL.
         self.pool, self.pooled = text(self.runs.pool), Bound("pooled", "list", self.runs.pooled, write)
+        self.run_name = text(self.runs.name)
         # Each formula that is no stored metric, with the keys of the series that it is computed from.
         self.derived = [(text(name), ", ".join(map(str, keys))) for name, keys in definitions.derived.items()]
         self.controls = [literal("", name) for name in definitions.controls()]

@@ -16,7 +16,7 @@ with before as (
 
 select comparison, name as task, count(distinct before.case_key) as held
 from before
-join {{ ref('_comparisons') }} as comparisons on before.series_key = baseline_key
+join {{ ref('_comparisons') }} as comparisons on {{ 'list_contains(past_keys, before.series_key)' if definitions.runs.pool else 'before.series_key = baseline_key' }}
 left join (select series_key, case_key from {{ ref('_scored_repeats') }} where score is not null) as after
     on after.series_key = candidate_key and after.case_key = before.case_key
 where name is not null

@@ -12,7 +12,7 @@ from {{ ref('_repeats') }} as stored
 left join (
     select own_series, min(arm) as own_arm, min(dataset) as own_dataset, min(metric) as own_metric
     from (
-        select baseline_key as own_series, baseline as arm, dataset, metric from {{ ref('_comparisons') }}
+        select {{ 'unnest(past_keys) as own_series, unnest(past_runs)' if resolved.pools_runs else 'baseline_key as own_series, baseline' }} as arm, dataset, metric from {{ ref('_comparisons') }}
         union all
         select candidate_key, candidate, dataset, metric from {{ ref('_comparisons') }}
     ) as sides

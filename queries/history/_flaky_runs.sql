@@ -11,7 +11,7 @@ select
     case_id, slice, len(scores) as repeats, len(scores) - scored as unscored, mean as score, lowest, highest, dataset, metric, note_status, note
 from varying
 join (select series, dataset, metric from {{ ref('_history_series') }} where aggregate <> 'formula') using (dataset, metric)
-anti join (from {{ ref('_streaks') }} where status <> 'flaky') using (series, case_key)
+anti join (select series, case_key from {{ ref('_streaks') }} where status <> 'flaky') using (series, case_key)
 left join (
     select series, case_key, arg_max(slice, run) as slice
     from {{ ref('_repeats', using={'_requested': '_history_list'}) }} join {{ ref('_history_runs') }} using (series_key)

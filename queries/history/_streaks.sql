@@ -7,11 +7,12 @@ confidence = { type = "float", default = 0.95, min = 0.5, max = 0.999999, help =
 */
 with varying as (
     select
-        series, gain_sign, case_key, case_id, first_run + len(scores) - 1 as last_run, scored, mean,
+        series, dataset, metric, gain_sign, case_key, case_id, first_run + len(scores) - 1 as last_run, scored, mean,
         list_reverse(scores) as newest_first, list_any_value(newest_first) as latest,
         newest_first[:list_position(newest_first, 1 - latest) - 1] as streak
     from {{ ref('_case_histories') }}
-    join (select series, dataset, metric, gain_sign from {{ ref('_history_series') }} where is_binary) using (dataset, metric)
+    join (select distinct series, dataset, metric, gain_sign from {{ ref('_history_runs') }}) using (dataset, metric)
+    anti join (select dataset, metric from {{ ref('_case_histories') }} where not is_binary) using (dataset, metric)
     where lowest < highest
 ),
 

@@ -6,6 +6,9 @@ with cases as materialized (
     select case_key, min(case_id) as case_id, min(lowest) as lowest, max(highest) as highest, max(lowest) as top_low, min(highest) as bottom_high,
         count(*) as arms
     from {{ ref('_case_scores', by=none, cluster=none) }}
+    {% if resolved.pools_runs %}
+    where series_key in (select unnest([baseline_key, candidate_key]) from {{ ref('_comparisons') }})
+    {% endif %}
     group by case_key
 )
 
@@ -23,6 +26,15 @@ from (
 
     -- Its repeats vary, and both arms' scores meet. For binary scores that is any case whose repeats disagree.
     select case_key, 'flaky' from cases where arms = 2 and highest - lowest > tolerance(greatest(abs(lowest), abs(highest))) and top_low <= bottom_high
+    {% if definitions.runs.name %}
+
+    union all
+
+    select case_key, 'flaky'
+    from {{ ref('_streaks', name=definitions.run_name, slice=none, cluster=none, confidence=0.95) }}
+    semi join {{ ref('_comparisons') }} using (dataset, metric)
+    where status = 'flaky'
+    {% endif %}
     {% if null_arm %}
 
     union all

@@ -1,5 +1,6 @@
 """NAME@latest, NAME@previous and NAME@last7."""
 
+import json
 import random
 from pathlib import Path
 
@@ -126,3 +127,29 @@ def test_what_cannot_be_resolved_is_refused():
 @pytest.mark.parametrize("query", ["pairs", "pairing", "review_queue", "churn_floor", "overview", "histogram"])
 def test_every_pair_query_takes_them(query):
     nights(noisy(6, 8), output="x").run(query, **LAST)
+
+
+def gate_statuses(cli, status, *options):
+    rows = json.loads(cli("gate", "rag@last7", "rag@latest", "--format", "json", *options, status=status).stdout)[
+        "gate"
+    ]
+    return {(row["rule"], row["status"]) for row in rows}
+
+
+def test_the_gate_passes_a_suite_that_grew(cli):
+    nights([[1, 0] * 20] * 6 + [[1, 0] * 24])
+    assert gate_statuses(cli, 0) == {("no_regression", "pass")}
+
+
+@pytest.mark.parametrize("part", ["dataset", "metric", "slice", "task"])
+def test_the_gate_fails_on_a_part_that_the_latest_runs_lack(cli, part):
+    names = ["accuracy"] * 200 + ["recall"] * 6
+    nights([[1] * 206] * 5 + [[1] * 200] * 2, **{part: names})
+    assert ("no_lost_results", "fail") in gate_statuses(cli, 1)
+
+
+@pytest.mark.parametrize("baseline", ["rag@previous", "rag@last7"])
+def test_the_queue_of_new_cases_leaves_out_what_the_runs_show_to_be_flaky(baseline):
+    database = by_case("11111110", "10110110", "11111111")
+    queue = database.run("review_queue", baseline=baseline, candidate="rag@latest", new=True)
+    assert queue["case_id"].to_pylist() == ["c000000"]
