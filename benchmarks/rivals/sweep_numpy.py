@@ -5,21 +5,11 @@ import sys
 import numpy
 import polars
 from discordance_polars import with_holm
+from matrices import score_matrix
 from repeating import print_timed
 from scipy import stats
 
 RESAMPLES = 10_000
-
-
-def score_matrix(path):
-    results = polars.read_parquet(path, columns=["arm", "case_id", "score"])
-    arms, cases = (results[column].unique() for column in ("arm", "case_id"))
-    places = tuple(results[names.name].cast(polars.Enum(names)).to_physical().to_numpy() for names in (arms, cases))
-    scores = numpy.full((len(arms), len(cases)), numpy.nan)
-    scores[places] = results["score"].to_numpy()
-    if scores.size != len(results) or numpy.isnan(scores).any():
-        sys.exit("The arms hold different cases.")
-    return arms, scores
 
 
 def sweep(path, baseline):

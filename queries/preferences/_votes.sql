@@ -32,4 +32,5 @@ select
     end as shown,
     {{ shuffled }} as is_shuffled
 from stored
-join {{ ref('_voted') }} as voted on coalesce(opponent, reference) = rival
+join (select rival, reference from {{ ref('_voted') }}) on coalesce(opponent, reference) = rival
+cross join {{ ref('_comparisons') }} as voted

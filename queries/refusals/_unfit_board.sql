@@ -47,7 +47,7 @@ select
             'Every arm needs results on every dataset, and there are none of ', listed(gaps), '. Ingest them',
             ', or keep to the datasets that all arms have with ' || if(len(whole_datasets) > 12, '--datasets', as_flag('datasets', whole_datasets)),
             ', or to the arms that have them all with ' || case when len(whole_arms) > 12 then '--arms' when len(whole_arms) > 1 then as_flag('arms', whole_arms) end,
-            '.')
+            if(whole_datasets is null and coalesce(len(whole_arms), 0) < 2, ', or choose with --arms and --datasets.', '.'))
         when arms < 2 then 'A leaderboard needs two arms, and the chosen results have ' || if(arms = 0, 'none', 'one')
             || '. `evalsql run summary` shows what each arm holds.'
     end as refusal,

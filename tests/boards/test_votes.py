@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import duckdb
 import numpy
 import pytest
 from builders import pick, save
@@ -160,3 +161,10 @@ def test_other_tables_are_not_taken_for_votes():
     assert scores(votes(("no", "yes", "no")), map={"score": "winner"}) == [5 / 8]
     assert scores(votes("AB=", model_a="old", model_b="new", correct=1)) == [1]
     assert scores(votes("AB=", model_a="old", model_b="new", margin=3), score=["margin"]) == [3]
+
+
+def test_the_shown_sql_gives_the_same_counts(cli):
+    cli("ingest", votes("AB=", model_a="old", model_b="new"))
+    statement = cli("show", "preference", "old", "new").stdout
+    with duckdb.connect("results.duckdb", read_only=True) as connection:
+        assert connection.execute(statement).fetchall()[0][:4] == (5, 2, 1, 0.75)
