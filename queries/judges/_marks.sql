@@ -6,7 +6,8 @@ materialize = true
 pass_at = { type = "float", required = false, help = "Read a graded score as 1 if it is at least this, else as 0. A metric of only 0 and 1 is left as it is." }
 */
 with marks as materialized (
-    select series_key, case_key, case_id, repeat, score from {{ ref('_scored_repeats') }}
+    select series_key, case_key, case_id, score, coalesce(case_label(slice, meta, 'labelled_repeat'), cast(repeat as varchar)) as repeat
+    from {{ ref('_scored_repeats') }}
 )
 
 select

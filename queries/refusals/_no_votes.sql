@@ -5,6 +5,7 @@ with found as (
     select
         list(distinct as_flag('dataset', [dataset]) || ' ' || as_flag('metric', [metric])) filter (where is_wanted) as choices,
         list(distinct quoted(arm) || ' against ' || quoted(rival)) filter (where rival is not null) as held,
+        list(distinct quoted(rival)) filter (where not is_wanted and rival is not null) as others,
         count(distinct arm) filter (where rival is not null) = 2 and count(distinct rival) = 1 as share_a_rival
     from {{ ref('_opponents') }}
 ),
@@ -26,5 +27,6 @@ select
             else '. Votes come from a table with the columns model_a, model_b and winner. For scores, use `evalsql compare`.'
         end
     end as refusal,
+    'Votes against other arms are not counted: ' || listed(list_sort(others)) || '.' as note,
     if(choices is null, mistyped, null) as mistyped, known
 from found, names

@@ -136,3 +136,12 @@ def test_a_sheet_comes_back_whatever_a_spreadsheet_did_to_it(cli, suffix):
 
     lines[1]["evalsql_key"] = "k!"
     assert "line 4: its evalsql_key" in cli("ingest", save(Path("damaged.csv"), lines), status=2).stderr
+
+
+def test_several_peoples_sheets_are_set_against_the_repeat_that_they_saw(cli, caplog):
+    stored({"a": [[0, 1, 0]] * 12})
+    lines = [line | {"score": int(line["repeat"] == "1")} for line in sheet(cli)]
+    cli("ingest", save(Path("one.csv"), lines), save(Path("other.csv"), lines), "--duplicates", "repeats")
+    (found,) = evalsql.connect().run("agreement").to_pylist()
+    assert pick(found, "labelled kappa other_repeats") == (12, 1, 0)
+    assert "labelled_repeat" not in caplog.text

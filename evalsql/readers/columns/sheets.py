@@ -27,5 +27,9 @@ def read(table: StagedTable) -> ResultTable:
     fields = {name: Column(name, f"json_extract_string({key}, '$[{place}]')") for place, name in enumerate(KEYED)}
     fields["metric"], score = columns["metric"], columns["score"]
     others = [column for column in table.columns if column.key not in (*fields, *SHOWN, "score", ballots.SHEET_KEY)]
-    spellings = casts.spellings(table, [score]) | {fields["repeat"]: "plain"}
-    return ResultTable(fields, [Score(score)], others, fields.keys(), spellings, **vars(table))  # type: ignore[arg-type]
+    # Several people's sheets are numbered as repeats of their own, so the one that was shown is kept apart.
+    others.append(Column("labelled_repeat", fields["repeat"].sql))
+    spellings = casts.spellings(table, [score])
+    spellings[fields["repeat"]] = "plain"
+    why = dict.fromkeys(KEYED, f"it is in {ballots.SHEET_KEY}")
+    return ResultTable(fields, [Score(score)], others, KEYED, spellings, why=why, **vars(table))

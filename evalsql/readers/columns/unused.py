@@ -16,7 +16,7 @@ NOT_MEASURES = (
 
 def numbers(table: ResultTable, in_use: Collection[str] = ()) -> list[Column]:
     """Those that hold numbers or verdicts, or are named as if they held metrics."""
-    if table.origins[0].run:
+    if table.origins[0].run or table.declared:
         return []
     taken = {
         *table.knobs,

@@ -52,8 +52,8 @@ def read(table: StagedTable, ballot: ballots.Ballot, mapped: Mapping[str, Column
     fields["case_id"] = fields.get("case_id") or _case_id(table, free, fields.get("input"))
     others = [column for column in free.values() if column not in fields.values()]
     contract = dict(CONTRACT)
-    if (turn := names.first_of("turn", free)) and _distinct(table, _text(free[turn])) > 1:
-        question = casts.label(table, fields["case_id"])
+    question, turn = casts.label(table, fields["case_id"]), names.first_of("turn", free)
+    if turn and _distinct(table, f"({question}, {_text(free[turn])})") > _distinct(table, question):
         fields["case_id"] = Column("case_id", f"(nullif({question}, '') || '/' || {_text(free[turn])})")
         others.append(Column("conversation", question))
         contract["cluster"] = "conversation"
@@ -89,9 +89,11 @@ def read(table: StagedTable, ballot: ballots.Ballot, mapped: Mapping[str, Column
     score = Column(marked[0].name, f"cast(if(_side = 0, {share}, 1 - {share}) as varchar)")
     staged = replace(table, relation=relation, unfiltered=table.unfiltered or table.relation)
     scores = [Score(score, None if "metric" in fields else METRIC)]
-    plain = dict.fromkeys([score, fields["repeat"]], "plain")
-    made = {*MADE, "output", *mapped}
-    return ResultTable(fields, scores, others, made, plain, declared=contract, **vars(staged))  # type: ignore[arg-type]
+    plain: dict[Column, casts.Spelling] = dict.fromkeys([score, fields["repeat"]], "plain")
+    why = {"arm": "each vote is a row for both its arms", "repeat": "a number for each vote", "score": "the verdict"}
+    return ResultTable(
+        fields, scores, others, {*MADE, "output", *mapped}, plain, why=why, declared=contract, **vars(staged)
+    )
 
 
 def _sides(table: StagedTable, ballot: ballots.Ballot, columns: Sequence[Column], verdict: str) -> Sides | None:
