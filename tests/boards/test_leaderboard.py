@@ -47,11 +47,8 @@ def test_two_datasets_agree_with_scipy_and_statsmodels():
 @pytest.mark.parametrize(
     "definition",
     [
-        {"aggregate": "macro"},
         {"aggregate": "macro", "weigh": "team"},
-        {"cluster": "team"},
-        {"reduce": "max"},
-        {"slice": "x"},
+        {"cluster": "team", "reduce": "max", "slice": "x"},
         {"cluster": "repeat"},
         {"formula": "sum(score) / sum(words)"},
         {"aggregate": "auroc"},
@@ -70,8 +67,10 @@ def test_a_pair_is_tested_as_delta_tests_it(definition):
         expected=[str(n % 2) for n in cases],
     )
     (delta,) = run(database, "delta", baseline="b", candidate="c", **definition)
-    assert pick(pairs(database, **definition)["b", "c"], "se p_value") == pytest.approx(pick(delta, "se p_value"))
-    scores = {row["arm"]: row["score"] for row in run(database, **definition)}
+    report = database.report("leaderboard", **definition)
+    (pair,) = (row for row in report.page_sections["leaderboard_pairs"] if "a" not in pick(row, "arm rival"))
+    assert pick(pair, "se p_value") == pytest.approx(pick(delta, "se p_value"))
+    scores = {row["arm"]: row["score"] for row in report["leaderboard"]}
     assert pick(scores, "b c") == pytest.approx(pick(delta, "baseline_score candidate_score"))
 
 

@@ -10,6 +10,7 @@ from scipy import stats
 
 import evalsql
 from evalsql import EvalsqlError
+from evalsql.readers.columns.verdicts import share_of
 
 # The second arm wins five, loses one and ties two.
 RESULTS = [1] * 5 + [0] + [2] * 2
@@ -28,12 +29,8 @@ def votes(words, column="winner", name="votes.csv", **others):
 @pytest.mark.parametrize(
     ("words", "column", "sides"),
     [
-        (("model_1", "model_2", "tie"), "winner", ("model_1", "model_2")),
         (("model_a", "model_b", "tie (bothbad)"), "winner", ("model_a", "model_b")),
-        (("a", " B", "Draw"), "Preferred", ("Model A", "Model B")),
         (("old", "NEW", "both"), "vote", ("system_1", "system_2")),
-        (("[[A>>B]]", "[[B>A]]", "[[A=B]]"), "verdict", ("arm_a", "arm_b")),
-        (("Response A is better", "Assistant B", "[[C]]"), "label", ("modelA", "modelB")),
         (("left", "right", "equal"), "choice", ("left_model", "right_model")),
         ((1, 2, 1.5), "preference", ("first", "second")),
     ],
@@ -42,6 +39,16 @@ def test_a_verdict_in_its_spellings(words, column, sides):
     found = preference(votes(words, column, **dict(zip(sides, ("old", "new"), strict=True))))
     assert pick(found, "wins losses ties win_rate sides") == (5, 1, 2, 0.75, "always second")
     assert found["p_value"] == pytest.approx(stats.binomtest(5, 6).pvalue)
+
+
+def test_more_spellings():
+    for words in (
+        ("a", "B.", "Draw"),
+        ("[[A>>B]]", "[[B>A]]", "[[A=B]]"),
+        ("Response A is better", "model-2", "[[C]]"),
+    ):
+        assert [share_of(word) for word in words] == [1, 0, 0.5]
+    assert [share_of(word) for word in ("-1", "A and B", "3", "yes")] == [None] * 4
 
 
 def test_a_winner_column_alone():

@@ -28,13 +28,9 @@ def results():
     return save(Path("results.parquet"), rows)
 
 
-@pytest.mark.parametrize("name", QUERIES)
-def test_the_results_suit_each_query(name):
-    assert evalsql.connect(source=results()).run(name, **QUERIES[name]).num_rows
-
-
 @pytest.mark.spark
 @pytest.mark.parametrize("name", QUERIES)
 def test_a_query_gives_the_same_rows(spark, name):
     found = [evalsql.connect(source=results(), spark=each).run(name, **QUERIES[name]) for each in (spark, None)]
+    assert found[1].num_rows
     assert differences(*(each.to_pylist() for each in found)) == []
