@@ -1,7 +1,5 @@
 /*
-help = """
-Whom each of two arms was voted against. That is a vote's `opponent`, or the reference that a harness such as AlpacaEval
-sets every answer against, in an order that it shuffles."""
+help = "Whom each of two arms was voted against, by the `opponent` in each vote's meta."
 materialize = true
 refusals = ["_no_votes"]
 
@@ -12,19 +10,17 @@ metric = { required = false, help = "The metric. Inferred if only one holds vote
 dataset = { required = false, help = "The dataset. Inferred if there is only one." }
 */
 with series as (
-    select series_key, arm, dataset, metric, value as reference
+    select series_key, arm, dataset, metric
     from _series
-    left join (select * from contracts where field = 'control.reference') as declared using (arm, dataset, metric)
     where arm in ({{ baseline }}, {{ candidate }}) and dataset = coalesce({{ dataset }}, dataset) and metric = coalesce({{ metric }}, metric)
 ),
 
 named as materialized (
-    select distinct series_key, case_label(slice, meta, 'opponent') as opponent
+    select distinct series_key, case_label(slice, meta, 'opponent') as rival
     from _results
     where series_key in (select series_key from series)
 )
 
-select arm, dataset, metric, reference, coalesce(opponent, reference) as rival,
-    coalesce(rival = if(arm = {{ candidate }}, {{ baseline }}, {{ candidate }}), false) as is_wanted
+select arm, dataset, metric, rival, coalesce(rival = if(arm = {{ candidate }}, {{ baseline }}, {{ candidate }}), false) as is_wanted
 from series
 join named using (series_key)

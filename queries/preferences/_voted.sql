@@ -4,7 +4,7 @@ help = "A list of the one series that holds the votes. Each vote is stored for b
 [params]
 candidate = { names = "", help = "The arm whose wins are counted." }
 */
-select null::varchar as baseline, arm as candidate, dataset, metric, true as must_be_sound, rival, reference
+select null::varchar as baseline, arm as candidate, dataset, metric, true as must_be_sound, rival
 from {{ ref('_opponents') }}
 where is_wanted
 order by arm = {{ candidate }} desc

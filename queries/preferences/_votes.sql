@@ -28,9 +28,9 @@ select
     if(voted.candidate = {{ candidate }}, score, 1 - score) as share,
     case
         when shown in ('first', 'second') then if((shown = 'first') = (voted.candidate = {{ candidate }}), 'first', 'second')
-        when shown = 'shuffled' or opponent is null then 'shuffled'
+        when shown = 'shuffled' then 'shuffled'
     end as shown,
     {{ shuffled }} as is_shuffled
 from stored
-join (select rival, reference from {{ ref('_voted') }}) on coalesce(opponent, reference) = rival
+join (select rival from {{ ref('_voted') }}) on opponent = rival
 cross join {{ ref('_comparisons') }} as voted

@@ -11,8 +11,9 @@ with found as (
 ),
 
 names as (
-    select list(distinct name) as known, list_filter([{{ baseline }}, {{ candidate }}], lambda name: not list_contains(known, name))[1] as mistyped
-    from (select arm as name from _series union all select value from contracts where field = 'control.reference')
+    select list(distinct name) as known, list_filter([{{ candidate }}, {{ baseline }}], lambda name: not list_contains(known, name)) as unknown,
+        unknown[1] as mistyped
+    from (select arm as name from _series union all select rival from {{ ref('_opponents') }} where rival is not null)
 )
 
 select
@@ -20,6 +21,7 @@ select
         when {{ baseline }} = {{ candidate }} then 'The baseline and the candidate are the same arm. Name two.'
         when len(choices) > 1 then 'There are votes on more than one dataset or metric. Choose from: ' || listed(list_sort(choices), 12) || '.'
         when choices is not null then null
+        when len(unknown) = 2 then 'Neither ' || quoted({{ baseline }}) || ' nor ' || quoted({{ candidate }}) || ' has any results.'
         when mistyped is not null then 'There is no arm ' || quoted(mistyped) || '.'
         else 'There are no votes between ' || quoted({{ baseline }}) || ' and ' || quoted({{ candidate }}) || case
             when share_a_rival then ', but both were judged against one other arm. `evalsql compare` compares those win rates.'

@@ -9,7 +9,10 @@ from evalsql.readers.columns.normalising import ResultTable
 from evalsql.readers.staging.staged_table import Column
 from evalsql.text import aside, note
 
-NOT_MEASURES = f"labelled_repeat {names.TIMES} {names.COMMITS} {names.LABELS} {names.OUTPUTS} answer seed turn turns tool_calls tstamp unnamed_0"
+NOT_MEASURES = (
+    f"{names.TIMES} {names.COMMITS} {names.LABELS} {names.OUTPUTS} answer seed turn turns tool_calls tstamp unnamed_0"
+    " labelled_repeat"
+)
 
 
 def numbers(table: ResultTable, in_use: Collection[str] = ()) -> list[Column]:
