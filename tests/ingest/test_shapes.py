@@ -271,3 +271,10 @@ def test_files_that_name_different_methods_are_no_repeats(write):
         write(f"all/{number}.csv", csv("id,method,score", lambda n, s, arm=arm: f"q{n},{arm},{s}", scores))
     with pytest.raises(EvalsqlError, match="differ by 'method'"):
         means("all", arm="one")
+
+
+def test_cases_and_arms_that_crashed_are_unscored_and_not_dropped(write, read):
+    crashed = [{"id": "q9", "error": "timeout"}]
+    assert read(write("a.json", json.dumps({"results": plain([1]), "errors": crashed}))) == [("q0", 1), ("q9", None)]
+    arms = {"old": {"results": plain([1])}, "new": {"results": [{"id": "q0", "error": "timeout"}]}}
+    assert read(write("b.json", json.dumps(arms)), columns="arm, score") == [("new", None), ("old", 1)]

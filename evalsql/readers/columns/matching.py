@@ -138,6 +138,10 @@ def _unmapped_scores(
         return []
     held = {column: kinds.of_column(table, column) for column in usual}
     scored = [column for column in usual if held[column] not in ("text", "empty")]
+    if "verdict" in held.values():
+        # Beside `is_correct`, a `correct` that is a number is the right answer.
+        answers = [column for column in scored if column.key == "correct" and held[column] == "number"]
+        scored, free = ([column for column in own if column not in answers] for own in (scored, free))
     # Beside an id, `accuracy` is the score. In a table that needs guesses, it is one metric among others.
     if len(scored) == 1 and (is_long or not is_last_resort or "case_id" in fields):
         listed = [each for each in free if each.is_json and each not in usual and names.is_group(each.name)]
@@ -146,7 +150,8 @@ def _unmapped_scores(
         if scored[0].key == "success" and not is_long:
             named += [each for each in free if each.key.endswith("_score")]
         return scoring.single(table, scored[0], is_long) + scoring.by_name(table, named)
-    is_alike = len({held[column] for column in scored}) < len(scored) and not is_last_resort
+    roles = {"verdict" if column.key in ("pass", "passed") else held[column] for column in scored}
+    is_alike = len(roles) < len(scored) and not is_last_resort
     if len(scored) > 1 and (is_long or is_alike or len({column.key for column in scored}) < len(scored)):
         raise _contested(table, scored, is_long)
     found = scoring.by_name(table, free)

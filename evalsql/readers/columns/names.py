@@ -25,33 +25,33 @@ VARIANTS = (
     "prompt_version prompt_name version llm provider agent retriever checkpoint hyperparams "
     "hyperparameters params"
 )
-_ID = re.compile(
+_ID = (
     r"(.+_)?(id|idx|index)|((test|case|task|question|sample|item|example|scenario|q|s|sr|row)_)*(no|num|number|name)"
     r"|test(_?case)?|scenario|key|(file|image|audio|video)(_?(name|path|file))?"
 )
 # These are new in each run, or the same in all of its rows.
-_OTHER_ID = re.compile(
+_OTHER_ID = (
     r"(.+_)?(run|trace|span|session|request|response|model|experiment|eval|job|batch|trial|seed|answer|label|class|"
     r"pred|predicted|expected|gold|correct|chosen|retrieved|top)_.*"
 )
-_SCORE = re.compile(
+_SCORE = (
     r"(^|_)(scores?|rating|grade|verdict|correct|pass|passed|success|successful|solved|resolved|reward|exact|hits?|"
     r"ok|match|matched$|coverage|similarity|quality|safety|clarity|conciseness|accurate|faithful|grounded|relevant|"
     r"helpful|toxic|harmful|unsafe|hallucinated|hallucinations|rr|ap|map|reciprocal_rank|dice|comet)(_|$)"
 )
-_NO_SCORE = re.compile(
+_NO_SCORE = (
     r"(^|_)(threshold|weight|expected|should|gold|target|tokens|latency|ms|seconds|possible|error|cached)(_|$)|^(max|min|num|n)_"
     r"|(^|_)(answer|option|choice|letter|label|class|index|idx|id|count|rank|position|time|length|reason|max|k)$"
 )
-_GROUP = re.compile(
+_GROUP = (
     r"(^|_)(metrics?|scores|evals?|evaluations?|grades|ratings|checks|assertions|judge?ments?|judge|"
     r"feedback|criteria|rubric)(_|$)"
 )
-_SIZE = re.compile(
+_SIZE = (
     r"(total|num|n|number_of)(_(questions|cases|samples|examples|tests|queries|items|tasks|problems|instances|"
     r"test_cases|count|evaluated))?|(question|case|sample|example|test)_count|count|support|questions|cases|samples"
 )
-_RATE = re.compile(r"(avg|average|mean|overall)_.+|.+_(rate|pct|avg|mean|accuracy)|acc|accuracy")
+_RATE = r"(avg|average|mean|overall)_.+|.+_(rate|pct|avg|mean|accuracy)|acc|accuracy"
 
 
 def among(name: str, names: str) -> bool:
@@ -65,19 +65,21 @@ def first_of(names: str, columns: Iterable[str]) -> str | None:
 
 
 def is_id(name: str) -> bool:
-    return name == "#" or bool(_ID.fullmatch(_key(name)) and not _OTHER_ID.fullmatch(_key(name)))
+    return name == "#" or bool(re.fullmatch(_ID, _key(name)) and not re.fullmatch(_OTHER_ID, _key(name)))
 
 
 def is_score(name: str) -> bool:
     # In hit@5 and rouge1, the number is not part of the word.
     words = re.sub(r"(?<=[a-z]{3})(?=\d)", "_", _key(name))
     is_term = bool(_terms().search(words))
-    return (is_term or bool(_SCORE.search(words))) and not is_no_score(re.sub("error", "", words) if is_term else name)
+    return (is_term or bool(re.search(_SCORE, words))) and not is_no_score(
+        re.sub("error", "", words) if is_term else name
+    )
 
 
 def is_no_score(name: str) -> bool:
     """A number that goes with a score, such as its threshold or the right answer."""
-    return bool(_NO_SCORE.search(re.sub(r"_(at|top)_k$", "", _key(name))))
+    return bool(re.search(_NO_SCORE, re.sub(r"_(at|top)_k$", "", _key(name))))
 
 
 def is_status(name: str) -> bool:
@@ -86,17 +88,17 @@ def is_status(name: str) -> bool:
 
 def is_group(name: str) -> bool:
     """It holds several metrics."""
-    return bool(_GROUP.search(_key(name)))
+    return bool(re.search(_GROUP, _key(name)))
 
 
 def is_size(name: str) -> bool:
     """It counts cases."""
-    return bool(_SIZE.fullmatch(_key(name)))
+    return bool(re.fullmatch(_SIZE, _key(name)))
 
 
 def is_rate(name: str) -> bool:
     """It is usually a figure over many cases."""
-    return bool(_RATE.fullmatch(_key(name)))
+    return bool(re.fullmatch(_RATE, _key(name)))
 
 
 def names_case(name: str) -> bool:

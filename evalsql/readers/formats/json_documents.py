@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections.abc import Collection, Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
 from evalsql.errors import EvalsqlError, listing
@@ -21,6 +22,8 @@ from evalsql.text import counted, note
 SOME = re.compile(
     r"(?i)(.*_)?(fail(ed|ures?|ing)?|errors?|wrong|incorrect|miss(es|ed)|misclassified|mistakes|worst|best|top|bad)(_.*)?"
 )
+ERRORED = re.compile(r"(?i)(fail(ed|ures)|error(s|ed)|skipped)(_(cases|samples|items|questions|tests))?")
+PREVIEW = re.compile(r"(?i)(sample|example|first)_.+|examples|preview")
 REST = re.compile(r"(?i)(.*_)?(pass(ed|es|ing)?|success(es|ful)?|correct|right)(_.*)?")
 
 
@@ -89,9 +92,40 @@ def rows_of(file: InputFile, document: Any, vocabulary: Vocabulary) -> Rows:
                 raise not_an_object(file, f"record {position + 1}", is_first=not position)
     if not (joined := json_groups.joined(file, tables, vocabulary)):
         raise NoScores(f"{file.name} has no rows. Export it again.")
+    if path.count(EACH) == 1:
+        _tell_of_empty(file, document, path, {part.keys[0] for part, _ in tables if part.keys})
     if vocabulary.guesses and not vocabulary.rows and isinstance(document, dict) and len(tables) == 1:
+        joined += _errored(file, tables[0][0], joined, vocabulary)
         _check_size(file, document, path, joined)
     return Rows(joined, ".".join(path))
+
+
+def _tell_of_empty(file: InputFile, document: Any, path: Path, read: Collection[str | int]) -> None:
+    """A run or a suite that crashed may have no list of cases."""
+    at = path.index(EACH)
+    items = json_shapes.follow(Part(document), path[: at + 1])
+    empty = [str(each.keys[-1]) for each in items if isinstance(each.keys[-1], int) and each.keys[-1] not in read]
+    if empty:
+        note(f"{file.name}: there are no rows at '{_spelled(path)}' in the items numbered {listing(empty)}, from 0.")
+
+
+def _errored(file: InputFile, part: Part, rows: Sequence[Record], vocabulary: Vocabulary) -> list[Record]:
+    """The cases that only a list of errors or failures beside the rows has."""
+    keys = [key for key in rows[0] if "case_id" in vocabulary.meanings(key)] or [
+        names.first_of(names.INPUTS, rows[0]) or ""
+    ]
+    beside = part.around[-1][0] if part.around else {}
+    lists = {name: own for name, own in beside.items() if ERRORED.fullmatch(name) and isinstance(own, list)}
+    if not lists or not (key := keys[0]):
+        return []
+    known = {str(row.get(key)) for row in rows}
+    shared = {name: value for name, value in rows[0].items() if name in beside and value is beside[name]}
+    found = {
+        str(row[key]): shared | row for own in lists.values() for row in own if isinstance(row, dict) and key in row
+    }
+    if more := [row for case, row in found.items() if case not in known]:
+        note(f"{file.name}: also read {counted(len(more), 'case')} that only {listing(lists)} lists.")
+    return more
 
 
 def _rows(part: Part, path: Path, vocabulary: Vocabulary) -> list[Any] | None:
@@ -112,17 +146,30 @@ def _found(file: InputFile, document: Any, vocabulary: Vocabulary) -> Path | Non
         places = [Place((key,), frozenset([key]), 3) for key in _lists(document, vocabulary)]
         places = places or [Place((), frozenset(), 3)] * json_shapes.has_columns(document, vocabulary)
     best = max((place.grade for place in places), default=0)
-    places = [place for place in places if place.grade == best]
+    # An arm whose cases all crashed has no scores, and is still one of the arms.
+    ends = {(len(place.path), place.path[-1]) for place in places if place.grade == best and len(place.path) > 1}
+    places = [each for each in places if each.grade == best or (len(each.path), *each.path[-1:]) in ends]
     if isinstance(document, list):
         return _chosen(file, places) if places else ()
     is_case = _is_case(document, places, vocabulary)
     if places and not is_case and (best >= 2 or file.is_named):
         return _chosen(file, places)
     if vocabulary.guesses and vocabulary.required and _is_totals(document, vocabulary):
-        raise NoScores(f"{file.name} is one JSON object of totals, with {listing(document)}. {TOTALS_ADVICE}")
+        keyed = (key for key, own in {".": document, **document}.items() if _is_keyed_scores(own, vocabulary))
+        hint = "".join(
+            f" If each key there is a case, add --rows {shlex.quote(key)} to read it." for key in islice(keyed, 1)
+        )
+        raise NoScores(f"{file.name} is one JSON object of totals, with {listing(document)}. {TOTALS_ADVICE}{hint}")
+    if not is_case and any(own == [] and json_search.RESULTS.fullmatch(key) for key, own in document.items()):
+        raise NoScores(f"{file.name} has no rows. Export it again.")
     if not (is_case or file.is_named or vocabulary.is_complete(document)):
         raise NoScores(f"{file.name} is one JSON object, not rows of results.")
     return None
+
+
+def _is_keyed_scores(node: Any, vocabulary: Vocabulary) -> bool:
+    rows = json_shapes.rows_in(node, vocabulary, json_shapes.SAMPLE) if isinstance(node, dict) else None
+    return bool(rows) and all("score" in row and not json_search.is_totals(row) for row in rows or ())
 
 
 def _is_case(document: Record, places: Sequence[Place], vocabulary: Vocabulary) -> bool:
@@ -164,8 +211,10 @@ def _chosen(file: InputFile, places: Sequence[Place]) -> Path:
         )
     if any(REST.fullmatch(step) for place in whole for step in place.path[-1:]) and len(whole) < len(places):
         whole = list(places)
+    if own := [place for place in whole if not any(map(PREVIEW.fullmatch, place.path[-1:]))]:
+        whole, places = own, [place for place in places if place in own or place not in whole]
     first = whole[0]
-    are_alike = all(len(each.path) == len(first.path) and _share(each.fields, first.fields) for each in whole)
+    are_alike = all(len(each.path) == len(first.path) and _are_alike(each, first) for each in whole)
     if are_alike and (len(whole) == 1 or len(whole) == len(places)):
         steps = zip(*(place.path for place in whole), strict=True)
         return tuple(own[0] if len(set(own)) == 1 else EACH for own in steps)
@@ -176,8 +225,11 @@ def _chosen(file: InputFile, places: Sequence[Place]) -> Path:
     )
 
 
-def _share(fields: frozenset[str], others: frozenset[str]) -> bool:
-    return (2 * len(fields & others) > min(len(fields), len(others)) and len(fields & others) > 1) or fields == others
+def _are_alike(place: Place, other: Place) -> bool:
+    shared = len(place.fields & other.fields)
+    if place.fields == other.fields or (shared and len(place.path) > 1 and place.path[-1] == other.path[-1]):
+        return True
+    return shared > 1 and 2 * shared > min(len(place.fields), len(other.fields))
 
 
 def _spelled(path: Path) -> str:

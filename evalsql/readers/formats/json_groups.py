@@ -76,7 +76,9 @@ def _use_keys(file: InputFile, tables: Sequence[Table], level: int, vocabulary: 
     apart = [key for key in fields if vocabulary.meanings(key) & {"arm", "dataset", "metric", "repeat"}]
     is_id = case is None and not is_listed and (json_shapes.are_ids(list(groups)) or len(groups) > FEW)
     role = "case_id" if is_id else None
-    if is_id or (case and all(_count(rows, [case]) <= 1 for rows in groups.values())):
+    cases = [{str(row.get(case)) for row in rows} for rows in groups.values() if rows] if case else []
+    is_one_each = all(len(own) == 1 for own in cases) and len(set().union(*cases)) == len(cases) > 0
+    if is_id or is_one_each:
         if "repeat" not in meant and level == len(tables[0][0].keys) - 1:
             _number_tries(file, tables, apart)
     elif case:

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from evalsql.readers.columns import kinds, names
+from evalsql.readers.columns.casts import VERDICTS
 from evalsql.readers.columns.paths import ITEM_NAMES
 from evalsql.readers.columns.vocabulary import Vocabulary
 from evalsql.readers.formats import json_shapes
@@ -85,12 +86,19 @@ def _grade(rows: Sequence[Record], node: Any, path: Path, vocabulary: Vocabulary
     if not is_told and path and names.is_group(path[-1]) and names.first_of(ITEM_NAMES, fields):
         return None
     if is_keyed and not (has_id or is_told):
-        are_verdicts = all(any(isinstance(value, bool) for value in row.values()) for row in rows)
+        are_verdicts = all(_has_verdict(row) for row in rows if row.keys() != {KEY, "error"})
         are_rates = all(any(map(names.is_rate, row)) for row in rows) and len(node) < SAMPLE
         has_id = (json_shapes.are_ids([str(row[KEY]) for row in rows]) and not are_rates) or are_verdicts
         if not has_id:
             return None
     return 2 * (has_id or is_told) + has_scores
+
+
+def _has_verdict(row: Record) -> bool:
+    return any(
+        isinstance(value, bool) or (names.names_score(key) and str(value).lower() in ("0", "1", *VERDICTS))
+        for key, value in row.items()
+    )
 
 
 def is_id(key: str, vocabulary: Vocabulary) -> bool:

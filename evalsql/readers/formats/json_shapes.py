@@ -98,9 +98,7 @@ def _keyed(node: Record, vocabulary: Vocabulary, most: int | None) -> list[Any] 
     entries = [(key, value) for key, value in islice(node.items(), most) if not TOTALS.fullmatch(key)]
     records = {key: value for key, value in entries if isinstance(value, dict)}
     if not records:
-        is_plain = len(entries) > 1 and not any(isinstance(value, list) for _, value in entries)
-        is_scores = is_plain and are_ids([key for key, _ in entries]) and not any(map(vocabulary.knows, dict(entries)))
-        return [{KEY: key, "score": value} for key, value in entries] if is_scores else None
+        return _keyed_scores(dict(entries), vocabulary)
     uses = Counter(name for record in records.values() for name in record)
     if len(records) < 2 or 2 * max(uses.values(), default=0) <= len(records):
         return None
@@ -111,6 +109,19 @@ def _keyed(node: Record, vocabulary: Vocabulary, most: int | None) -> list[Any] 
         for key, value in entries
         if key in records or _shape(key) in shapes
     ]
+
+
+def _keyed_scores(scores: Record, vocabulary: Vocabulary) -> list[Any] | None:
+    """A score for each id, or a list of verdicts, which are its repeats."""
+    if len(scores) < 2 or not are_ids(list(scores)) or any(map(vocabulary.knows, scores)):
+        return None
+    if not any(isinstance(value, list) for value in scores.values()):
+        return [{KEY: key, "score": value} for key, value in scores.items()]
+    if not all(
+        own and isinstance(own, list) and all(isinstance(each, bool) for each in own) for own in scores.values()
+    ):
+        return None
+    return [{KEY: key, "repeat": n, "score": each} for key, own in scores.items() for n, each in enumerate(own)]
 
 
 def are_ids(keys: Sequence[str]) -> bool:

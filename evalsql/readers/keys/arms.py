@@ -49,7 +49,7 @@ def by_column(batch: Batch, options: ReadOptions, *, only_folders: bool = False)
     # With --duplicates, some rows may stay alike, and a later date replaces or repeats an earlier one.
     is_lenient = options.duplicates is not None
     choices = list(_choices(batch, only_folders=only_folders, with_runs=only_folders or not is_lenient))
-    if not choices or not batch.has_duplicates():
+    if not choices or not (only_folders or batch.opens_with_duplicates()):
         return
     for choice in choices:
         wanted = [*choice.variants, *choice.runs]
@@ -82,7 +82,8 @@ def _column(table: ResultTable, key: str) -> Column:
 def _label(table: ResultTable, keys: Sequence[str], *, by_day: bool = False) -> str:
     if not keys:
         return casts.NO_TEXT
-    texts = [casts.label(table, _column(table, key)) for key in keys]
+    # pandas keeps a date as its midnight.
+    texts = [f"replace({casts.label(table, _column(table, key))}, ' 00:00:00', '')" for key in keys]
     if by_day:
         texts = [f"regexp_extract({text}, '^[0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}}', 0)" for text in texts]
     return f"nullif(concat_ws('/', {', '.join(texts)}), '')"

@@ -10,6 +10,7 @@ from evalsql.readers.staging.loading import Staging
 from evalsql.sqltext import literal
 
 KEY = "arm, dataset, metric, case_id, repeat"
+FIRST = 100
 
 
 class Batch:
@@ -40,6 +41,12 @@ class Batch:
             for number, table in enumerate(self.tables)
         )
         return f"({' union all '.join(selects)})"
+
+    def opens_with_duplicates(self) -> bool:
+        """Whether one of the first cases comes twice, as it does where whole runs repeat. This is far quicker."""
+        first = (f"(select {each.value('case_id')} from {each.relation} limit {FIRST})" for each in self.tables)
+        rows = f"{self.keys()} where case_id in ({' union all '.join(first)})"
+        return bool(self.fetch(f"select 1 from {rows} group by {KEY} having count(*) > 1 limit 1"))
 
     def has_duplicates(self, label: Callable[[ResultTable], str] = lambda table: "''") -> bool:
         rows = self.keys(label)

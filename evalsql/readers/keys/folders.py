@@ -45,7 +45,7 @@ def read_files(batch: Batch, *, are_repeats: bool = False) -> None:
     if not batch.is_one_arm or any(file.is_named for file in files) or len(files) < 2:
         return
     is_sharded = len({place for table in batch.tables for place in places(table)}) == 1
-    if (is_sharded and len({file.on_disk.parent for file in files}) == 1) or not batch.has_duplicates():
+    if (is_sharded and len({file.on_disk.parent for file in files}) == 1) or not batch.opens_with_duplicates():
         return
     tasks = _tasks(_sampled(batch), are_repeats)
     if tasks is None or _differ_in_variant(batch):
