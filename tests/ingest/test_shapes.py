@@ -46,8 +46,8 @@ DOCUMENTS = {
     "passed and failed apart": ({"passed": plain()[:3], "failed": plain()[3:]}, "score"),
     "keyed": ({**dict(rows(lambda n, s: (f"q{n}", {"correct": s}))), "summary": {"correct": 3}}, "score"),
     "keyed lists": (
-        {"eval": dict(rows(lambda n, s: (f"T/{n}", [{"base_status": ["fail", "pass"][s]}])))},
-        "base_status",
+        {"graded": dict(rows(lambda n, s: (f"T/{n}", [{"unit_status": ["fail", "pass"][s]}])))},
+        "unit_status",
     ),
     "keyed scores": (dict(rows(lambda n, s: (f"q{n}", s))), "score"),
     "columns and data": (
