@@ -13,7 +13,7 @@ from evalsql.errors import EvalsqlError
 from evalsql.ingest.storing import digest, record_sources
 from evalsql.ledger.book import Book, appending
 from evalsql.ledger.doubts import about_entry
-from evalsql.ledger.record_kinds import CHECKPOINT, DEFAULT_CAMPAIGN, READ, read_fields, read_record
+from evalsql.ledger.record_kinds import CHECKPOINT, DEFAULT_CAMPAIGN, READ, read_fields, read_record, with_arm
 from evalsql.nested_data import parse_json
 from evalsql.readers.files import limits, unpacking
 from evalsql.readers.files.finding import InputFile, expand_to
@@ -37,8 +37,19 @@ def import_log(database: Path, paths: Sequence[Any], campaign: str | None = None
     with store.in_memory() as connection, Staging(connection) as staging:
         files = [(file, digest(file), _read(file, campaign)) for file in _ledger_files(paths, staging)]
     with appending(database) as book:
-        known = [_record(*row) for row in book.connection.execute("select line, campaign from _ledger").fetchall()]
-        for file, its_digest, records in files:
+        stored = book.connection.execute("select line, campaign, arm from _ledger").fetchall()
+        known = [_record(line, name) for line, name, _ in stored]
+        # `log export` gives an entry under its arm's new name.
+        originals = {
+            _record(now, name).identity: record
+            for record, (line, name, arm) in zip(known, stored, strict=True)
+            if (now := with_arm(line, arm)) != line
+        }
+        spelled = {record.identity for record in known}
+        for file, its_digest, read in files:
+            records = {
+                n: each if each.identity in spelled else originals.get(each.identity, each) for n, each in read.items()
+            }
             if new := _add_new(book, file, records, known):
                 known += new
                 row = {"path": file.location, "digest": its_digest, "reader": "log", "row_count": len(new)}

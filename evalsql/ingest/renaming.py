@@ -6,6 +6,7 @@ from duckdb import DuckDBPyConnection
 
 from evalsql import store
 from evalsql.errors import EvalsqlError, unknown
+from evalsql.query.runs import ALIAS
 from evalsql.sqltext import identifier
 from evalsql.store import schema
 from evalsql.store.own_tables import tables_in
@@ -23,6 +24,10 @@ def rename(database: Path, arm: str, new: str) -> None:
         known = {name for (name,) in connection.execute(KNOWN).fetchall()}
         if arm not in known:
             raise unknown("arm", arm, known)
+        if ALIAS.fullmatch(new):
+            raise EvalsqlError(
+                f"'{new}' is how a run is picked by its time, so no arm can take it. Choose another name."
+            )
         if new in known:
             raise EvalsqlError(f"There is an arm '{new}' already. Choose another name, or rename that one first.")
         for name, columns in tables_in(connection).items():

@@ -1,5 +1,6 @@
 """What each kind of ledger record holds, and reading those fields out of one."""
 
+import json
 import re
 from collections.abc import Mapping
 from contextlib import suppress
@@ -80,6 +81,15 @@ def read_record(record: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
     if kind not in FIELDS_OF:
         raise unknown("kind of record", str(named["kind"]), FIELDS_OF)
     return kind, read_fields(kind, named)
+
+
+def with_arm(line: str, arm: str | None) -> str:
+    """A stored line as it now reads. `mv` renames an entry's arm, and leaves the line as it was written."""
+    record = json.loads(line)
+    if arm is None or read_record(record)[1].get("arm") in (None, arm):
+        return line
+    renamed = {name: arm if name.strip().lower() == "arm" else value for name, value in record.items()}
+    return json.dumps(renamed, ensure_ascii=False)
 
 
 def read_fields(kind: str, given: Mapping[str, Any]) -> dict[str, Any]:

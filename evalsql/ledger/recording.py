@@ -22,6 +22,7 @@ from evalsql.ledger.record_kinds import (
     VARIANT,
     read_fields,
     read_record,
+    with_arm,
 )
 from evalsql.ledger.stored import Stored
 from evalsql.query.answer import Answer
@@ -103,8 +104,9 @@ class Ledger:
         """The ledger, or some campaigns of it, as JSON Lines: every entry as it was written, corrections included."""
         wanted = self._named(campaign)
         with reading(self._database) as connection:
-            entries = connection.execute("select campaign, line from _ledger order by entry").fetchall()
-        return "".join(f"{_in_campaign(line, name)}\n" for name, line in entries if not wanted or name in wanted)
+            entries = connection.execute("select campaign, line, arm from _ledger order by entry").fetchall()
+        lines = (_in_campaign(with_arm(line, arm), name) for name, line, arm in entries if not wanted or name in wanted)
+        return "".join(f"{line}\n" for line in lines)
 
     def listing(self, campaign: str | Sequence[str] = (), *, withdrawn: bool = False) -> AbstractContextManager[Answer]:
         """Like `list`, but the rows can be streamed while the block lasts."""

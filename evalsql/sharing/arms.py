@@ -6,6 +6,7 @@ from duckdb import DuckDBPyConnection
 
 from evalsql.ingest import descriptions
 from evalsql.ingest.keyed_rows import Disagreement, changed
+from evalsql.ingest.run_times import SOURCES
 
 # Runs are told apart task by task, in `_task_runs`, so an arm may hold several.
 NOT_COMPARED = ("run_id", "config", "started_at", "time_from")
@@ -30,13 +31,11 @@ def _merged(old: dict[str, Any], new: dict[str, Any], replace: bool) -> dict[str
                 raise Disagreement(problem, old["arm"])
         return ours | {name: value for name, value in known.items() if replace or ours.get(name) is None}
 
-    # The time of an ingest is only a stand-in, and two people who read one file each have their own.
-    timed = [each for each in (old, new) if each["started_at"]]
-    stated = [each for each in timed if each["time_from"] != "ingest"]
-    if len(stated) == 2 and any(each["time_from"] != "harness" for each in stated):
+    # As in an ingest, the best source gives the time. Two people who read one file each have a time of their own.
+    if old["time_from"] == new["time_from"] == "given":
         joined({"started_at": old["started_at"]}, {"started_at": new["started_at"]})
-    dated = (
-        stated[-1] if replace and stated else min(stated or timed or [old], key=lambda each: each["started_at"] or "")
-    )
+    timed = [each for each in (old, new) if each["started_at"]]
+    dated = min(timed, key=lambda each: (SOURCES.index(each["time_from"]), each["started_at"]), default=old)
+    dated = new if replace and new["time_from"] not in (None, "ingest") else dated
     config = joined(old["config"] or {}, new["config"] or {}) or None
     return joined(old, new, NOT_COMPARED) | {"config": config} | {name: dated[name] for name in NOT_COMPARED[2:]}

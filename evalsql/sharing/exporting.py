@@ -90,7 +90,7 @@ def _check_target(database: Path, target: Path, is_file: bool, replace: bool) ->
 
 def _write_database(connection: DuckDBPyConnection, draft: Path, kept: Mapping[str, str]) -> None:
     connection.execute(f"attach {literal(str(draft))} as draft (storage_version '{STORAGE_VERSION}'); use draft; begin")
-    schema.define(connection)
+    schema.define(connection, comments=True)
     connection.execute("commit; use store; detach draft")
     script = [
         ("insert into draft.{0} by name" if name in schema.names() else "create table draft.{0} as").format(

@@ -18,6 +18,7 @@ from evalsql.store import packing, schema
 from evalsql.store.exports import MANIFEST
 from evalsql.store.own_tables import Columns, tables_in
 
+COMPRESSION = "compression zstd, compression_level 1"
 # Parquet would round these, so they go as text.
 AS_TEXT = ("HUGEINT", "INTERVAL", "BIT", "BIGNUM", "TIME WITH")
 # The columns of `_results` that are worked out again on the way in.
@@ -50,7 +51,7 @@ def write(connection: DuckDBPyConnection, folder: Path, kept: Mapping[str, str])
         if name == "_results":
             select, options = _results(connection, condition), f", row_group_size {packing.written_rows(connection)}"
         path = folder / file_name(name)
-        connection.execute(f"copy ({select}) to {literal(str(path))} (format parquet{options})")
+        connection.execute(f"copy ({select}) to {literal(str(path))} (format parquet, {COMPRESSION}{options})")
         described[name] = {"sha256": _digest(path)} | ({} if is_ours else {"columns": tables[name]})
     manifest = {"format": schema.migrations()[-1].stem, "tables": described}
     (folder / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")

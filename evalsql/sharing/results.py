@@ -1,6 +1,8 @@
 """Merges per-case rows. A series that only they have comes with its summary, and a shared one is summed up afresh."""
 
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from itertools import accumulate
 from typing import Any
 
 from duckdb import DuckDBPyConnection
@@ -11,9 +13,11 @@ from evalsql.ingest.keyed_rows import Disagreement, changed
 from evalsql.ingest.outcome import ArmCounts
 from evalsql.ingest.sql_files import statement as of_ingest
 from evalsql.ingest.summaries import Names, count_by, shown
+from evalsql.readers.case_fields import STORED
 from evalsql.readers.staging.loading import write_rows
 from evalsql.sharing.sql_files import statement
 
+COMPARED_AT_ONCE = 250_000
 FIRST_DIFFERENCE = """
     select arm, dataset, metric, case_id, difference, count(*) over (), list(distinct arm) over ()
     from _overlap
@@ -32,7 +36,10 @@ def merge_results(connection: DuckDBPyConnection, theirs: str, arms: dict[str, A
     dropped = (
         dict(connection.execute(statement("drop_replaced", theirs=theirs)).fetchall()) if replace and shared else {}
     )
-    same = _unchanged(connection, _rows(connection, theirs, shared)) if shared and not replace else {}
+    sizes = {their_key: (key, rows) for their_key, key, is_shared, rows, *_ in found if is_shared and not replace}
+    same = _held_whole(connection, theirs, sizes)
+    doubtful = [their_key for their_key, (key, _) in sizes.items() if key not in same]
+    same |= _unchanged(connection, _rows(connection, theirs, doubtful)) if doubtful else {}
     new, extended = [], dict[int, Names]()
     for their_key, key, is_shared, rows, *names in found:
         counts = arms[names[0]]
@@ -60,6 +67,22 @@ def _rows(connection: DuckDBPyConnection, theirs: str, their_keys: Collection[in
         f"(select _keys.series_key, {', '.join(f'new.{name}' for name in columns)} "
         f"from {series.within(f'{theirs}._results', their_keys)} as new join _keys on their_key = new.series_key)"
     )
+
+
+def _held_whole(connection: DuckDBPyConnection, theirs: str, sizes: Mapping[int, tuple[int, int]]) -> dict[int, int]:
+    """The series whose every row is stored already, as after an earlier merge. Batches keep memory flat."""
+    batches: dict[int, list[int]] = defaultdict(list)
+    for their_key, so_far in zip(sizes, accumulate(rows for _, rows in sizes.values()), strict=True):
+        batches[so_far // COMPARED_AT_ONCE].append(their_key)
+    differs = " or ".join(f"new.{name} is distinct from old.{name}" for name in STORED)
+    equal: dict[int, int] = {}
+    for batch in batches.values():
+        ours = series.within("_results", (sizes[each][0] for each in batch))
+        pairs = f"{_rows(connection, theirs, batch)} as new join {ours} as old using (series_key, case_id, repeat)"
+        equal |= dict(
+            connection.execute(f"select series_key, count(if({differs}, null, 1)) from {pairs} group by 1").fetchall()
+        )
+    return {key: rows for key, rows in sizes.values() if equal.get(key) == rows}
 
 
 def _unchanged(connection: DuckDBPyConnection, rows: str) -> dict[int, int]:

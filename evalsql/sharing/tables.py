@@ -5,6 +5,7 @@ from typing import NamedTuple
 # Conditions for an export of chosen arms. `choosing.sql` makes the tables that they read.
 OF_ARM = "arm in (from _chosen_arms)"
 OF_SERIES = "series_key in (select series_key from _chosen_series)"
+QUOTES_ANOTHER_ARM = "exists (from _other_arms as other where contains(note, chr(39) || other.arm || chr(39)))"
 OF_CASE = "exists (from _chosen_cases where id = case_id and in_dataset = coalesce(dataset, in_dataset){})"
 
 
@@ -24,7 +25,7 @@ PLAIN = {
     "_totals": Table(
         OF_ARM, "harness totals", ("arm", "dataset", "metric", "task", "task_group", "tasks"), ("reported",)
     ),
-    "_run_notes": Table(OF_ARM),
+    "_run_notes": Table(f"{OF_ARM} and not {QUOTES_ANOTHER_ARM}"),
     "_arm_places": Table(OF_ARM),
     "_task_contracts": Table(OF_SERIES, "contracts", ("series_key", "task", "field"), ("value",)),
     "_withheld_contracts": Table(OF_SERIES),

@@ -51,9 +51,10 @@ def pending(connection: DuckDBPyConnection, path: Path, name: str = "store") -> 
     return [migration for migration in known if migration.stem not in applied]
 
 
-def define(connection: DuckDBPyConnection, applied: Sequence[Path] = ()) -> None:
-    """Create the schema alone. Planning the statements that convert rows would double the time."""
+def define(connection: DuckDBPyConnection, applied: Sequence[Path] = (), *, comments: bool = False) -> None:
+    """Create the schema alone. Planning the statements that convert rows would double the time, as would comments."""
     script = ";\n".join(migration.read_text(encoding="utf-8") for migration in applied or migrations())
+    script = script if comments else re.sub(r"(?m)^comment on .*;$", "", script)
     for statement in connection.extract_statements(script):
         if statement.type.name in ("CREATE", "ALTER", "DROP"):
             connection.execute(statement)

@@ -17,6 +17,7 @@ from evalsql.query.resolving import Resolved
 # Stands for text that only the user knows. An error that quotes it is about the value, not the query.
 SAMPLE = "evalsql_sample"
 MAX_COMBINATIONS = 256
+NO_DEFINITIONS = {"runs": Runs(), "lookups": (), "cost_by": None}
 
 
 class _Named(Bound):
@@ -61,7 +62,7 @@ def _text(query: Query, parameters: Mapping[str, Parameter], values: Mapping[str
     named = {name: _Named(name, parameters[name].type, value, write) for name, value in values.items()}
     try:
         return query.template.render(
-            {"resolved": Resolved(), "definitions": {"runs": Runs()}, **named}, ref=ref, has_rows=bool
+            {"resolved": Resolved(), "definitions": NO_DEFINITIONS, **named}, ref=ref, has_rows=bool
         )
     except EvalsqlError as error:
         return str(error)

@@ -1,8 +1,10 @@
 """Tables of the analyst's own, and ad hoc SQL with values and frames."""
 
+import gzip
 from datetime import date, datetime
 from pathlib import Path
 
+import duckdb
 import pandas
 import polars
 import pyarrow
@@ -140,3 +142,11 @@ def test_sql_joins_frames_for_one_call(db, frame):
     assert values(db.sql(sql, picked=frame({"case_id": [7], "w": [2]}), k=3)) == [("7", 6)]
     with pytest.raises(EvalsqlError, match="picked does not exist"):
         db.sql("from picked")
+
+
+def test_an_upgrade_moves_aside_a_table_whose_name_we_took(fixtures, caplog):
+    Path("results.duckdb").write_bytes(gzip.decompress((fixtures / "store/0003_repairs.duckdb.gz").read_bytes()))
+    with duckdb.connect("results.duckdb") as connection:
+        connection.execute("create table case_notes as select 'mine' as text")
+    assert values(evalsql.connect().sql("from my_case_notes")) == [("mine",)]
+    assert "now called my_case_notes" in caplog.text

@@ -91,6 +91,7 @@ def everything(name="mine", seed=0):
 def answers(database, queries):
     """Of each query, with whichever of these parameters it takes. A refusal is an answer too."""
     values = {"baseline": "a", "candidate": "b", "arm": "a", "sweep": "s", "dataset": "dev", "metric": "badness"}
+    values |= {"no_regression": True, "effect": 0.1, "judge": "badness", "human": "badness"}
     catalog, found = database.catalog(), {}
     for name in queries:
         declared = catalog.parameters(catalog.root(name))
@@ -256,6 +257,38 @@ def test_reads_add_up_and_a_forked_campaign_needs_a_name():
     assert mine.sql("select dev_score from variants where campaign = 'sam' order by 1")[0].to_pylist() == [0.5, 0.7]
 
 
+def test_entries_that_were_moved_to_another_campaign_stay_moved():
+    mine, theirs = filled("mine", {"a": [1], "b": [1]}), evalsql.connect("theirs.duckdb")
+    mine.log.read(dataset="holdout", purpose="release", arm="b", campaign="slip")
+    mine.log.variant(dev_score=0.5, campaign="slip")
+    theirs.ingest(mine.path)
+    mine.log.move("slip", "meant", variant="v0001")
+    theirs.ingest(mine.path)
+    assert contents(theirs)["_ledger"] == contents(mine)["_ledger"]
+    # This export has gaps in its entries, and lacks the campaign that they came from.
+    mine.export("part.duckdb", arms="a")
+    (part := evalsql.connect("part.duckdb")).log.variant(dev_score=0.6, campaign="meant")
+    part.ingest(mine.path)
+    assert part.sql("select dev_score from variants order by 1")[0].to_pylist() == [0.5, 0.6]
+
+
+def test_every_public_table_and_column_has_a_comment():
+    mine = filled("mine", {"a": [1], "b": [1]})
+    mine.remove("b")
+    mine.export("out.duckdb")
+    bare = """
+        select name from (
+            select table_name || '.' || column_name as name, comment, internal from duckdb_columns()
+            union all select table_name, comment, internal from duckdb_tables()
+            union all select view_name, comment, internal from duckdb_views()
+        )
+        where not (internal or starts_with(name, '_')) and comment is null
+    """
+    for path in (mine.path, "out.duckdb"):
+        with duckdb.connect(path, read_only=True) as connection:
+            assert connection.execute(bare).fetchall() == []
+
+
 def test_a_folder_keeps_every_type_of_an_own_table():
     mine = filled("mine", {"a": [1]})
     with duckdb.connect(mine.path) as connection:
@@ -326,6 +359,7 @@ def test_what_cannot_be_merged_or_written_is_explained(cli):
 def test_everything_follows_a_renamed_arm(cli, caplog):
     mine = everything("results")
     mine.ingest(frame([{"arm": "a", "model": "a"}]), into="prices")
+    Path("then.jsonl").write_text(mine.log.export())
     before, delta = contents(mine), mine.run("delta", baseline="a", candidate="b")["delta"]
     for arm in ("a", "harness"):
         assert cli("mv", arm, f"{arm}'s new").stdout == f"Renamed '{arm}' to '{arm}'s new'.\n"
@@ -336,7 +370,15 @@ def test_everything_follows_a_renamed_arm(cli, caplog):
                 "arm" not in columns or not connection.execute(f"from {name} where arm in ('a', 'harness')").fetchall()
             )
     assert mine.run("delta", baseline="a's new", candidate="b")["delta"] == delta
-    for words, message in {("b", "c"): "already", ("a", "d"): "no arm 'a'", ("b", " "): "blank"}.items():
+    Path("now.jsonl").write_text(mine.log.export())
+    assert json.loads(mine.log.export().splitlines()[0])["arm"] == "a's new"
+    assert [mine.ingest(each, into="log").added for each in ("then.jsonl", "now.jsonl")] == [0, 0]
+    for words, message in {
+        ("b", "c"): "already",
+        ("b", "c@latest"): "picked by its time",
+        ("a", "d"): "no arm 'a'",
+        ("b", " "): "blank",
+    }.items():
         assert message in cli("mv", *words, status=2).stderr
     for arm in ("a", "harness"):
         mine.rename(f"{arm}'s new", arm)
