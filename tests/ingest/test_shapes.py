@@ -51,8 +51,8 @@ DOCUMENTS = {
     ),
     "keyed scores": (dict(rows(lambda n, s: (f"q{n}", s))), "score"),
     "columns and data": (
-        {"columns": ["inputs", "em/v1/score"], "data": rows(lambda n, s: [f"Q{n}?", s])},
-        "em/v1/score",
+        {"columns": ["query", "judge_score"], "data": rows(lambda n, s: [f"Q{n}?", s])},
+        "judge_score",
     ),
     "by column": ({"id": dict(enumerate("abcd")), "score": dict(enumerate(NEW))}, "score"),
     "lists by column": ({"question": list("abcd"), "recall": NEW}, "recall"),
