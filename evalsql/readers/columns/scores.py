@@ -137,6 +137,10 @@ def none_found(table: StagedTable, vocabulary: Vocabulary, free: Sequence[Column
     ):
         problem = f"{table.name} has no case_id column, and its first row looks like a result: {listing(columns)}."
         return NoScoreColumn(f"{problem} Add a header row, such as id,score.", [])
+    if not table.has_row("true"):
+        return NoScoreColumn(
+            f"There are no rows of results in {table.name}. Check what wrote it, and export again.", []
+        )
     first = kinds.first_rows(table, free)
     nested = [
         member
