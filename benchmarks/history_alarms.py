@@ -47,7 +47,7 @@ def outcomes(histories):
         shifts = database.run("shifts", confidence=1 - ALPHA * AT_ONCE).to_pylist()
         streaks = defaultdict(list)
         for row in database.run("broken").select(["dataset", "p_value"]).to_pylist():
-            streaks[row["dataset"]].append(min(1, row["p_value"]))
+            streaks[row["dataset"]].append(min(1, 2 * row["p_value"]))
         for row in database.run("overview", baseline="rag@last7", candidate="rag@latest").to_pylist():
             runs = [int(each["arm"][4:]) for each in shifts if each["dataset"] == row["dataset"]]
             yield runs, false_discovery_control(streaks[row["dataset"]]).min() < ALPHA, row["p_value"] < ALPHA

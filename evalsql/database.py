@@ -143,17 +143,23 @@ class Database:
 
         return write_project(self.location, self.catalog())
 
+    def arm(self, name: str) -> str:
+        """The stored arm that NAME@latest or NAME@previous stands for. Any other name is returned as it is."""
+        from evalsql.query.runs import stored_arm
+
+        return stored_arm(self.path, name)
+
     def remove(self, arm: str) -> int:
         """Remove an arm, and return how many rows it had."""
         from evalsql.ingest import remove
 
-        return remove(self.path, arm)
+        return remove(self.path, self.arm(arm))
 
     def rename(self, arm: str, new: str) -> None:
         """Rename an arm, also in the ledger and in the `arm` column of your own tables."""
         from evalsql.ingest.renaming import rename
 
-        rename(self.path, arm, new)
+        rename(self.path, self.arm(arm), new)
 
     def export(self, target: PathLike, *, arms: str | Sequence[str] | None = None, replace: bool = False) -> "Exported":
         """Write a fresh copy, which `ingest` merges back whole.
@@ -170,7 +176,7 @@ class Database:
         chosen = [arms] if isinstance(arms, str) else list(() if arms is None else arms)
         if arms is not None and not chosen:
             raise EvalsqlError("The list of arms is empty. Name some or, to export them all, leave it out.")
-        return export(self.path, Path(target).expanduser(), chosen, replace=replace)
+        return export(self.path, Path(target).expanduser(), list(map(self.arm, chosen)), replace=replace)
 
     def remove_table(self, name: str) -> int:
         """Remove a table of your own, and return how many rows it had."""

@@ -56,6 +56,7 @@ def ingest_command(paths: tuple[str, ...], db: Path | None, **values: Any) -> No
 def rm_command(arm: str, table: bool, yes: bool, db: Path | None) -> None:
     """Remove an arm, with its results, contracts and configuration, or a table of your own."""
     database = evalsql.connect(db)
+    arm = arm if table else database.arm(arm)
     if not yes:
         rows = count_rows(database.path, arm, is_table=table)
         question = f"Remove '{one_line(arm)}' and its {counted(rows, 'row')} from {database.path}?"

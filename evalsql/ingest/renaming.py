@@ -6,6 +6,7 @@ from duckdb import DuckDBPyConnection
 
 from evalsql import store
 from evalsql.errors import EvalsqlError, unknown
+from evalsql.ingest.run_times import time_in
 from evalsql.query.runs import ALIAS
 from evalsql.sqltext import identifier
 from evalsql.store import schema
@@ -13,6 +14,7 @@ from evalsql.store.own_tables import tables_in
 from evalsql.text import note
 
 KNOWN = "select arm from arms union select arm from _series"
+DATE_BY_NAME = "update arms set started_at = ?, time_from = 'name' where arm = ? and time_from in ('name', 'ingest')"
 
 
 def rename(database: Path, arm: str, new: str) -> None:
@@ -40,6 +42,8 @@ def rename(database: Path, arm: str, new: str) -> None:
                 holding = f"from {identifier(name)} where {identifier(column)}::varchar = ? limit 1"
                 if (kind == "VARCHAR" or column.lower() == "arm") and connection.execute(holding, [arm]).fetchall():
                     note(f"Your table {name} still says '{arm}' in {column}. Only a text column called arm follows.")
+        if time := time_in(new.partition("@")[2]):
+            connection.execute(DATE_BY_NAME, [time, new])
 
 
 def _refuse_taken(connection: DuckDBPyConnection, table: str, arm: str, new: str) -> None:

@@ -26,6 +26,7 @@ from evalsql.ledger.record_kinds import (
 )
 from evalsql.ledger.stored import Stored
 from evalsql.query.answer import Answer
+from evalsql.query.runs import stored_arm
 from evalsql.store import reading
 from evalsql.text import note
 
@@ -71,6 +72,7 @@ class Ledger:
         for name in given.keys() - (known := set(FIELDS_OF[kind]) - {MOVED_FROM}):
             raise unknown(f"field of a {kind.lower()} called", name, known)
         fields = read_fields(kind, given)
+        fields |= {"arm": stored_arm(self._database, fields["arm"])} if fields.get("arm") else {}
         if kind != READ and "withdraws" not in fields:
             fields = self._stored.with_scores(kind, fields, missing)
             doubts.refuse(self._stored.leaks(fields), fields)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from evalsql.errors import EvalsqlError, listing, spelling_hint
@@ -13,6 +14,7 @@ from evalsql.query.compiler import Compiler
 from evalsql.query.definitions import Runs
 from evalsql.query.engine import Engine
 from evalsql.query.parameters import Parameter
+from evalsql.store import reading
 from evalsql.store.records import records
 from evalsql.text import counted, note
 
@@ -33,6 +35,14 @@ def resolve_runs(
 ) -> tuple[dict[str, Any], Runs]:
     names = RunNames(engine, catalog, sides)
     return names.resolved(parameters, values), names.runs
+
+
+def stored_arm(database: Path, name: str) -> str:
+    """The arm that a name stands for in this database, for a command that is no query."""
+    if not (ALIAS.fullmatch(name) and database.exists()):
+        return name
+    with reading(database) as connection:
+        return RunNames(Engine(connection), Catalog()).arm(name)
 
 
 def refuse_on_spark(location: Location, parameters: Mapping[str, Parameter], runs: Runs) -> None:

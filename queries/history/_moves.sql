@@ -1,6 +1,6 @@
 /*
 help = """
-Moving sums at several scales (Messer 2014), paired by case. For each `run`, and each `width`: the delta from up to that
+Moving sums (MOSUM) at several scales, paired by case. For each `run`, and each `width`: the delta from up to that
 many runs before it to as many from it on, and its variance."""
 materialize = true
 */

@@ -19,7 +19,9 @@ with varying as (
 tested as (
     select
         * exclude (newest_first, streak), list_count(streak) as in_a_row, round(scored * if(latest = 1, mean, 1 - mean))::bigint as alike,
-        last_run - len(streak) + list_position(list_reverse(streak), latest) as run, streak_test(in_a_row, alike, scored) as p_value
+        last_run - len(streak) + list_position(list_reverse(streak), latest) as run, streak_test(in_a_row, alike, scored) as streak_p_value,
+        -- A streak of either kind would have been tested.
+        least(1, 2 * streak_p_value) as p_value
     from varying
 )
 

@@ -5,7 +5,7 @@ guards = ["_not_pass_or_fail"]
 */
 select
     streaks.case_id, runs.dataset, runs.metric, streaks.status, if(streaks.status = 'flaky', null, runs.arm) as since, changed, coalesce(is_rescored, false) as is_rescored,
-    streaks.latest, streaks.in_a_row, streaks.scored as runs, streaks.mean as score, streaks.p_value, streaks.p_adjusted,
+    streaks.latest, streaks.in_a_row, streaks.scored as runs, streaks.mean as score, streaks.streak_p_value as p_value, streaks.p_adjusted,
     streaks.last_run < runs.runs as is_retired, note_status, note
 from {{ ref('_streaks') }} as streaks
 join {{ ref('_history_runs') }} as runs using (series, run)

@@ -85,6 +85,11 @@ def test_findings_follow_the_direction(direction, finding, status):
     assert {pick(row, "status since") for row in report["broken"]} == {(status, "rag@7")}
 
 
+def test_a_first_failure_is_too_recent_to_tell():
+    rows = run(stored(runs_of(stepped(10, 3, 1, 10))), "broken")
+    assert [pick(row, "status since") for row in rows] == [("too recent", "rag@10")]
+
+
 def test_one_bad_night_is_a_fall_and_a_rise_and_breaks_nothing():
     scores = numpy.ones((20, 60))
     scores[9, :40] = 0

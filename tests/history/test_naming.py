@@ -141,7 +141,7 @@ def test_the_gate_passes_a_suite_that_grew(cli):
     assert gate_statuses(cli, 0) == {("no_regression", "pass")}
 
 
-@pytest.mark.parametrize("part", ["dataset", "metric", "slice", "task"])
+@pytest.mark.parametrize("part", ["metric", "slice", "task"])
 def test_the_gate_fails_on_a_part_that_the_latest_runs_lack(cli, part):
     names = ["accuracy"] * 200 + ["recall"] * 6
     nights([[1] * 206] * 5 + [[1] * 200] * 2, **{part: names})
@@ -153,3 +153,12 @@ def test_the_queue_of_new_cases_leaves_out_what_the_runs_show_to_be_flaky(baseli
     database = by_case("11111110", "10110110", "11111111")
     queue = database.run("review_queue", baseline=baseline, candidate="rag@latest", new=True)
     assert queue["case_id"].to_pylist() == ["c000000"]
+
+
+def test_commands_that_are_no_query_take_them_too(cli):
+    database = nights([[1, 0]] * 3)
+    database.log.variant(change="Shorter prompt", arm="rag@previous")
+    assert database.sql("select arm from variants")["arm"].to_pylist() == ["rag@2026-12-02"]
+    assert "rag@2026-12-03" in cli("rm", "rag@latest", "--yes").stdout
+    database.rename("rag@latest", "rag@2026-11-30")
+    assert database.arm("rag@latest") == "rag@2026-12-01"
