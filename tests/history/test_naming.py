@@ -157,7 +157,7 @@ def test_the_queue_of_new_cases_leaves_out_what_the_runs_show_to_be_flaky(baseli
 
 def test_commands_that_are_no_query_take_them_too(cli):
     database = nights([[1, 0]] * 3)
-    database.log.variant(change="Shorter prompt", arm="rag@previous")
+    database.log.variant(change="Shorter prompt", arm="rag@previous", dev_dataset="default")
     assert database.sql("select arm from variants")["arm"].to_pylist() == ["rag@2026-12-02"]
     assert "rag@2026-12-03" in cli("rm", "rag@latest", "--yes").stdout
     database.rename("rag@latest", "rag@2026-11-30")
