@@ -6,3 +6,5 @@ VERSION = "0.2.0"
 PACKAGE = Path(__file__).parent
 QUERIES = PACKAGE / "queries"
 MIGRATIONS = PACKAGE / "migrations"
+# The file that marks a folder as an export.
+MANIFEST = "evalsql-export.json"

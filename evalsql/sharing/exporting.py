@@ -11,11 +11,12 @@ from duckdb import DuckDBPyConnection
 from evalsql import store
 from evalsql.errors import EvalsqlError, listing
 from evalsql.output.saving import EXTENSIONS
+from evalsql.resources import MANIFEST
 from evalsql.sharing import choosing, folders
 from evalsql.sqltext import identifier, literal
 from evalsql.store import rewriting, schema
 from evalsql.store.database_files import STORAGE_VERSION
-from evalsql.store.exports import MANIFEST, is_database
+from evalsql.store.exports import is_database
 from evalsql.store.opening import DAMAGED
 from evalsql.text import counted, note, one_line
 

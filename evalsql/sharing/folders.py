@@ -13,9 +13,9 @@ from duckdb import DuckDBPyConnection
 from evalsql.errors import EvalsqlError
 from evalsql.ingest.series import KEYED_OUTPUT, TEXT_BYTES
 from evalsql.readers.staging.loading import Staging
+from evalsql.resources import MANIFEST
 from evalsql.sqltext import identifier, literal
 from evalsql.store import packing, schema
-from evalsql.store.exports import MANIFEST
 from evalsql.store.own_tables import Columns, tables_in
 
 COMPRESSION = "compression zstd, compression_level 1"

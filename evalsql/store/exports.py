@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-MANIFEST = "evalsql-export.json"
+from evalsql.resources import MANIFEST
 
 
 def is_database(path: Path) -> bool:
@@ -23,12 +23,14 @@ def is_export(path: Path) -> bool:
 
 
 def exports_in(given: Any) -> list[Path]:
-    """What one path or glob names, if that is only exports."""
+    """What one path, glob or folder holds, if that is only exports."""
     if not isinstance(given, str | os.PathLike):
         return []
     path = Path(os.path.expanduser(given))  # noqa: PTH111  Path.expanduser raises on an unknown user.
     is_pattern = glob.has_magic(str(path)) and not os.path.exists(path)  # noqa: PTH110
     found: Iterable[str] = glob.iglob(str(path), recursive=True) if is_pattern else [str(path)]  # noqa: PTH207
+    if os.path.isdir(path) and not is_export(path):  # noqa: PTH112
+        found = glob.iglob(f"{glob.escape(str(path))}{os.sep}*")  # noqa: PTH207
     exports = []
     for each in map(Path, found):
         if not is_export(each):

@@ -1,5 +1,6 @@
 /*
 help = "The stored rows, with what the analyst's tables say of each case as more keys of `meta`. No row is lost or doubled."
+refusals = ["_unjoined_cases"]
 */
 select stored.* replace (
     {{ 'json_merge_patch(' * definitions.lookups | length }}coalesce(stored.meta, '{}')

@@ -1,6 +1,5 @@
 /*
 help = "Refuses a mistyped slice or meta key, where an empty result would pass for an answer."
-guards = ["_unjoined_cases"]
 
 [params]
 slice = { required = false, names = "", help = "Only the cases of this slice." }

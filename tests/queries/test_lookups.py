@@ -73,6 +73,8 @@ def test_a_table_that_cannot_group_the_cases_is_refused(db, text, message):
     db.ingest("t.csv", into="t")
     with pytest.raises(EvalsqlError, match=message):
         rows(db, "discordance", by="t.tier")
+    with pytest.raises(EvalsqlError, match=message):
+        db.run("summary", by="t.tier")
 
 
 def check_total(found, costs):

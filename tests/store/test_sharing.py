@@ -227,6 +227,10 @@ def test_several_exports_go_in_together_or_not_at_all():
     with pytest.raises(EvalsqlError, match=r"two\.duckdb conflicts"):
         evalsql.connect("all.db").ingest("*.duckdb")
     assert not Path("all.db").exists()
+    Path("team").mkdir()
+    for name, target in (("one", "team/one"), ("three", "team/three.duckdb")):
+        evalsql.connect(f"{name}.duckdb").export(target)
+    assert evalsql.connect("team.db").ingest("team").added == 2
     assert evalsql.connect("all.db").ingest(["one.duckdb", "three.duckdb", "one.duckdb"]).added == 2
 
 
@@ -342,6 +346,7 @@ def test_what_cannot_be_merged_or_written_is_explained(cli):
         "ingest results.duckdb": "the database itself",
         "ingest foreign.duckdb": "not evalsql's",
         "ingest cut.duckdb": "cut.duckdb cannot be read",
+        "ingest .": "out is an export",
         "ingest out --arm b": "merged as it is",
         "run delta a a --from out": "Merge it with",
     }.items():

@@ -13,6 +13,7 @@ from urllib.parse import unquote
 
 from evalsql.credentials import masked_path
 from evalsql.errors import EvalsqlError, listing
+from evalsql.resources import MANIFEST
 
 TABLE_SUFFIX = re.compile(r"(?i)\.(csv|tsv|jsonl?|ndjson|parquet|pq|xls[xm]?|ods)(\.gz|\.zst)?$")
 ANY_SUFFIX = re.compile(r"(?i)(\.(snappy|zstd|gz))?(\.[a-z]+)?(\.gz|\.zst)?$")
@@ -140,6 +141,10 @@ def _matches(pattern: Path) -> list[str]:
 
 def _in_folder(folder: Path, found_in: str) -> Iterator[InputFile]:
     for parent, files in _walk(folder):
+        if MANIFEST in files:
+            raise EvalsqlError(
+                f"{parent} is an export, not result files. Ingest it by itself, and name the others apart."
+            )
         hidden = [name for name in HIDDEN_RESULTS if name in files][:1]
         for path in (Path(parent, name) for name in sorted(files) if name in hidden or not _is_litter(name)):
             if path.is_file() or TABLE_SUFFIX.search(path.name):
