@@ -9,7 +9,7 @@ from benchmarks.revisions import ROOT, unpacked
 
 # The survey takes longest, and Spark needs its extra and Java.
 DEFAULT = ("races", "calls", "aggregates", "grid", "pages", "ledger", "coverage", "aggregate_coverage", "selection")
-DEFAULT += ("leaderboard", "board_coverage")
+DEFAULT += ("leaderboard", "board_coverage", "explain")
 PARTS = (*DEFAULT, "gate", "history", "history_alarms", "sharing", "survey", "spark")
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

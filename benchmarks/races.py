@@ -11,7 +11,7 @@ import duckdb
 import openpyxl
 
 from benchmarks import lm_eval_samples
-from benchmarks.data import PAIR, Shape, stored
+from benchmarks.data import PAIR, Shape, described, stored
 from benchmarks.timing import EVALSQL, in_turn, once, rival
 
 MILLION = Shape(1_000_000)
@@ -86,6 +86,14 @@ def bootstrap(folder, query, shape, script, arms):
     return timing, *in_turn(rival(script, shape.write(folder), *arms))
 
 
+def explain(folder, is_stored):
+    results, database = described(folder, 100_000), folder / "described.duckdb"
+    if is_stored:
+        once([*EVALSQL, "ingest", results, "--db", database])
+    source = ["--db", database] if is_stored else ["--from", results]
+    return in_turn([*EVALSQL, "run", "explain", *PAIR, *source], rival("explain_sliceline", results, *PAIR))
+
+
 RACES = [
     ("`compare`, 500 cases, stored", "Polars + SciPy", compare_stored, Shape(500), "compare_polars"),
     ("`compare --from` CSV, 500 cases", "errorbars", compare_csv, 500),
@@ -94,6 +102,8 @@ RACES = [
     ("`compare`, 1M cases per arm, stored", "pandas + SciPy", compare_stored, MILLION, "compare_pandas"),
     ("`compare --from` Parquet, 1M cases per arm", "Polars + SciPy", compare_parquet),
     ("`compare` in a store of 100M rows, 2 GB limit", "two arms stored alone", compare_in_a_large_store),
+    ("`explain`, 100,000 cases of 20 columns, stored", "sliceline", explain, True),
+    ("`explain --from` Parquet, the same", "sliceline", explain, False),
     ("`ingest`, 10M rows", "bare `create table as`", ingest_table),
     ("`ingest`, 1 GB of lm-eval samples", "`pandas.read_json`", ingest_samples, 0),
     ("`ingest`, 1 GB of lm-eval samples with 30 kB outputs", "`pandas.read_json`", ingest_samples, 500),
