@@ -80,9 +80,11 @@ def described(folder: Path, cases: int) -> Path:
     columns = [f"'v' || hash(100 * number + {n}) % {2 + n % 7} as column_{n}" for n in range(15)]
     columns += [f"hash(100 * number + {n}) % 3000 as column_{n}" for n in range(15, 20)]
     rows = f"""
-        select 'arm' || run as arm, 'case-' || number as case_id, '2026-01-0' || run + 1 as run_date, {", ".join(columns)},
-            (hash(100 * number + 50 + run) % 20 > 0
-                and not (run = 1 and column_1 = 'v1' and column_2 = 'v0' and hash(100 * number + 99) % 5 = 0))::double as score
+        select 'arm' || run as arm, 'case-' || number as case_id, '2026-01-0' || run + 1 as run_date,
+            {", ".join(columns)},
+            (hash(100 * number + 50 + run) % 20 > 0 and not (
+                run = 1 and column_1 = 'v1' and column_2 = 'v0' and hash(100 * number + 99) % 5 = 0
+            ))::double as score
         from range(2) as runs (run), range($cases) as cases (number)
     """
     duckdb.execute(f"copy ({rows}) to $path", {"cases": cases, "path": str(path := folder / "described.parquet")})

@@ -3,6 +3,7 @@ help = "The verdict: trade, improvement, regression, localized, inert, undetermi
 materialize = true
 */
 {% set has_repeat_floor = (resolved.averages_repeats or resolved.pools_runs) and not null_arm %}
+{% set has_patterns = has_rows(ref('_metadata_sample')) and has_rows(ref('_patterns')) %}
 with slices as (
     select
         dataset, metric,
@@ -14,13 +15,14 @@ with slices as (
         listed(list(slice_name(slice) order by p_adjusted, slice)
             filter (where differs_from_rest and finding = '{{ way }}' and (delta - rest_delta) * delta > 0), 3) as most_{{ way }}_on,
         {% endfor %}
-        count(*) as slice_count
+        bool_and(differs_from_rest is not null) filter (where finding is not null) as were_set_against_rest, count(*) as slice_count
     from {{ ref('discordance') }}
     group by dataset, metric
     -- A lone slice is the overall result again.
     having count(*) > 1
 ),
 
+{% if has_patterns %}
 -- What `explain` found in the metadata.
 patterns as (
     select
@@ -33,6 +35,7 @@ patterns as (
     from {{ ref('_patterns') }}
     group by dataset, metric
 ),
+{% endif %}
 
 views as (
     select
@@ -48,7 +51,10 @@ views as (
 
 evidence as (
     select
-        dataset, metric, finding, slices.* exclude (dataset, metric), patterns.* exclude (dataset, metric), better_when, worse_when, weights_disagree,
+        dataset, metric, finding, slices.* exclude (dataset, metric), better_when, worse_when, weights_disagree,
+        {% for column in ['better_where', 'worse_where', 'most_better_where', 'most_worse_where', 'unlike_where', 'was_searched'] %}
+        {{ '' if has_patterns else 'null as ' }}{{ column }},
+        {% endfor %}
         differing, is_binary, confidence, outputs_changed, direction, delta, ci_low,
         cases - tied as movers,
         disagree(p_value, ci_low, ci_high, confidence) as test_and_interval_disagree,
@@ -65,7 +71,9 @@ evidence as (
         {% endif %}
     from {{ ref('delta') }} as deltas
     left join slices using (dataset, metric)
+    {% if has_patterns %}
     left join patterns using (dataset, metric)
+    {% endif %}
     left join views using (dataset, metric)
     left join {{ ref('_changed_outputs') }} using (dataset, metric)
     {% if null_arm %}
@@ -122,7 +130,8 @@ select
             when better || worse = '' then 'the cases where ' || unlike_where || ' moved unlike the rest'
             else concat('the candidate is ', if(better = '', 'worse ' || worse, 'better ' || better), case
                 when coalesce(better_on, worse_on) is null or coalesce(most_better_on, most_worse_on) is not null then null
-                else coalesce(', and more ' || coalesce(most_better, most_worse) || ' than elsewhere', ', though it is not shown to be more so than elsewhere')
+                when coalesce(most_better, most_worse) is not null then ', and more ' || coalesce(most_better, most_worse) || ' than elsewhere'
+                when were_set_against_rest then ', though not significantly more so than elsewhere'
             end)
         end
         when 'inert' then 'Every case {{ 'ranked' if resolved.aggregate == 'auroc' else 'scored' }} the same on this set' || case

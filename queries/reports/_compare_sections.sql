@@ -3,7 +3,9 @@ help = "The queries of the compare report that these arms' results allow."
 */
 select unnest([
     'reading', 'delta', 'discordance', 'not_checked', 'histogram',
+    {% if has_rows(ref('_metadata_sample')) %}
     if(exists (from {{ ref('_patterns') }}), 'explain', null),
+    {% endif %}
     if(improved is null, null, '_review_excerpts'),
     if({{ resolved.is_latency and resolved.aggregate == 'mean' and not cluster }}, 'quantiles', null),
     if({{ null_arm }} is not null, 'churn_floor', null),

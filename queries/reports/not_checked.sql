@@ -23,7 +23,7 @@ checks as (
             ['noise floor', 'no rerun of the baseline was named', '--null-arm RERUN'], null),
         if(one_slice and {{ slice }} is null and {{ by }} is null,
             ['slices', 'the cases are all in one slice', 'evalsql ingest LABELS.csv --into slices'], null),
-        {% if has_rows(ref('_explainable')) %}
+        {% if has_rows(ref('_metadata_sample')) %}
         (select ['what the cases have in common'] || obstacle from {{ ref('_explainable') }} where obstacle is not null),
         {% endif %}
         case when direction is null then ['cost', 'which way is better is not known', '--direction higher|lower']
