@@ -64,6 +64,13 @@ class Bound:
             for name, operator, value in conditions.terms(self._value or "")
         ]
 
+    @property
+    def without_run(self) -> "Bound":
+        """The NAME of an arm called NAME@RUN."""
+        if isinstance(self._value, Absent) or not self._value:
+            return self
+        return self._part("name", self._value.rpartition("@")[0] or self._value)
+
     def _part(self, role: str, value: Any) -> "Bound":
         return Bound(f"{self._name}_{role}", "text", value, self._write)
 

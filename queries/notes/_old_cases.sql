@@ -12,7 +12,8 @@ with cases as materialized (
     group by case_key
 )
 
-select case_key, min(why) as why
+-- A case that is both counts as noted.
+select case_key, max(why) as why
 from (
     select case_key, 'noted' as why
     from cases
@@ -35,6 +36,10 @@ from (
     semi join {{ ref('_comparisons') }} using (dataset, metric)
     where status = 'flaky'
     {% endif %}
+
+    union all
+
+    select case_key, 'flaky' from cases semi join {{ ref('_flaky_over_runs') }} as flaky using (case_key)
     {% if null_arm %}
 
     union all

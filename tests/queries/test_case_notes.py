@@ -50,6 +50,15 @@ def test_new_leaves_out_cases_that_vary_by_themselves():
     assert queue(database, baseline="c", candidate="d", null_arm="rerun", new=True) == ["real"]
 
 
+def test_new_leaves_out_cases_that_are_flaky_over_the_runs():
+    nights = {"luck": "1011011110", "real": "1111111110"}
+    database = stored(
+        {f"rag@{night:02}": {case: scores[night] for case, scores in nights.items()} for night in range(10)}
+    )
+    for baseline in ("rag@previous", "rag@last7"):
+        assert queue(database, baseline=baseline, candidate="rag@latest", new=True) == ["real"]
+
+
 @pytest.mark.parametrize(
     ("words", "message"),
     [
