@@ -8,6 +8,6 @@ select
     min(lowest) as lowest, max(highest) as highest, {{ resolved.text('range') }} as range,
     '{{ resolved.aggregate_name }}' as aggregate, {{ resolved.text('formula') }} as formula, {{ resolved.text('weigh') }} as weigh,
     {{ resolved.text('reduce') }} as reduce, {{ "'repeat'" if resolved.over_repeats else cluster }}::varchar as cluster, {{ slice }}::varchar as slice
-from pooled({{ ref('tallies', by=resolved.weigh) }})
+from pooled({{ ref('tallies', by=resolved.weigh_by) }})
 join (select comparison, direction_from from {{ ref('_comparisons') }}) using (comparison)
 group by dataset, metric
