@@ -3,6 +3,7 @@
 `python -m benchmarks.gate times` gives only the times, and a number sets how many nights are simulated.
 """
 
+import logging
 import sys
 import tempfile
 import time
@@ -97,6 +98,7 @@ def times(folder):
 
 
 if __name__ == "__main__":
+    logging.getLogger("evalsql").setLevel(logging.ERROR)
     with tempfile.TemporaryDirectory() as name:
         asked = "".join(sys.argv[1:])
         if asked != "times":

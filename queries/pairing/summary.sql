@@ -1,7 +1,7 @@
 /*
 help = "Each arm's score on each dataset and metric, with its interval: Wilson's for binary scores, t for other means, else the aggregate's own."
 materialize = true
-guards = ["_unfit_arms"]
+guards = ["_unknown_label_of_arms", "_unfit_arms"]
 refusals = ["_unequal_repeats"]
 split = { list = "_each_arm", order = "arm, dataset, metric, slice" }
 

@@ -104,3 +104,10 @@ def test_with_no_movement_the_cost_interval_allows_for_a_flip_in_the_dearest_sli
     bound = 30 * 20 * z**2 / (30 + z**2)
     first, _ = rows(database, "cost_weighted", costs="costs.csv")
     assert pick(first, "total total_ci_low total_ci_high") == approx((0, -bound, bound))
+
+
+def test_a_summary_refuses_a_mistyped_column():
+    database = stored({"a": [1, 0]}, topic=["x", "y"])
+    assert database.run("summary", by="topic").num_rows == 2
+    with pytest.raises(EvalsqlError, match="Did you mean 'topic'"):
+        database.run("summary", by="topik")

@@ -55,6 +55,7 @@ ANSWERED = [
     ("delta", EXACT | HOLEY | {"missing": "drop"}),
     ("pairs", GRADED | HOLEY | {"missing": "zero"}),
     ("overview", PAIR),
+    ("usage", PAIR),
     ("pairing", PAIR | {"candidate": "holey"}),
     ("summary", {}),
     ("flaky", {"arm": NEW}),
@@ -121,6 +122,14 @@ def test_a_report_gives_the_same_rows_and_text(lake, spark, name, given):
     assert differences(*({**each.sections, **each.page_sections} for each in (on_spark, on_duckdb))) == []
     assert on_spark.render("markdown") == on_duckdb.render("markdown")
     assert "</html>" in on_spark.render("html")
+
+
+@pytest.mark.spark
+def test_the_gate_decides_alike(lake, spark):
+    policy = {"max_regressions": 0, "missing": "drop", "texts": True, "graded": {"min_case_score": 0.5}}
+    on_spark, on_duckdb = (evalsql.connect(**lake, spark=each).gate(NEW, BASE, policy=policy) for each in (spark, None))
+    assert on_duckdb["worst_cases"]
+    assert differences(on_spark.sections, on_duckdb.sections) == []
 
 
 def test_the_branches_that_this_data_chooses_translate(lake):
