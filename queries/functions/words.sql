@@ -11,7 +11,7 @@ create macro slice_name(slice) as coalesce(slice, '(no slice)');
 
 -- A delta as people read it: in points for a fraction or a percentage, else in the metric's unit.
 create macro signed(delta, scale) as [
-    if(scale <> 'own' and (abs(_shown) >= 0.01 or _shown = 0), format('{:+.2f}', _shown + 0), if(abs(_shown) between 1e4 and 1e15, format('{:+,}', _shown::bigint), format('{:+.4g}', _shown + 0)))
+    if(scale <> 'own' and (abs(_shown) >= 0.01 or _shown = 0), format('{:+.2f}', _shown + 0), if(abs(_shown) between 1e4 and 1e15, if(_shown > 0, '+', '') || format('{:,}', _shown::bigint), format('{:+.4g}', _shown + 0)))
     for _shown in [if(scale <> 'own' and abs(delta) < 1e-14, 0, delta * if(scale = 'fraction', 100, 1))]][1];
 
 -- The same with its unit.

@@ -166,3 +166,10 @@ def test_a_formula_that_collapsed_on_every_case_is_a_regression():
     database = stored(binary(0, 40, 0, 0), contract={"formula": "sum(score) / count(*)"})
     assert pick(row(database, "delta"), "ci_low p_value") == (None, pytest.approx(stats.binomtest(0, 40).pvalue))
     assert row(database, "reading")["verdict"] == "regression"
+
+
+@pytest.mark.parametrize(("before", "after", "worded"), [(1e4, 3.5e4, "+25,000"), (3.5e4, 1e4, "-25,000")])
+def test_a_delta_of_many_thousands_is_worded(before, after, worded):
+    arms = {"a": [before + number for number in range(40)], "b": [after + 39 - number for number in range(40)]}
+    database = stored(arms, metric="perplexity")
+    assert worded in str(database.compare("a", "b")) and worded in database.gate("a", "b").comment
