@@ -30,8 +30,8 @@ reading_options = [
     ),
     click.Option(
         ["--reader"],
-        metavar="NAME|FILE.sql",
-        help="The files' format, if it is not recognised, or a SELECT over their `records`.",
+        metavar="NAME|FILE.sql|FILE.toml",
+        help="The files' format, if it is not recognised, a SELECT over their `records`, or a recipe.",
     ),
     click.Option(["--exact-match"], is_flag=True, help="Score 1 where output equals expected, literally, else 0."),
     click.Option(

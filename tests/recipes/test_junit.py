@@ -44,6 +44,10 @@ def test_a_file_for_each_class_is_one_run():
     assert rows("reports", "select arm, case_id from results order by 2") == [("reports", "A.t"), ("reports", "B.t")]
 
 
+def test_a_piped_report_is_named_like_any_piped_table(cli):
+    assert "stdin: 1 row" in cli("ingest", "-", stdin='<testsuite><testcase name="t"/></testsuite>').stdout
+
+
 def test_nested_suites_other_encodings_and_a_test_that_ran_twice(caplog):
     cases = (
         '<testcase name="é"><failure>no</failure></testcase><testcase name="é"/><testcase name="x" status="notrun"/>'

@@ -119,7 +119,7 @@ def _expand(item: Any, scratch: Callable[[], Path]) -> Iterator[InputFile]:
     elif os.path.exists(path := _at_home(item)):  # noqa: PTH110  Path.exists raises on an over-long name.
         yield from _in_folder(path, str(item)) if path.is_dir() else [_file(path, scratch=scratch)]
     elif matches := sorted(_matches(path)):
-        for match in (match for match in map(Path, matches) if not _is_litter(match.name)):
+        for match in (match for match in map(Path, matches) if _is_wanted(match.name)):
             yield from _in_folder(match, str(item)) if match.is_dir() else [_file(match, str(item))]
     else:
         raise _not_found(path)
@@ -158,9 +158,13 @@ def _walk(folder: Path) -> Iterator[tuple[str, list[str]]]:
     seen = set()
     for parent, folders, files in os.walk(folder, onerror=refuse, followlinks=True):
         seen.add(os.path.realpath(parent))
-        wanted = sorted(name for name in folders if name == HIDDEN_FOLDER or not _is_litter(name))
+        wanted = sorted(name for name in folders if _is_wanted(name))
         folders[:] = [name for name in wanted if os.path.realpath(Path(parent, name)) not in seen]
         yield parent, files
+
+
+def _is_wanted(name: str) -> bool:
+    return name in (HIDDEN_FOLDER, *HIDDEN_RESULTS) or not _is_litter(name)
 
 
 def _is_litter(name: str) -> bool:

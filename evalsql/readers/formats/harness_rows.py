@@ -55,6 +55,8 @@ def load(
                     note(f"Passed over {file.name}: {run.successor.name} takes its place.")
                     continue
                 read.append(run)
+                if run.place and file.is_stream:
+                    run.arm = file.stem
                 if harness.kind != "harness" and options.duplicates in ("repeats", "last"):
                     _settle(run, options.duplicates)
                 staging.loader(file, COLUMNS, keyed=True).add_rows(_origin(file, harness, run), run.rows)
