@@ -1,5 +1,6 @@
-"""The manual's commands run as written, its links lead somewhere, and its reference is current.
+"""The manual's commands run as written and print what it shows, its links lead somewhere, and its reference is current.
 
+A `text` block straight after an `sh` block is part of its output: `...` skips some, and lines may be wrapped anew.
 Run as a script, this file runs one page's blocks in the working folder.
 """
 
@@ -12,6 +13,7 @@ import sys
 import tempfile
 from importlib.util import find_spec
 from pathlib import Path
+from subprocess import DEVNULL, PIPE, STDOUT
 from urllib.parse import unquote
 
 import pytest
@@ -29,23 +31,40 @@ expect() { [ "$1" = "$2" ] || { echo "exit $1 on line ${BASH_LINENO[0]}, expecte
 
 
 def run_shell(code):
+    """Gives what it printed."""
     script = EXITS.sub(r" && s=0 || s=$?; expect $s \1", SET_UP.sub("", code))
     with tempfile.NamedTemporaryFile() as state:
         ending = f"\nenv -0 > {state.name}"
-        if subprocess.run(["bash", "-c", PRELUDE + script + ending], stdin=subprocess.DEVNULL, check=False).returncode:
-            sys.exit(f"in this block:\n{code}")
+        command = ["bash", "-c", PRELUDE + script + ending]
+        result = subprocess.run(command, stdin=DEVNULL, stdout=PIPE, stderr=STDOUT, text=True, check=False)
+        if result.returncode:
+            sys.exit(f"{result.stdout}\nin this block:\n{code}")
         environment = dict(entry.split("=", 1) for entry in state.read().decode().split("\0") if entry)
     os.environ.clear()
     os.environ.update(environment)
     os.chdir(environment["PWD"])
+    return result.stdout
+
+
+def check_output(shown, printed):
+    rest = " ".join(printed.split())
+    for part in filter(None, (" ".join(part.split()) for part in shown.split("..."))):
+        _, found, rest = rest.partition(part)
+        if not found:
+            sys.exit(f"{printed}\nwas printed, but the page shows:\n{part}")
 
 
 def run_blocks(page):
     names = {"__name__": "__main__"}
-    for indent, _, language, indented in BLOCK.findall(page.read_text(encoding="utf-8")):
+    text = page.read_text(encoding="utf-8")
+    printed, printed_at = "", None
+    for block in BLOCK.finditer(text):
+        indent, _, language, indented = block.groups()
         code = re.sub(f"(?m)^{indent}", "", indented)
         if language == "sh":
-            run_shell(code)
+            printed, printed_at = run_shell(code), block.end()
+        elif language == "text" and printed_at and text[printed_at : block.start()].isspace():
+            check_output(code, printed)
         elif language == "python":
             exec(compile(code, f"a block of {page.name}", "exec"), names)
 
@@ -61,7 +80,9 @@ def run_page(page, folder):
         (programs / name).chmod(0o755)
     environment = os.environ | {"PATH": f"{programs}:{os.environ['PATH']}", "PYTHONPATH": str(checkout)}
     command = [sys.executable, __file__, str(page)]
-    return subprocess.run(command, cwd=checkout, env=environment, capture_output=True, text=True, check=False)
+    # The tutorial is for an installed package, so it gets none of the checkout's files.
+    start = tempfile.mkdtemp(dir=folder) if page.name == "tutorial.md" else checkout
+    return subprocess.run(command, cwd=start, env=environment, capture_output=True, text=True, check=False)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -84,6 +105,8 @@ def test_a_page_runs_as_written(page, tmp_path):
         ("sh", "false | cat\ntrue", False),
         ("sh", "true  # exits 1", False),
         ("python", "1 / 0", False),
+        ("sh", "echo one two three four\n```\n\n```text\none\ntwo ... four", True),
+        ("sh", "echo one two three four\n```\n\n```text\none two four", False),
     ],
 )
 def test_a_stale_command_fails_its_page(tmp_path, language, code, passes):
@@ -110,6 +133,11 @@ def test_links_lead_somewhere(page):
         if not target.exists() or (anchor and anchor not in anchors(target)):
             broken.append(link)
     assert broken == []
+
+
+def test_the_readme_lists_every_page():
+    readme = (ROOT / "README.md").read_text("utf-8")
+    assert [page.name for page in PAGES[1:] if f"({page.relative_to(ROOT)})" not in readme] == []
 
 
 def test_the_reference_is_current():

@@ -27,32 +27,37 @@ def demo_command(folder: Path | None) -> None:
         nightly = demo.stored_month(database.path.parent)
         history = nightly.report("history", format="table", name=NAME).render("table", colour=output.colour)
         release_notes(are_shown=True)
-    opening = "\n\n".join(history.split("\n\n")[:4])
-    page = f"""A prompt change left a ticket router's score flat. This is what the total hides.
+    # The report opens with a paragraph for each of the month's two events.
+    opening = "\n\n".join(history.split("\n\n")[:2])
+    page = f"""Here are three invented examples. Each shows a command, and what it prints.
+
+1. A prompt change left a ticket router's score flat. {BASELINE} is the old prompt, {CANDIDATE} is the new one, and
+{RERUN} is the old one run again. Each slice is one kind of ticket. This is what the total hides.
 
 $ evalsql compare {BASELINE} {CANDIDATE} --null-arm {RERUN}
 
 {comparison.render("table", colour=output.colour)}
-One team tuned a prompt against 40 cases, and another against 160. This is how much of each gain was real.
+2. One team tuned a prompt against a dev set of 40 cases, and another against 160. Both also kept a holdout, a set
+that they never tuned against. Transfer is the share of the gain that showed there too, and so was real.
 
 $ evalsql report burn
 
 {verdicts}
 
-A retrieval system ran every night for a month, on a suite that grew. This is what happened to it.
+3. A retrieval system was scored every night for a month. This is when it broke, and on which cases.
 
 $ evalsql report history {NAME}
 
 {opening}
 
-The demo database is yours to explore:
+To explore the first two examples:
 
   export EVALSQL_DB={shlex.quote(str(database.path))}
   evalsql run review_queue {BASELINE} {CANDIDATE} --kind regression
   evalsql report burn
   evalsql list
 
-So is the month, whose files are in the folder beside it:
+And the third, whose files are in the folder `nightly` beside its database:
 
   evalsql report history {NAME} --db {shlex.quote(str(nightly.path))}
   evalsql compare {NAME}@last7 {NAME}@2026-12-{BREAKS_ON} --db {shlex.quote(str(nightly.path))}

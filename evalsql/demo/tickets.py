@@ -1,11 +1,13 @@
 """An invented ticket router, before and after a prompt change that trades hard slices for an easy one."""
 
 import random
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
 BASELINE, CANDIDATE, RERUN = "v1", "v2", "v1-rerun"
-FLIPPED_BY_RERUN = 11
+# By the baseline's score. A rerun moves about as many cases each way.
+FLIPPED_BY_RERUN = {1: 6, 0: 5}
 QUEUES = ("billing", "refunds", "warranty", "tracking", "account", "sales")
 PRODUCTS = ("kettle", "desk lamp", "router", "headset", "blender", "monitor", "toaster")
 
@@ -53,10 +55,12 @@ def results() -> Iterator[dict[str, object]]:
         for _ in range(count)
     ]
     chance.shuffle(cases)
+    seen: Counter[int] = Counter()
     for number, (part, before, after) in enumerate(cases, start=1):
         question = f"Order {chance.randrange(10_000, 99_999)}: {part.question.format(chance.choice(PRODUCTS))}"
         usual, other = chance.sample([queue for queue in QUEUES if queue != part.queue], 2)
-        rerun = 1 - before if number <= FLIPPED_BY_RERUN else before
+        seen[before] += 1
+        rerun = 1 - before if seen[before] <= FLIPPED_BY_RERUN[before] else before
         for arm, score, mistake, latency in (
             (BASELINE, before, usual, 820),
             (CANDIDATE, after, other if chance.random() < 0.3 else usual, 610),

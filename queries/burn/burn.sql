@@ -68,21 +68,21 @@ select
     coalesce(trend = 'falling' and surely_fell or trend = 'rising' and surely_rose, false) as trend_certain,
     dev_cases as cases, variants_tried as variants, intensity, scoring,
     case
-        when standing.band = 'healthy' then 'Most of the dev gain showed on the holdout'
-            || if(band_certain, ': the set still measures.', '.')
-        when standing.band = 'refresh' then 'Part of the dev gain showed on the holdout'
-            || if(band_certain, ': plan a refresh of the set.', '.')
+        when standing.band = 'healthy' then 'Most of the gain on the dev set also showed on the holdout'
+            || if(band_certain, ', so the dev set can still be trusted.', '.')
+        when standing.band = 'refresh' then 'Only part of the gain on the dev set also showed on the holdout'
+            || if(band_certain, '. Plan new dev cases.', '.')
         when standing.band = 'burned' and transfer is null then 'The holdout got significantly worse while dev improved.'
-        when standing.band = 'burned' then 'Little of the dev gain showed on the holdout'
-            || if(band_certain, ': replace the set.', '.')
-        when standing.band = 'leaked' then 'Holdout cases motivated an edit, so its gain does not show that the set still measures. Replace the holdout.'
+        when standing.band = 'burned' then 'Little of the gain on the dev set also showed on the holdout'
+            || if(band_certain, '. Replace the dev set.', '.')
+        when standing.band = 'leaked' then 'Holdout cases motivated an edit, so the holdout can no longer vouch for the dev set. Replace the holdout.'
         when doubt = 'fell' then 'Earlier dev gains showed on the holdout, but it has since got significantly worse.'
         when doubt = 'untested'
             then 'Earlier dev gains showed on the holdout, but it has since got worse. Give --holdout-se to tell that from noise.'
-        when doubt = 'noise' then 'The holdout''s gain is within its noise, so it does not show that the set still measures.'
+        when doubt = 'noise' then 'The holdout''s gain is within its noise, so it does not show that the dev set can still be trusted.'
         when ratios > 0 then 'Dev is no longer three standard errors ahead of an earlier checkpoint, so the latest has no ratio.'
         else 'No ratio yet: it takes two checkpoints with a dev gain of three standard errors between them.'
-    end || if(standing.band not in ('too_early', 'leaked') and not band_certain, ' The data do not rule out another band.', '') as verdict,
+    end || if(standing.band not in ('too_early', 'leaked') and not band_certain, ' The ratio is too uncertain to be sure of this.', '') as verdict,
     scale, confidence, since
 from {{ ref('_chosen_campaigns') }}
 join (select campaign, intensity from {{ ref('leakage') }}) using (campaign)

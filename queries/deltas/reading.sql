@@ -58,7 +58,7 @@ evidence as (
         differing, is_binary, confidence, outputs_changed, direction, delta, ci_low,
         cases - tied as movers,
         disagree(p_value, ci_low, ci_high, confidence) as test_and_interval_disagree,
-        coalesce('Delta ' || worded(delta, scale), 'No delta') || coalesce(
+        'Overall change: ' || coalesce(worded(delta, scale), 'undefined') || coalesce(
             format(', {:g}% interval {} to {}', confidence * 100, signed(ci_low, scale), signed(ci_high, scale)), ', no interval'
         ) as estimate,
         {% if null_arm %}
@@ -89,7 +89,8 @@ judged as (
         -- On graded scores the tests overall and by slice already use up most of a 10% allowance for false findings.
         significant(floor_p_value * if(is_binary, 1, 5), confidence) as exceeds_floor,
         {% for way in ['better', 'worse'] %}
-        concat_ws(' and ', if(finding = '{{ way }}', 'overall', coalesce('on ' || {{ way }}_on, 'where ' || {{ way }}_where)), {{ way }}_when) as {{ way }},
+        if(finding = '{{ way }}', 'overall', coalesce('on ' || {{ way }}_on, 'where ' || {{ way }}_where)) as {{ way }}_place,
+        concat_ws(' and ', {{ way }}_place, {{ way }}_when) as {{ way }},
         coalesce('on ' || most_{{ way }}_on, 'where ' || most_{{ way }}_where) as most_{{ way }},
         {% endfor %}
         case
@@ -120,13 +121,15 @@ select
     verdict,
     concat(case verdict
         when 'trade' then concat(
-            'The candidate is ', if(better = '', 'ahead on the mean of all cases', 'better ' || better),
-            ' but ', if(worse = '', 'behind on the mean of all cases', 'worse ' || worse))
+            'The candidate is ', coalesce('better ' || coalesce(better_place, better_when), 'ahead on the mean of all cases'),
+            ' but ', coalesce('worse ' || coalesce(worse_place, worse_when), 'behind on the mean of all cases'),
+            if(better_place is null, null, '. It is also better ' || better_when),
+            if(worse_place is null, null, '. It is also worse ' || worse_when))
         when 'improvement' then concat('The candidate is better ', better, ', more ' || most_better || ' than elsewhere',
             if(slice_count > 1, ', and no slice is significantly worse', ''))
         when 'regression' then concat('The candidate is worse ', worse, ', more ' || most_worse || ' than elsewhere',
             if(slice_count > 1, ', and no slice is significantly better', ''))
-        when 'localized' then 'No overall change is shown, but ' || case
+        when 'localized' then 'The total did not move significantly, but ' || case
             when better || worse = '' then 'the cases where ' || unlike_where || ' moved unlike the rest'
             else concat('the candidate is ', if(better = '', 'worse ' || worse, 'better ' || better), case
                 when coalesce(better_on, worse_on) is null or coalesce(most_better_on, most_worse_on) is not null then null
@@ -135,7 +138,7 @@ select
             end)
         end
         when 'inert' then 'Every case {{ 'ranked' if resolved.aggregate == 'auroc' else 'scored' }} the same on this set' || case
-            when outputs_changed is null then '; whether outputs changed is not known'
+            when outputs_changed is null then '. It is not known whether outputs changed'
             when outputs_changed = 0 then ', and no output changed'
             else concat(', although ', counted(outputs_changed, 'output'), ' changed')
         end
@@ -144,13 +147,13 @@ select
         else case
             when direction is null then concat(metric, ' ', coalesce(better_or_worse(delta, null), 'did not change overall'),
                 ', and it is not known which way is better')
-            when test_and_interval_disagree then moved || ', and the test and the interval disagree on whether the score did; more cases would settle it'
+            when test_and_interval_disagree then moved || ', but the test and the interval disagree on whether the score did. More cases would settle it'
             when ci_low is null then moved || ', and there is no interval to judge that by'
             {% if resolved.over_repeats %}
-            when floor is null then moved || ', and the arms differ by no more than their repeats could by chance; more repeats would tell'
+            when floor is null then moved || ', and the arms differ by no more than their repeats could by chance. More repeats would tell'
             {% endif %}
-            when floor is null then moved || ' with no clear direction; telling that from noise takes a rerun of the baseline (--null-arm)'
-            else concat(moved, past_floor, ', with no direction; finding a pattern takes slice labels (--by, or `evalsql ingest --into slices`)')
+            when floor is null then moved || ', with no clear direction. To tell whether that is noise, rerun the baseline and name the rerun with --null-arm'
+            else concat(moved, past_floor, ', with no direction. To look for a pattern, group the cases with --by, or store slice labels with `evalsql ingest --into slices`')
         end
     end, '. ', estimate, '.', if(direction is null, ' ' || how_to_direct(metric), '')) as reason,
     movers as discordant, floor, floor_p_value

@@ -48,7 +48,7 @@ checks as (
         end,
         if(not has_inputs or {{ match }} = 'id',
             ['same questions', 'cases were matched by id alone', if(has_inputs, '--match input', '--map input=COLUMN')], null),
-        if(has_contracts or is_expense(metric), null, ['metric contract', 'none is declared for both arms', '--contract KEY=VALUE'])
+        if(has_contracts or is_expense(metric), null, ['metric contract', 'nothing records that both arms were scored the same way', '--contract KEY=VALUE'])
     ]) as left_out
     from {{ ref('_comparisons') }}, scores, costs
 )

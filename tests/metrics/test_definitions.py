@@ -110,7 +110,7 @@ def test_a_placeholder_is_refused_until_it_is_declared():
 
 def test_a_score_outside_the_range_is_refused_even_in_one_repeat():
     database = stored({"a": [[1, 5], [2, 3]], "b": [[1, 7], [2, 3]]})
-    with pytest.raises(EvalsqlError, match=r"out of range in 'b' \(c000000\)"):
+    with pytest.raises(EvalsqlError, match=r"out of range in 'b' \(id c000000\)"):
         row(database, "delta", range="1,5", missing="drop")
     with pytest.raises(EvalsqlError, match="from 1 to 7"):
         database.run("summary", range="1,5")

@@ -108,7 +108,7 @@ def test_compare_searches_only_when_it_can_and_says_when_it_could_not():
 
 @pytest.mark.parametrize(
     ("gains", "verdict", "sentence"),
-    [(40, "localized", "No overall change is shown"), (160, "trade", "better overall but worse where kind=table")],
+    [(40, "localized", "The total did not move"), (160, "trade", "better overall but worse where kind=table")],
 )
 def test_a_verdict_does_not_hide_a_group_that_broke(gains, verdict, sentence):
     before = [1] * 40 + [0] * gains + [1] * (360 - gains)

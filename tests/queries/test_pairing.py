@@ -23,7 +23,7 @@ def test_cases_pair_by_id_not_by_order():
 )
 def test_every_pair_query_refuses_a_missing_case(query):
     database = stored({"a": {"q1": 1, "q2": 0}, "b": {"q1": 1}})
-    refused(database, r"1 case missing from 'b' \(q2\).*--missing drop", query)
+    refused(database, r"1 case missing from 'b' \(id q2\).*--missing drop", query)
 
 
 @pytest.mark.parametrize("query", ["pairing", "histogram", "transitions", "review_queue", "churn_floor"])
@@ -62,7 +62,7 @@ def test_nothing_left_to_pair_is_refused():
 def test_ids_on_the_wrong_questions_are_refused(column, problem):
     stored({"a": {"2": 1, "5": 0}}, **{column: ["x", "y"]})
     database = stored({"b": {"5": 1, "2": 0}}, **{column: ["x", "y"]})
-    refused(database, rf"2 cases whose {problem} \(2, 5\).*--match id", missing="drop")
+    refused(database, rf"2 cases whose {problem} \(ids 2, 5\).*--match id", missing="drop")
     assert row(database, "delta", match="id")["cases"] == 2
 
 

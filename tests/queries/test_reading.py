@@ -43,7 +43,8 @@ def test_one_slice_against_a_significant_overall_result_is_a_trade():
         binary(0, 10, 60, 430), slice=["hard"] * 10 + [f"s{position % 70}" for position in range(490)][:490]
     )
     assert row(database, "reading", confidence=0.8)["reason"] == (
-        "The candidate is better overall but worse on hard. Delta +10.00 points, 80% interval +7.96 to +12.13."
+        "The candidate is better overall but worse on hard. "
+        "Overall change: +10.00 points, 80% interval +7.96 to +12.13."
     )
 
 

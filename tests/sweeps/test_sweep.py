@@ -60,7 +60,7 @@ def test_latency_can_be_the_metric():
 def test_an_arm_with_a_missing_case_is_named_and_refused(query):
     arms = graded(GAINS, cases=5)
     database = stored(arms | {"good": arms["good"][:4]})
-    with pytest.raises(EvalsqlError, match=r"1 case missing from 'good' \(c000004\).*--missing drop"):
+    with pytest.raises(EvalsqlError, match=r"1 case missing from 'good' \(id c000004\).*--missing drop"):
         database.run(query, baseline="base")
 
 

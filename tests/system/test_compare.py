@@ -20,11 +20,11 @@ def test_the_demo_shows_what_a_flat_total_hides(cli, monkeypatch, tmp_path):
     in_order(
         cli("demo").stdout,
         "TRADE: The candidate is better on billing/plain-question but worse on refunds/out-of-window, warranty/",
-        "Delta +0.40 points, 95% interval",
+        "Overall change: +0.40 points, 95% interval",
         "80 cases moved; 11 move",
         "41 improved, 39 worsened (net +2)",
         "(Newcombe), p 0.911 (exact McNemar)",
-        "neither a gain nor equivalence",
+        "may have risen, fallen or stayed the same",
         "tracking/status",
         "the total is -508",
         "Changed answers.",
@@ -60,7 +60,7 @@ def test_several_metrics_show_the_overview(cli):
 def test_an_overview_with_nothing_sound_is_a_refusal(cli):
     for metric in ("em", "f1"):
         stored({"a": [1, 0], "b": [1]}, metric=metric)
-    assert "(f1 on default): 1 case missing from 'b' (c000001)" in cli("compare", "a", "b", status=2).stderr
+    assert "(f1): 1 case missing from 'b' (id c000001)" in cli("compare", "a", "b", status=2).stderr
     assert "missing from" in cli("run", "overview", "a", "b").stdout
 
 

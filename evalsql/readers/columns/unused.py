@@ -30,6 +30,8 @@ def numbers(table: ResultTable, in_use: Collection[str] = ()) -> list[Column]:
     for column in table.others:
         name, kind = column.name, kinds.of_values(table.first_rows.get(column, ()))
         is_label = not name or column.is_partition or names.is_id(name) or names.among(name, NOT_MEASURES)
+        # Where a column names each row's metric, other numbers describe the case.
+        is_label = is_label or ("metric" in table.fields and not names.names_score(name))
         holds_scores = kind in ("object", "list") and names.is_group(name) and name not in opened
         if column not in taken and name not in in_use and not is_label and (kind in kinds.SCORES or holds_scores):
             found.append(column)
