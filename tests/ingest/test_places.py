@@ -133,7 +133,7 @@ def test_a_deep_glob_follows_links_but_not_in_circles(write, read):
 def test_advice_quotes_the_users_text(content, word, write):
     path = write("my runs $(date).csv", content)
     with pytest.raises(EvalsqlError) as refusal:
-        evalsql.connect().compare(path, path)
+        evalsql.connect().compare(path, write("one.csv", "id,score\nq,1\n"))
     assert f" '{word}'" in str(refusal.value).rpartition("--")[2]
 
 
