@@ -256,12 +256,13 @@ class Database:
         """The whole reading of two arms, each given by name or as a file, folder or data frame."""
         return self.report("compare", baseline=baseline, candidate=candidate, **parameters)
 
-    def gate(self, *arms: Any, policy: Any = None, **parameters: Any) -> "Decision":
+    def gate(self, *arms: Any, policy: Any = None, format: str | None = None, **parameters: Any) -> "Decision":
         """Decide a release on every dataset and metric. The result is true only if it passed.
 
         Args:
             *arms: The baseline and the candidate, or the candidate alone: names, files, folders or data frames.
             policy: A TOML file of rules, or a dict like one. Default: the project's [gate], else `no_regression`.
+            format: With html, the cases that only the page shows are read now, and not when it is rendered.
             **parameters: Rules, which win over the policy, and options of the comparison.
         """
         from evalsql.gate import decide
@@ -270,7 +271,7 @@ class Database:
         if len(arms) > len(free):
             raise EvalsqlError("A gate takes one baseline and one candidate. Give its rules by keyword.")
         named = dict(zip(reversed(free), reversed(arms), strict=False))
-        return decide(self.location, self.catalog(), named | parameters, policy)
+        return decide(self.location, self.catalog(), named | parameters, policy, format)
 
     def report(self, name: str, /, *, format: str | None = None, **parameters: Any) -> Report:
         """Run a report's queries, which share one scan of the results.

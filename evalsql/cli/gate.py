@@ -20,7 +20,8 @@ def _action(catalog: Catalog, values: dict[str, Any], given: dict[str, Any]) -> 
     outputs = _outputs(values["format"], values["output"])
     for output in outputs:
         output.protect(database, values["params"], values["policy"], *given.values())
-    decision = database.gate(policy=values["policy"], **given)
+    has_page = any(output.format == "html" for output in outputs)
+    decision = database.gate(policy=values["policy"], format="html" if has_page else "table", **given)
     # Whoever reads the log of a CI job needs the decision too.
     shown = [] if outputs[0].path is None else [options.Output("table", None)]
     for output in [*shown, *outputs]:

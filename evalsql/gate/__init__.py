@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from evalsql.errors import EvalsqlError
@@ -11,7 +12,8 @@ from evalsql.location import Location
 from evalsql.query.catalog import Catalog, Step
 from evalsql.query.parameters import Parameter, resolve
 from evalsql.query.policy import rules_in, under_policy
-from evalsql.reports.definition import Definition
+from evalsql.reports.cases import read_cases
+from evalsql.reports.definition import Definition, cases_step, size_of
 from evalsql.resources import QUERIES
 from evalsql.session import Session, open_session
 from evalsql.text import note
@@ -40,11 +42,14 @@ def definition_of(catalog: Catalog) -> Definition:
     parameters = rules_in(catalog)
     for declared in map(catalog.parameters, steps.values()):
         parameters |= {name: each for name, each in declared.items() if name not in parameters}
-    options = _baseline_optional(catalog.options(parameters))
-    return Definition(QUERIES / "reports/gate.toml", HELP, steps, frozenset(), {}, None, None, options, {})
+    cases = cases_step(catalog, **counted)
+    options = _baseline_optional(catalog.options(parameters | size_of(cases)))
+    return Definition(QUERIES / "reports/gate.toml", HELP, steps, frozenset(), {}, None, None, options, {}, cases)
 
 
-def decide(location: Location, catalog: Catalog, given: Mapping[str, Any], policy: Any = None) -> Decision:
+def decide(
+    location: Location, catalog: Catalog, given: Mapping[str, Any], policy: Any = None, format: str | None = None
+) -> Decision:
     definition = definition_of(catalog)
     steps = definition.steps
     with open_gate(location, catalog, definition.parameters, given, policy, is_suite=True) as session:
@@ -54,7 +59,10 @@ def decide(location: Location, catalog: Catalog, given: Mapping[str, Any], polic
         sections = {"gate": rows, "worst_cases": _worst_cases(session, steps["worst_cases"], rows)}
         sections["explain"] = _worst_groups(session, steps["explain"], rows)
         sections["not_checked"] = session.rows(steps["not_checked"])
-        return Decision(definition, session.origin, sections, {}, session.notes())
+        notes = session.notes()
+        samples = read_cases(session, definition, sections, can_wait=format != "html")
+        remake = partial(decide, location, catalog, given, policy, "html")
+        return Decision(definition, session.origin, sections, {}, notes, samples, remake)
 
 
 @contextmanager

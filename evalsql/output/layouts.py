@@ -50,6 +50,16 @@ def note_lines(notes: Sequence[str], medium: Medium) -> list[str]:
     return [medium.strong("Notes.", "open"), *(f"- {medium.text(message)}" for message in notes)]
 
 
+def exported(path: Path, name: str, context: Mapping[str, Any]) -> Any:
+    """What a template sets this name to."""
+    jinja = SandboxedEnvironment(loader=jinja2.FileSystemLoader(path.parent), undefined=jinja2.StrictUndefined)
+    with blamed_on(path):
+        try:
+            return getattr(jinja.get_template(path.name).make_module(dict(context)), name, None)
+        except (jinja2.TemplateRuntimeError, ArithmeticError, LookupError, TypeError, ValueError) as error:
+            raise QueryFileError(path, f"Jinja cannot render this: {error}") from None
+
+
 def render(
     layout: Path, medium: Medium, context: Mapping[str, Any], notes: Sequence[str] = (), origin: Origin | None = None
 ) -> str:

@@ -15,6 +15,7 @@ from markupsafe import Markup
 
 from evalsql.errors import unknown
 from evalsql.output import charts, layouts, markup
+from evalsql.output.queue import Queue, Sample
 from evalsql.query.catalog import Step
 from evalsql.query.files import QueryFileError, blamed_on
 from evalsql.query.origin import ELSEWHERE, Origin
@@ -44,6 +45,7 @@ def render(
     origin: Origin | None,
     context: Mapping[str, Any],
     notes: Sequence[str] = (),
+    samples: Sequence[Sample] = (),
 ) -> str:
     """The page from this template or, if there is no such file, with a plain section for each query."""
     used = template if template.exists() else SECTIONS
@@ -65,11 +67,13 @@ def render(
         "result_notes": notes,
         "elsewhere": ELSEWHERE,
         "differences": markup.differences,
+        "differ_in_spacing": markup.differ_in_spacing,
         "fitting": _fitting,
         "about": queries.about,
         "sql": queries.sql,
         "command": queries.command,
         "chart": queries.chart,
+        "review": Queue(samples, origin),
     }
     rows = {name: section.rows for name, section in sections.items()}
     # A query may be called `number` or `chart`. It is then only in `sections`.

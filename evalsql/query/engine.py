@@ -151,7 +151,8 @@ class Engine:
 
     def batches(self, relation: Relation) -> Iterator[duckdb.DuckDBPyRelation]:
         """The relation's rows, in the pieces that its `batches` step sets. Each lasts until the next is asked for."""
-        step = next((read.name for read in relation.reads if read.query.name == relation.query.batches), None)
+        reads = (read for each in (relation, *relation.inlined()) for read in each.reads)
+        step = next((read.name for read in reads if read.query.name == relation.query.batches), None)
         conditions = batch_filters(self.connection, step, self.most_batches) if step else []
         if len(conditions) < 2:
             yield self.select(relation)

@@ -11,6 +11,7 @@ from evalsql.query.files import blamed_on, declared_parameters, parse_header
 from evalsql.query.parameters import Parameter, resolve
 from evalsql.resources import QUERIES
 
+CASES_SUFFIX = ".cases.jinja"
 KEYS: dict[str, Any] = {
     "help": str,
     "queries": list,
@@ -41,6 +42,8 @@ class Definition:
     parameters: dict[str, Parameter]
     # Values that it gives its queries, which are not among its options.
     fixed: dict[str, Any]
+    # The query that gives the page its cases, if NAME.cases.jinja asks for some.
+    cases: Step | None = None
 
     @property
     def name(self) -> str:
@@ -48,6 +51,17 @@ class Definition:
 
     def template(self, suffix: str) -> Path:
         return self.path.with_name(self.name + suffix)
+
+
+def cases_step(catalog: Catalog, **using: Step) -> Step:
+    """The cases of every dataset and metric that two arms share, or of another list."""
+    listed = {"_requested": catalog.step(catalog.find("_shared", builtin=True))}
+    return catalog.step(catalog.find("_review_excerpts", builtin=True), using or listed)
+
+
+def size_of(cases: Step | None) -> dict[str, Parameter]:
+    """The one option that a page's cases add to its report."""
+    return {"review_rows": cases.query.parameters["review_rows"]} if cases else {}
 
 
 def report_files(catalog: Catalog) -> dict[str, Path]:
@@ -79,6 +93,8 @@ def find_report(catalog: Catalog, name: str) -> Definition:
         parameters = declared_parameters(header)
         for each in (*steps.values(), *choose.values()):
             parameters |= {key: value for key, value in catalog.parameters(each).items() if key not in parameters}
+        cases = cases_step(catalog) if path.with_suffix(CASES_SUFFIX).exists() else None
+        parameters = parameters | size_of(cases) | parameters
         parameters = {key: each for key, each in parameters.items() if key not in header.get("without", ())}
         fixed = header.get("fixed", {})
         fixed = resolve({key: parameters.pop(key) for key in fixed if key in parameters}, fixed)
@@ -93,4 +109,5 @@ def find_report(catalog: Catalog, name: str) -> Definition:
         null_text,
         catalog.options(parameters),
         fixed,
+        cases,
     )

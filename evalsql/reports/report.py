@@ -1,9 +1,10 @@
 """A report's rows, and each form they can be written in."""
 
 import json
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +12,15 @@ from evalsql.errors import EvalsqlError, unknown
 from evalsql.location import Location
 from evalsql.output import layouts, saving
 from evalsql.output.media import Markdown, Terminal
+from evalsql.output.queue import Sample
 from evalsql.output.values import as_yaml, plain
 from evalsql.query.catalog import Catalog
 from evalsql.query.origin import Origin
 from evalsql.query.parameters import resolve
+from evalsql.reports.cases import read_cases
 from evalsql.reports.definition import Definition
 from evalsql.session import Session, open_session
+from evalsql.text import without_notes
 
 FORMATS = ("table", "markdown", "json", "jsonl", "yaml", "html")
 ONE_QUERY_FORMATS = ("csv", "parquet", "svg")
@@ -34,6 +38,9 @@ class Report(Mapping[str, Rows]):
     page_sections: Mapping[str, Rows] | None
     # What bears on the meaning of the rows, such as a metric that was left out.
     notes: list[str]
+    # The cases that the page holds. With None, they are read when it is rendered, from what `remake` makes.
+    samples: Sequence[Sample] | None = ()
+    remake: Callable[[], "Report"] | None = None
 
     @property
     def parameters(self) -> Mapping[str, Any]:
@@ -105,17 +112,30 @@ class Report(Mapping[str, Rows]):
             for name, rows in {**self.sections, **self.page_sections}.items()
         }
         context = {"name": definition.name, "help": definition.help, "params": self.parameters}
-        return pages.render(definition.template(pages.SUFFIX), sections, self.origin, context, self.notes)
+        return pages.render(
+            definition.template(pages.SUFFIX), sections, self.origin, context, self.notes, self._samples
+        )
+
+    @cached_property
+    def _samples(self) -> Sequence[Sample]:
+        if self.samples is not None or not self.remake:
+            return self.samples or ()
+        with suppress(EvalsqlError), without_notes():
+            again = self.remake()
+            if repr(again.sections) == repr(self.sections):
+                return again.samples or ()
+        return [Sample({}, [], 'The results have changed since this report was made. Make it with format="html".')]
 
 
 def build_report(
     location: Location, catalog: Catalog, definition: Definition, given: Mapping[str, Any], format: str | None = None
 ) -> Report:
-    """Every row is read now, in one session, so that whatever is rendered later shows one state of the data."""
+    """The rows are read now, in one session, so that whatever is rendered later shows one state of the data."""
     values = resolve(definition.parameters, given)
     with open_session(location, catalog, definition.parameters, values) as session:
         session.fix(definition.fixed)
-        return session.by_campaign(partial(_read, session, definition, format))
+        report = session.by_campaign(partial(_read, session, definition, format))
+    return replace(report, remake=partial(build_report, location, catalog, definition, given, "html"))
 
 
 def _read(session: Session, definition: Definition, format: str | None) -> Report:
@@ -124,10 +144,12 @@ def _read(session: Session, definition: Definition, format: str | None) -> Repor
         chosen |= {row["query"] for row in session.rows(chooser)} if name in chosen else set()
     steps = {name: step for name, step in definition.steps.items() if name in chosen}
     sections = {name: session.rows(step) for name, step in steps.items() if name not in definition.page}
-    page = None
-    if format in (None, "html"):
-        page = {name: session.rows(step) for name, step in steps.items() if name in definition.page}
-    return Report(definition, session.origin, sections, page, session.notes())
+    if format not in (None, "html"):
+        return Report(definition, session.origin, sections, None, session.notes())
+    page = {name: session.rows(step) for name, step in steps.items() if name in definition.page}
+    notes = session.notes()
+    samples = read_cases(session, definition, sections | page, can_wait=format is None)
+    return Report(definition, session.origin, sections, page, notes, samples)
 
 
 def report_format(named: str | None, path: Path | None) -> str:

@@ -29,8 +29,9 @@ select
     outputs_changed,
     improvements - regressions as net,
     improvements + regressions as discordant,
-    -- The same output scored differently points at the grader, and is what makes the counts reconcile.
-    discordant + both_one_changed + both_zero_changed - outputs_changed as same_output_rescored
+    -- The same output scored differently points at the grader. With the last column, it makes the counts reconcile.
+    discordant + both_one_changed + both_zero_changed - outputs_changed - moved_without_output as same_output_rescored,
+    moved_without_output
 from cells
 left join {{ ref('_changed_outputs') }} using (dataset, metric)
 order by dataset, metric

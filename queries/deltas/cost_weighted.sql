@@ -65,7 +65,8 @@ select
     if(min(cost) = max(cost), min(cost), fsum(cost * cases) / sum(cases)) as cost,
     -- Adding zero turns -0.0 into 0.0.
     fsum(priced.cost * gain_sign * delta_sum) + 0 as weighted_net, total + 0 as total, total_ci_low, total_ci_high, reason,
-    case when total_ci_low > 0 then 'better' when total_ci_high < 0 then 'worse' end as total_finding, dataset, metric
+    case when total_ci_low > 0 then 'better' when total_ci_high < 0 then 'worse' end as total_finding, dataset, metric,
+    fsum(gain_sign * delta_sum) + 0 as gain, min(priced.cost) <> max(priced.cost) as cost_varies
 from priced
 join totals using (comparison)
 group by dataset, metric, slice, total, total_ci_low, total_ci_high, reason

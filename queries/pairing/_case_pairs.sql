@@ -33,7 +33,7 @@ from (
         {% endfor %}
         -- Near zero, size is judged by the metric's other scores: 0.1 + 0.2 - 0.3 ties with 0.
         tolerance(greatest(abs(baseline_score), abs(candidate_score), least(candidate.largest, 1e0))) as tie,
-        baseline.repeats as baseline_repeats, candidate.repeats as candidate_repeats,
+        baseline.repeats as baseline_repeats, candidate.repeats as candidate_repeats, candidate.output_key is not null as has_output,
         baseline.output_key is distinct from candidate.output_key as output_changed, coalesce(candidate.meta, baseline.meta) as meta,
         coalesce(baseline.text_bytes, 0) + coalesce(candidate.text_bytes, 0) as text_bytes,
         case

@@ -6,7 +6,6 @@ select unnest([
     {% if has_rows(ref('_metadata_sample')) %}
     if(exists (from {{ ref('_patterns') }}), 'explain', null),
     {% endif %}
-    if(improved is null, null, '_review_excerpts'),
     if({{ resolved.is_latency and resolved.aggregate == 'mean' and not cluster }}, 'quantiles', null),
     if({{ null_arm }} is not null, 'churn_floor', null),
     if(exists (from {{ ref('not_checked') }} where "check" = 'cost'), null, 'cost_weighted'),

@@ -1,19 +1,21 @@
 /*
-help = "The page's review queue, with long texts cut. Outputs that begin alike are shown from shortly before they part."
-batches = "_queue"
+help = "The cases of a page. A long text keeps its beginning and its ending; outputs that begin alike start shortly before they part."
+batches = "_page_queue"
 
 [params]
-review_rows = { type = "int", default = 2000, min = 4, max = 20000, help = "The most cases in the HTML page's review queue." }
+review_rows = { type = "int", default = 2000, min = 0, max = 20000, help = "The most cases that the HTML page holds." }
+texts = { type = "bool", default = true, help = "With inputs and outputs." }
 */
-{% set longest, lead_in = 3000, 300 %}
+{% set longest, ending, lead_in = 3000, 500, 300 %}
+{% if texts %}
+{% set starts = {'input': '0', 'expected': '0', 'baseline_output': 'skipped', 'candidate_output': 'skipped', 'baseline_reason': '0', 'candidate_reason': '0'} %}
 with texts as materialized (
-    select * from {{ ref('review_queue', kind=none, where=none, new=false, sample=review_rows) }}
+    select * from {{ ref('_queue_texts', using={'_queue': '_page_queue'}, sample=review_rows) }}
 ),
 
 measured as (
     select
-        case_id, input, expected, baseline_output, candidate_output, baseline_reason, candidate_reason,
-        baseline_turns, candidate_turns, baseline_tool_calls, candidate_tool_calls,
+        *,
         -- A binary search for the length of the beginning that both outputs share.
         if(
             baseline_output <> candidate_output and greatest(length(baseline_output), length(candidate_output)) > {{ longest }},
@@ -30,14 +32,15 @@ measured as (
 )
 
 select
-    kind, kind_cases, case_id, slice, baseline_score, candidate_score, skipped,
-    baseline_turns, candidate_turns, baseline_tool_calls, candidate_tool_calls,
-    {% for text, start in [('input', '0'), ('expected', '0'), ('baseline_output', 'skipped'), ('candidate_output', 'skipped'),
-        ('baseline_reason', '0'), ('candidate_reason', '0')] %}
-    substring({{ text }}, {{ start }} + 1, {{ longest }}) as {{ text }},
+    * exclude ({{ starts | join(', ') }}, note),
+    {% for text, start in starts.items() %}
     greatest(length({{ text }}) - {{ start }} - {{ longest }}, 0) as {{ text }}_cut,
+    substring({{ text }}, {{ start }} + 1, if({{ text }}_cut > 0, {{ longest - ending }}, {{ longest }})) as {{ text }},
+    if({{ text }}_cut > 0, right(measured.{{ text }}, {{ ending }}), null) as {{ text }}_ending,
     {% endfor %}
-    turn, position, note_status, left(note, {{ longest }}) as note
-from {{ ref('_queue', kind=none, where=none, new=false, sample=review_rows) }}
-join measured using (case_id)
+    left(note, {{ longest }}) as note
+from measured
+{% else %}
+select * replace (null::varchar as note) from {{ ref('_page_queue', sample=review_rows) }}
+{% endif %}
 order by position

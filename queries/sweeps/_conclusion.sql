@@ -1,12 +1,11 @@
 /*
 help = """
-The winner, and the one sentence that the evidence supports. A gain is claimed only from the adjusted p-value or the confirmation split:
+The winner, and the sentences that the evidence supports. A gain is claimed only from the adjusted p-value or the confirmation split:
 among many equal arms, the winner's own interval excludes zero more often than not."""
 materialize = true
 */
-{% macro signed(value) %}(if({{ value }} > 0, '+', '') || (round({{ value }}, decimals - 2) + 0)){% endmacro %}
 {% macro estimate(of) -%}
-concat({{ signed(of ~ '.delta') }}, ', 95% interval ' || {{ signed(of ~ '.ci_low') }} || ' to ' || {{ signed(of ~ '.ci_high') }})
+concat(worded({{ of }}.delta, outcome.scale), ', 95% interval ' || signed({{ of }}.ci_low, outcome.scale) || ' to ' || signed({{ of }}.ci_high, outcome.scale))
 {%- endmacro %}
 with checks as (
     select dataset, candidate, cases, delta, ci_low, ci_high,
@@ -67,19 +66,9 @@ ranges as (
     from knob_ranges
 ),
 
-clauses as (
+sentences as (
     select
         outcome.*, searched,
-        concat(
-            'Within the searched ranges (', coalesce(ranges, 'not recorded'), '), on ', counted(outcome.cases, 'case'),
-            ' of the dataset ', quoted(dataset), ' in the slice ' || quoted(slice), ', by ', if(aggregate in ('mean', 'formula'), '', aggregate || ' '), metric,
-            ' with a minimum detectable difference ',
-            coalesce('of ' || round(outcome.mde, decimals - 2), 'that could not be measured')
-        ) as scope,
-        format('{}, the best of {} ({}, adjusted p {:.2g}),', quoted(arm), counted(challengers, 'arm'),
-            {{ estimate('outcome') }}, p_adjusted) as subject,
-        'the baseline ' || quoted({{ baseline }}) as rival,
-        quoted({{ confirm }}) || ' (' || {{ estimate('confirmation') }} || ')' as confirmed_on,
         case
             when is_baseline then 'baseline holds'
             when confirmation.finding = 'worse' then 'worse on confirmation'
@@ -87,34 +76,42 @@ clauses as (
             when finding = 'better' then 'unconfirmed gain'
             else 'no gain shown'
         end as headline,
+        'the baseline ' || quoted({{ baseline }}) as rival,
+        'the confirmation split ' || quoted({{ confirm }}) || ' (' || {{ estimate('confirmation') }} || ')' as confirmed_on,
+        format('the best of {} ({}, adjusted p {:.2g})', counted(challengers, 'arm'), {{ estimate('outcome') }}, p_adjusted) as best,
         case headline
-            when 'baseline holds' then 'no arm scored better than ' || rival
-            when 'worse on confirmation' then subject || ' is worse than ' || rival || ' on the confirmation split ' || confirmed_on
-            when 'confirmed gain' then subject || ' is better than ' || rival || ' on the confirmation split ' || confirmed_on
-            when 'unconfirmed gain' then subject || ' is better than ' || rival || ' on these cases, ' || if(
-                confirmation is null, 'which no other split has confirmed',
-                'though that is not shown on the confirmation split ' || confirmed_on
-            )
-            else concat(
-                subject, ' is not shown to be better than ', rival,
-                if(confirmation is null, '', ', here or on the confirmation split ' || confirmed_on),
-                if(better_arms > 0, format(', though {:,} of the others {}', better_arms, if(better_arms = 1, 'is', 'are')), '')
-            )
-        end as claim,
-        case
+            when 'baseline holds' then 'No arm scored better than ' || rival || '.'
+            when 'worse on confirmation' then concat(quoted(arm), ' is worse than ', rival, ' on ', confirmed_on, '.')
+            when 'confirmed gain' then concat(quoted(arm), ' is better than ', rival, ' on ', confirmed_on, '.')
+            when 'unconfirmed gain' then concat(quoted(arm), ' is better than ', rival, ' on the cases that chose it. It is ', best, '. ',
+                if(confirmation is null, 'No other split has confirmed that.', 'The gain is not shown on ' || confirmed_on || '.'))
+            else concat(quoted(arm), ' is not shown to be better than ', rival, '. It is ', best, '.',
+                if(confirmation is null, '', ' No gain is shown on ' || confirmed_on || ' either.'),
+                if(better_arms > 0, format(' {:,} of the other arms {} significantly better.', better_arms, if(better_arms = 1, 'is', 'are')), ''))
+        end
+        || if(confirmation.finding is null, '', ' On the cases that chose it, it was ' || best || '.')
+        || case
             when null_check.finding is not null
-                then '; but the baseline differs significantly from its own rerun, so runs vary by more than these intervals allow'
+                then ' But the baseline differs significantly from its own rerun, so runs vary by more than these intervals allow.'
             when repeats_differ
-                then '; but whole repeats differ by more than their cases explain, which these intervals leave out (see --cluster repeat)'
-            when surface.p_value is null then ''
-            when verdict = 'structured' then '; the arms do differ from one another'
-            when verdict = 'flat' then '; the arms are not shown to differ, and a gap of ' || effect || ' would have shown'
-            when verdict = 'blind' then '; the arms are not shown to differ, but a gap of ' || effect || ' could have been missed'
-            else '; whether the arms are alike or the cases too few to tell them apart is undetermined'
-        end as context
+                then ' But whole repeats differ by more than their cases explain, which these intervals leave out (see --cluster repeat).'
+            else ''
+        end as claim,
+        concat(
+            'The arms were ranked by ', if(aggregate in ('mean', 'formula'), '', aggregate || ' '), metric, ' on ', counted(outcome.cases, 'case'),
+            ' of the dataset ', quoted(dataset), ' in the slice ' || quoted(slice), '. ',
+            coalesce('A gain under ' || ltrim(worded(outcome.mde, outcome.scale), '+') || ' could easily be missed.', 'How small a gain would show could not be measured.'),
+            case
+                when null_check.finding is not null or repeats_differ or surface.p_value is null then ''
+                when verdict = 'structured' then ' The arms do differ from one another.'
+                when verdict = 'flat' then ' The arms are not shown to differ, and a gap of ' || ltrim(worded(effect, outcome.scale), '+') || ' would have shown.'
+                when verdict = 'blind' then ' The arms are not shown to differ, but a gap of ' || ltrim(worded(effect, outcome.scale), '+') || ' could have been missed.'
+                else ' The arms may be alike, or the cases too few to tell them apart.'
+            end,
+            coalesce(' The search covered ' || ranges || '.', ' What was searched is not recorded.')
+        ) as scope
     from outcome, {{ ref('surface', allow_untested=true) }} as surface, ranges
 )
 
-select headline, scope || ', ' || claim || context || '.' as conclusion,
-    * exclude (headline, scope, subject, rival, confirmed_on, claim, context)
-from clauses
+select headline, claim || ' ' || scope as conclusion, * exclude (headline, rival, confirmed_on, best)
+from sentences

@@ -35,7 +35,8 @@ with measured as materialized (
     from _results
     where series_key in (
         select series_key from {{ ref('_ranking') }}
-        where (rank = 1 or is_baseline) and latency_ms is null and list_contains(usage, 'latency_ms')
+        where (rank = 1 or is_baseline or arm in (select arm from {{ ref('cheapest', allow_unpriced=true) }}))
+            and latency_ms is null and list_contains(usage, 'latency_ms')
     )
     group by series_key
 ),
@@ -78,7 +79,8 @@ select
     (
         select {
             run_id: arm, config: config, score: {{ rounded('score') }}, cost_per_1k: {{ digits('cheapest.cost_per_1k') }},
-            gap_to_winner: {{ rounded('gap_to_winner') }}, ci95: {{ interval('cheapest') }}, rule: rule, eligible: eligible
+            gap_to_winner: {{ rounded('gap_to_winner') }}, ci95: {{ interval('cheapest') }}, rule: rule, eligible: eligible,
+            p50_latency_ms: {{ digits('latency') }}
         }
         from {{ ref('cheapest', allow_unpriced=true) }} as cheapest
         join described using (arm)

@@ -52,7 +52,7 @@ def test_the_queue_filters_by_kind_and_slice(visit, tickets):
     page.get_by_role("button", name="Show more").click()
     assert len(shown(page)) == 113
     page.get_by_label("Kind").select_option("regression")
-    page.get_by_role("combobox", name="Slice").select_option("warranty/edge-case")
+    page.get_by_role("combobox", name="Slice").select_option(label="warranty/edge-case")
     assert shown(page, ".case > span.text") == ["warranty/edge-case"] * 12
     page.get_by_label("Kind").select_option("improvement")
     assert shown(page) == []
@@ -71,7 +71,7 @@ def test_the_search_reads_ids_inputs_and_outputs_but_not_labels(visit, tickets):
 
 def test_outputs_stand_side_by_side_with_their_differences_marked(visit, tickets):
     case = visit(tickets).locator(".cases > li").first
-    assert (case.locator("del").inner_text(), case.locator("ins").inner_text()) == ("warranty", "account")
+    assert (case.locator("del").inner_text(), case.locator("ins").inner_text()) == ("refunds", "sales")
     before, after = (side.bounding_box() for side in case.locator(".outputs dd").all())
     assert before["y"] == after["y"]
     assert before["x"] + before["width"] < after["x"]
@@ -100,7 +100,7 @@ def test_print_drops_the_controls_and_says_what_it_shows(visit, tickets):
     page.get_by_label("Kind").select_option("improvement")
     page.emulate_media(media="print")
     assert page.locator("select:visible, button:visible, summary:visible").count() == 0
-    assert page.get_by_role("status").inner_text() == "Showing 20 of 41: Improvement (41)."
+    assert page.get_by_role("status").inner_text() == "Showing 20 of 41: Improvement."
 
 
 def test_without_scripts_every_case_shows(visit, tickets):
@@ -122,7 +122,7 @@ def test_hostile_text_stays_text(visit):
     assert page.locator("script").count() == 1
     assert sorted(shown(page, ".outputs > div:first-child .text")) == sorted(shown(page)) == sorted(HOSTILE)
     assert set(HOSTILE[:-1]) <= set(labels(page.locator("svg").first))
-    page.get_by_role("combobox", name="Slice").select_option(HOSTILE[1])
+    page.get_by_role("combobox", name="Slice").select_option(label=HOSTILE[1])
     assert shown(page) == [HOSTILE[1]]
 
 
@@ -131,7 +131,7 @@ def test_control_characters_are_spelled_out(visit):
     stored({"a": [1, 1, 1], "b": [0, 0, 0]}, slice=texts, output=texts).compare("a", "b").save("page.html")
     page = visit("page.html")
     spelled = [r"bell\x07", r"\u202eright", r"not\uffffxml"]
-    assert shown(page, ".outputs > div:first-child .text") == spelled
+    assert sorted(shown(page, ".outputs > div:first-child .text")) == sorted(spelled)
     assert set(spelled) <= set(labels(page.locator("svg").first))
 
 
@@ -141,7 +141,7 @@ def test_a_long_queue_is_shared_out_and_the_command_exports_the_rest(visit, cli)
     page = visit("page.html")
     assert "holds 40 of the 330 cases" in page.inner_text("main")
     kinds = page.get_by_label("Kind").locator("option").all_inner_texts()
-    assert kinds[1:] == ["Regression (20 of 300)", "Improvement (20 of 30)"]
+    assert kinds[1:] == ["Regression (33 of 300)", "Improvement (7 of 30)"]
     assert "small" in shown(page, ".case > span.text")
     command = page.locator(".command:visible").inner_text()
     assert "--missing drop" in command
@@ -150,14 +150,16 @@ def test_a_long_queue_is_shared_out_and_the_command_exports_the_rest(visit, cli)
         assert len(list(csv.DictReader(exported))) == 330
 
 
-def test_long_outputs_are_shown_from_where_they_part(visit):
+def test_long_outputs_are_shown_from_where_they_part_and_keep_their_ending(visit):
     shared, rest = "the same words " * 2000, "".join(f" word{number:04}" for number in range(1000))
     stored({"a": [1, 1]}, output=[shared + "yes" + rest, "short"])
     stored({"b": [0, 1]}, output=[shared + "not at all" + rest, "short"]).compare("a", "b").save("page.html")
     page = visit("page.html")
     assert [mark.strip() for mark in shown(page, ":is(del, ins)")] == ["yes", "not at all"]
     skipped, cut = (int("".join(filter(str.isdigit, note))) for note in shown(page, ".cut")[:2])
-    assert skipped + len(page.locator(".outputs .text").first.text_content()) + cut == len(shared) + 3 + 9000
+    start, ending = page.locator(".outputs .text").all_text_contents()[:2]
+    assert skipped + len(start) + cut + len(ending) == len(shared) + 3 + 9000
+    assert ending.endswith("word0999")
 
 
 def test_the_queue_is_bounded_in_bytes_however_its_text_escapes():

@@ -28,7 +28,9 @@ def export_command(page):
 def test_only_the_page_runs_its_own_queries(cli, monkeypatch, format_name, runs):
     stored(binary(5, 2, 3, 1))
     ran, rows = [], Session.rows
-    monkeypatch.setattr(Session, "rows", lambda self, step: ran.append(step.query.name) or rows(self, step))
+    monkeypatch.setattr(
+        Session, "rows", lambda self, step, *more: ran.append(step.query.name) or rows(self, step, *more)
+    )
     cli("compare", "a", "b", "--format", format_name)
     assert ("delta" in ran, "histogram" in ran, "_review_excerpts" in ran) == (True, runs, runs)
 
@@ -39,6 +41,29 @@ def test_a_report_renders_the_state_it_was_made_from():
     database.remove("b")
     stored({"b": [0] * 11}, output="now")
     assert report.render("html") == expected != database.compare("a", "b").render("html")
+
+
+def test_cases_that_are_read_late_are_never_those_of_other_results():
+    stored(binary(5, 2, 3, 1), metric="em")
+    database = stored(binary(5, 2, 3, 1), metric="f1")
+    late, stale, early = (
+        database.compare("a", "b"),
+        database.compare("a", "b"),
+        database.compare("a", "b", format="html"),
+    )
+    assert late.render("html") == early.render("html")
+    database.remove("b")
+    assert "holds all 10 cases" in late.render("html")
+    assert "The results have changed" in stale.render("html")
+
+
+def test_a_report_can_ask_for_cases(cli):
+    stored(binary(5, 2, 3, 1))
+    write("queries/reports/brief.toml", 'queries = ["delta"]')
+    write("queries/reports/brief.cases.jinja", "{% set wanted = [{}] %}")
+    assert "holds all 5 cases" in cli("report", "brief", "a", "b", "--format", "html").stdout
+    write("queries/reports/brief.cases.jinja", "")
+    assert "Set `wanted`" in cli("report", "brief", "a", "b", "--format", "html", status=2).stderr
 
 
 def test_a_report_made_for_another_format_has_no_page():
@@ -82,7 +107,7 @@ def test_the_command_repeats_how_files_were_read(cli):
     arms = ["--baseline", "it's", "--candidate", "-b"]
     page = cli("compare", *arms, "--from", "my runs.csv", *reading, "--format", "html").stdout
     cli(*shlex.split(export_command(page))[1:])
-    assert Path("review_queue.csv").read_text().splitlines()[1:] == ["regression,1,,,x,x,y,1.0,0.0,,,,,,"]
+    assert Path("review_queue.csv").read_text().splitlines()[1:] == ["regression,1,,,x,x,y,1.0,0.0,,,,,,,,"]
 
 
 def test_an_arm_that_is_named_like_a_path_keeps_its_name(cli):
@@ -161,7 +186,8 @@ def test_a_broken_template_is_named(cli, template, message):
     [
         ("a red fox", "a big grey fox", ("a <del>red</del> fox", "a <ins>big grey</ins> fox")),
         ("x<1", "x>1", ("x<del>&lt;</del>1", "x<ins>&gt;</ins>1")),
-        ("42", "42\n", ("42", "42<ins>\n</ins>")),
+        ("42", "42\n", ("42", '42<ins data-signs="↵">\n</ins>')),
+        ("a b", "a\u200bb", ('a<del data-signs="␣"> </del>b', 'a<ins data-signs="\\u200b">\u200b</ins>b')),
         ("今日は晴れ", "今日は雨", ("今日は<del>晴れ</del>", "今日は<ins>雨</ins>")),
         ("same", "same", ("same", "same")),
     ],

@@ -48,7 +48,8 @@ def test_the_example_reproduces_its_figures(example_report, fixtures):
         "500 cases",
         "'golden'",
         "ndcg@10",
-        "detectable difference of 0.027",
+        "A gain under 2.78 points",
+        "+1.51 points",
         "not shown",
     ):
         assert words in found["conclusion"]
@@ -97,12 +98,12 @@ def test_what_is_not_known_reads_not_measured(caplog):
 @pytest.mark.parametrize(
     ("gain", "confirmed", "claim"),
     [
-        (0.1, None, "is better than the baseline 'base' on these cases, which no other split has confirmed"),
-        (0.1, 0, "on these cases, though that is not shown on the confirmation split 'holdout'"),
+        (0.1, None, "is better than the baseline 'base' on the cases that chose it. It is the best of 2 arms"),
+        (0.1, 0, "The gain is not shown on the confirmation split 'holdout'"),
         (0.1, -0.1, "is worse than the baseline 'base' on the confirmation split"),
         (0.015, 0.1, "is better than the baseline 'base' on the confirmation split"),
-        (0.015, 0, "is not shown to be better than the baseline 'base', here or on the confirmation split"),
-        (-0.1, 0.1, "no arm scored better than the baseline 'base'"),
+        (0.015, 0, "No gain is shown on the confirmation split"),
+        (-0.1, 0.1, "No arm scored better than the baseline 'base'"),
     ],
 )
 def test_what_the_conclusion_claims(gain, confirmed, claim):
