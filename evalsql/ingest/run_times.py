@@ -1,6 +1,7 @@
 """When each arm's run started, and at which commit: from the best source that says."""
 
 import re
+import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
@@ -11,6 +12,7 @@ from evalsql.ingest.summaries import Summary
 from evalsql.readers.columns import casts
 from evalsql.readers.columns.normalising import ResultTable
 from evalsql.readers.read_options import ReadOptions
+from evalsql.text import note
 
 # The values of `arms.time_from`, best first.
 SOURCES = ("given", "harness", "column", "name", "ingest")
@@ -63,7 +65,9 @@ class RunTimes:
         now = datetime.now(UTC).replace(tzinfo=None)
         for name, own in members.items():
             arm = arms[name]
-            source, time = next(((source, time) for source, time in self._times(name, own) if time), ("ingest", now))
+            source, time = self.start(name, own) or ("ingest", now)
+            if not overwrite:
+                self._check_correction(arm)
             known = [(SOURCES.index(source), time.isoformat(" "))]
             is_corrected = source == "given" or (overwrite and source == arm.get("time_from") != "ingest")
             if arm.get("started_at") and not is_corrected:
@@ -73,6 +77,23 @@ class RunTimes:
             found = {commit for each in own for commit in self._commits(each) if commit}
             commits = [arm.get("commit"), found.pop() if len(found) == 1 else None]
             arm["commit"] = self._commit or next(filter(None, reversed(commits) if overwrite else commits), None)
+
+    def start(self, arm: str, own: Sequence[Summary]) -> tuple[str, datetime] | None:
+        """The best source that says when these rows' run started, and what it says."""
+        return next(((source, time) for source, time in self._times(arm, own) if time), None)
+
+    def _check_correction(self, arm: Mapping[str, Any]) -> None:
+        """A later run under the same name, whose rows happen to be the same, would pass for a correction."""
+        name, time, commit = arm["arm"], arm.get("started_at"), arm.get("commit")
+        is_moved = self._at and arm.get("time_from") == "given" and datetime.fromisoformat(str(time)) != self._at
+        held = [f"the time {time}"] * bool(is_moved) + [f"commit {commit}"] * (commit not in (None, self._commit))
+        advice = f"If this is another run, give it a name of its own, as in --arm {shlex.quote(f'{name}@RUN')}."
+        if self._commit and len(held) > 1:
+            raise EvalsqlError(
+                f"The arm '{name}' is stored with {' and '.join(held)}. {advice} To correct both, use --replace."
+            )
+        if is_moved or (held and self._commit):
+            note(f"The arm '{name}' had {held[0]}, which this call corrects. {advice}")
 
     def _times(self, arm: str, own: Sequence[Summary]) -> Iterator[tuple[str, datetime | None]]:
         yield "given", self._at
@@ -84,7 +105,14 @@ class RunTimes:
         times = [time for each in own for text in self._found(each)[:2] if (time := time_in(text))]
         ends = [*times, named] if named else times
         yield "column", min(times) if times and max(ends) - min(ends) <= LONGEST_RUN else None
-        yield "name", named
+        yield "name", named or time_in(date_of_files(arm, own))
+
+    def label(self, arm: str, own: Sequence[Summary]) -> str | None:
+        """What would follow the @ if these rows were read together with another run's."""
+        texts = sorted({text.replace(" 00:00:00", "") for each in own for text in self._found(each)[:2] if text})
+        if len(texts) > 1 and (first := time_in(texts[0])):
+            return first.date().isoformat()
+        return texts[0] if texts and time_in(texts[0]) else date_of_files(arm, own)
 
     def _found(self, summary: Summary) -> Sequence[str | None]:
         return self._columns[summary.table].get((summary.origin_index, summary.written.arm), ())
@@ -99,6 +127,12 @@ class RunTimes:
                 f"--at gives one time, but these are {runs:,} runs of '{name}'. Ingest them one by one, or leave --at "
                 "out and give each arm its started_at with `evalsql ingest FILE --into arms`."
             )
+
+
+def date_of_files(arm: str, own: Sequence[Summary]) -> str | None:
+    """The one date in the paths of an arm's files, unless it is the version in the model's name."""
+    date, *others = {summary.origin.file.date_in_path() for summary in own}
+    return None if others or not date or date in arm else date
 
 
 def _columns_of(table: ResultTable) -> dict[tuple[int, str], Sequence[str | None]]:

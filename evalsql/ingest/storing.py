@@ -11,7 +11,7 @@ from duckdb import DuckDBPyConnection
 
 from evalsql import store
 from evalsql.errors import EvalsqlError, listing
-from evalsql.ingest import contracts, descriptions, file_arms, homes, run_arms, series, totals
+from evalsql.ingest import contracts, descriptions, file_arms, homes, later_runs, run_arms, series, totals
 from evalsql.ingest.lookalikes import note_lookalikes
 from evalsql.ingest.memory import sparing_memory, streaming_text
 from evalsql.ingest.outcome import ArmCounts, Ingested
@@ -65,6 +65,7 @@ def store_results(database: Path, given: Sequence[Any], options: ReadOptions, *,
                     stored = file_arms.stored_places(connection, database, summaries, digests)
                     file_arms.tell_files_apart(summaries, stored, replace=replace)
                     run_arms.tell_runs_apart(summaries, connection)
+                    later_runs.tell_nights_apart(connection, summaries, times, replace=replace)
                 run_arms.refuse_renamed_scenarios(summaries, connection)
                 take_stored_ids(staging, summaries, fingerprint=True)
                 file_arms.record_places(connection, database, summaries)

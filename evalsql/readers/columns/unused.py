@@ -1,5 +1,6 @@
 """The columns of numbers that are no metric, so that a user who wanted one learns of it."""
 
+import re
 import shlex
 from collections.abc import Collection, Sequence
 
@@ -13,6 +14,7 @@ NOT_MEASURES = (
     f"{names.TIMES} {names.COMMITS} {names.LABELS} {names.OUTPUTS} answer seed turn turns tool_calls tstamp unnamed_0"
     " labelled_repeat"
 )
+TRAIT = re.compile(r"(?i:has|is|needs|requires|contains|uses)[-_ A-Z]")
 
 
 def numbers(table: ResultTable, in_use: Collection[str] = ()) -> list[Column]:
@@ -33,9 +35,17 @@ def numbers(table: ResultTable, in_use: Collection[str] = ()) -> list[Column]:
         # Where a column names each row's metric, other numbers describe the case.
         is_label = is_label or ("metric" in table.fields and not names.names_score(name))
         holds_scores = kind in ("object", "list") and names.is_group(name) and name not in opened
-        if column not in taken and name not in in_use and not is_label and (kind in kinds.SCORES or holds_scores):
+        is_free = column not in taken and name not in in_use and not is_label
+        if is_free and (kind in kinds.SCORES or holds_scores) and not _describes_case(table, name, kind):
             found.append(column)
     return found
+
+
+def _describes_case(table: ResultTable, name: str, kind: kinds.Kind) -> bool:
+    """A table with a metric column has all its metrics there. Beside a score column, a yes or no is a trait."""
+    if "metric" in table.fields:
+        return True
+    return kind == "verdict" and "score" not in table.why and bool(TRAIT.match(name)) and not names.names_score(name)
 
 
 def tell(tables: Sequence[ResultTable], in_use: Collection[str], *, were_chosen: bool) -> None:

@@ -25,6 +25,9 @@ SHARD_SUFFIX = re.compile(r"-\d{5}-of-\d{5}$")
 LITTER = ("_SUCCESS", "_metadata", "_common_metadata", "_temporary", "__MACOSX")
 # Hidden files that hold results: DeepEval's two copies of its last run, of which the first is read.
 HIDDEN_FOLDER, HIDDEN_RESULTS = ".deepeval", (".latest_run_full.json", ".latest_test_run.json")
+DATE = re.compile(
+    r"(?<![0-9a-f])20\d\d([-_.]?)(0[1-9]|1[0-2])\1[0-3]\d([T_-]?[0-2]\d([-_:]?[0-5]\d){1,2})?(?![0-9a-f])"
+)
 NULL_PARTITIONS = ("__HIVE_DEFAULT_PARTITION__", "NULL", "")
 
 
@@ -58,6 +61,11 @@ class InputFile:
     def location(self) -> str:
         """Its full path, or its name if it has none that lasts."""
         return masked_path(self.on_disk.resolve()) if self.path and not self.is_stream else self.name
+
+    def date_in_path(self) -> str | None:
+        """The date, with any time, in the file's name or in one of the two folders above it."""
+        names = reversed(self.path.parts[-3:]) if self.path and not self.is_stream else ()
+        return next((found[0] for name in names if (found := DATE.search(name))), None)
 
     def partitions(self) -> dict[str, str | None]:
         """What the key=value folders directly above the file say."""

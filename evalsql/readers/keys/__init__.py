@@ -20,5 +20,6 @@ def tell_apart(batch: Batch, options: ReadOptions) -> None:
     if options.duplicates:
         repeats.settle(batch, options.duplicates)
     else:
+        arms.by_dated_files(batch, options)
         repeats.by_recipe(batch)
         repeats.of_samples(batch)

@@ -1,5 +1,6 @@
 """Makes arms of rows that differ only by a date, a variant or their knobs."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
@@ -15,6 +16,8 @@ from evalsql.text import note
 
 RUNS = f"{names.TIMES} run_id {names.COMMITS}"
 PARAMETERS = ("hyperparams", "hyperparameters", "params")
+# Dates, build numbers and commits.
+NUMBER = re.compile(r"[0-9a-f]{7,}|\d+")
 # Of each arm: how full the grid of its labels and cases is, and how many labels have a fair share of the cases.
 FULLNESS = """
     with keys as (select * from {keys}),
@@ -101,8 +104,36 @@ def _fits(batch: Batch, choice: Choice, *, is_folder: bool, is_lenient: bool) ->
         return False
     has_clock = batch.fetch(f"select 1 from {keys} where regexp_matches(label, '[0-9]:[0-9]|[0-9]{{10}}') limit 1")
     least = FULL if choice.runs and has_clock else PART
+    return _is_full(batch, keys, least)
+
+
+def _is_full(batch: Batch, keys: str, least: float) -> bool:
     found = batch.fetch(FULLNESS.format(keys=f"(select distinct {KEY}, label from {keys})"))
     return bool(found) and all(full >= least and fair > 1 for full, fair in found)
+
+
+def by_dated_files(batch: Batch, options: ReadOptions) -> None:
+    """Files that name their arm in a column, and whose paths differ only by a date, are runs."""
+    files = [origin.file for table in batch.tables for origin in table.origins]
+    dates = {file.date_in_path() for file in files}
+    is_named = all("arm" in table.fields and "arm" not in table.why for table in batch.tables)
+    if options.arm is not None or "arm" in options.map or not is_named or None in dates or len(dates) < 2:
+        return
+
+    def date(table: ResultTable) -> str:
+        return by_origin([literal(origin.file.date_in_path() or "") for origin in table.origins])
+
+    def rest(table: ResultTable) -> str:
+        return by_origin([literal(NUMBER.sub("", str(origin.file.path))) for origin in table.origins])
+
+    apart = f"select 1 from {batch.keys(rest)} group by {KEY} having count(distinct label) > 1 limit 1"
+    if not batch.opens_with_duplicates() or batch.has_duplicates(date) or batch.fetch(apart):
+        return
+    if _is_full(batch, batch.keys(date), PART):
+        for table in batch.tables:
+            name = f"{{{table.fields['arm'].name}}}@DATE"
+            _set_arm(table, name, f"{table.value('arm')} || '@' || {date(table)}", "the files differ by a date")
+        note(f"{batch.name}: the files hold the same cases and their paths differ by a date, so each date is a run.")
 
 
 def _rename(table: ResultTable, choice: Choice) -> None:
