@@ -23,7 +23,9 @@ def read_log(path):
 @pytest.fixture(autouse=True)
 def made_up_harness(monkeypatch):
     monkeypatch.setattr(
-        harnesses, "find", lambda path, name=None: Harness("toy", read_log) if path.suffix == ".log" else None
+        harnesses,
+        "find",
+        lambda path, name=None, head=None: Harness("toy", read_log) if path.suffix == ".log" else None,
     )
 
 

@@ -21,7 +21,7 @@ def made_up_harness(monkeypatch):
         return [Run(**content, totals=totals)]
 
     monkeypatch.setattr(
-        harnesses, "find", lambda path, name=None: Harness("toy", read) if path.suffix == ".log" else None
+        harnesses, "find", lambda path, name=None, head=None: Harness("toy", read) if path.suffix == ".log" else None
     )
 
 
