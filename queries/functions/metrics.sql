@@ -65,3 +65,7 @@ create macro is_positive(label, positive) as case
     when lower(trim(label)) in ('true', 'yes', 'positive') or try_cast(label as double) = 1 then true
     when lower(trim(label)) in ('false', 'no', 'negative') or try_cast(label as double) = 0 then false
 end;
+
+-- Too small a part to move the whole, and too far a fall to be chance: three quarters of the range, or half with p under 0.001.
+create macro _has_collapsed(improved, worsened, loss, width) as case when worsened >= 5 and worsened > improved and loss > 0 and loss >= width / 2 - tolerance(width)
+    then loss >= 0.75 * width - tolerance(width) or sign_test(improved, worsened) < 0.001 else false end;

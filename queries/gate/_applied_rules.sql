@@ -22,10 +22,11 @@ applied as (
 
     union all by name
 
-    -- No metric goes unguarded, unless the policy turns this off.
+    -- No metric goes unguarded, unless the policy turns this off. Rules on the evidence or on slices put no bound on its score.
     select dataset, metric, 8 as position, 'no_regression' as rule, 'true' as typed, true as fits
     from {{ evidence }}
-    anti join (from matched where fits and (typed <> 'false' or rule = 'no_regression')) using (dataset, metric)
+    anti join (from matched where rule = 'no_regression' or (fits and typed <> 'false' and rule not in ('min_cases', 'max_width', 'no_slice_regression')))
+        using (dataset, metric)
     {% endif %}
 ),
 

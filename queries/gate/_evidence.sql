@@ -10,29 +10,15 @@ max_unscored = { type = "float", default = 0.05, min = 0, max = 1, help = "At mo
 */
 {% set lost_half = 'delta <> 0 and -gain_sign * delta >= score_range / 2 - tolerance(score_range)' %}
 with pairs as (
-    select *, coalesce(span, seen_range) as score_range
-    from {{ ref('_overview_rows') }}
-    left join (
-        select comparison, count(distinct slice) as slices,
-            max(greatest(baseline_max, candidate_max)) - min(least(baseline_min, candidate_min)) as seen_range
-        from {{ ref('tallies', by=none) }}
-        where paired
-        group by comparison
-    ) using (comparison)
+    from {{ ref('_overview_rows') }} join {{ ref('_collapses') }} using (comparison)
 ),
 
--- Too small a part to move the whole, and too far a fall to be chance: all of the range, or half with p under 0.001.
-collapses as (
-    select comparison, listed(list(slice_name(slice) || ' (' || worded(delta, scale) || ')' order by gain_sign * delta, slice)) as collapsed
-    from (
-        select comparison, slice, gain_sign, sum(cases) as cases, sum(delta_sum) / sum(cases) as delta, sum(improved) as improved, sum(worsened) as worsened
-        from {{ ref('tallies', by=none) }}
-        where paired
-        group by comparison, slice, gain_sign
-    )
-    join (select comparison, score_range, scale from pairs) using (comparison)
-    where case when cases >= 5 and worsened > improved and {{ lost_half }}
-        then abs(delta) >= score_range - tolerance(score_range) or sign_test(improved, worsened) < 0.001 end
+collapsed_tasks as (
+    select comparison, listed(list(task || ' (' || worded(mean_delta, scale) || ')' order by gain_sign * mean_delta, task)) as collapsed_tasks
+    from {{ ref('_tasks') }} as tasks join pairs using (comparison)
+    -- The mean of a case's repeats says how it moved only where that is its score.
+    where improved is not null and reduce = 'mean' and kept < cases and _has_collapsed(
+        if(gain_sign > 0, tasks.rose, tasks.fell), if(gain_sign > 0, tasks.fell, tasks.rose), -gain_sign * mean_delta, score_range)
     group by comparison
 )
 {% if no_slice_regression %}
@@ -89,7 +75,7 @@ select
     ], lambda setting: setting is not null) as settings,
     {{ (missing == 'zero') | lower }} as counts_zero
 from pairs
-left join collapses using (comparison)
+left join collapsed_tasks using (comparison)
 left join slice_tests using (comparison)
 left join {{ ref('_lost_results') }} using (comparison)
 {% if min_case_score %}

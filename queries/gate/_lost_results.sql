@@ -4,7 +4,7 @@ materialize = true
 */
 with groups as (
     select
-        comparison, coalesce('the slice ' || quoted(slice), 'any case without a slice') as name, sum(baseline_cases) as held,
+        comparison, coalesce('the slice ' || quoted(slice), if(count(slice) over (partition by comparison) = 0, 'any case', 'any case without a slice')) as name, sum(baseline_cases) as held,
         coalesce(sum(cases) filter (where problem = 'missing from candidate'), 0) as absent,
         coalesce(sum(cases) filter (where problem = 'missing from candidate' or candidate_cases = 0), 0) as unscored,
         sum(cases) as cases
@@ -13,7 +13,7 @@ with groups as (
 
     union all
 
-    select comparison, 'the task ' || quoted(task), held, 0, held, held from {{ ref('_lost_tasks') }}
+    select comparison, 'the task ' || quoted(task), held, 0, held, held from {{ ref('_tasks') }} where kept = 0
 )
 
 select

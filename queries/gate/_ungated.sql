@@ -18,7 +18,7 @@ union all
 select null, own_metric, position, rule, null, null, 'unknown', 'the policy has rules for ' || quoted(own_metric) || case
     when own_metric in (select metric from held where in_baseline and in_candidate) or is_known and {{ (not definitions.policy.is_suite) | lower }}
         then ', which was not tested. `evalsql gate` tests every metric'
-    when is_known then ', which only one arm has'
+    when is_known then ', which only one arm has. Rerun the other with it, or gate the candidate alone'
     else ', and there is no such metric. Correct the name, or remove them'
 end, 'untested'
 from (

@@ -40,9 +40,10 @@ observations as (
                 if(required >= 0 and disagree(p_value, ci_low, ci_high, confidence), 'the test and the interval disagree', null))
             when 'min_case_score' then if(cases_unknown > 0, counted(cases_unknown, 'case') || ' with no score could be below it', null)
             when 'no_regression' then case
-                when collapsed is not null and slices > 1 then 'not significantly worse overall, but a slice collapsed: ' || collapsed
+                when collapsed is not null then 'not significantly worse overall, but a slice collapsed: ' || collapsed
+                when collapsed_tasks is not null then 'not significantly worse overall, but a task collapsed: ' || collapsed_tasks
                 when interval_shows_loss then 'the interval shows a loss, and the test does not'
-                when delta <> 0 and -gain_sign * delta >= span / 2 then 'it lost half the range or more, on too few cases to be significant'
+                when plunge is not null then plunge
                 when cases = 1 or (differing > 0 and (ci_low is null or too_little is not null)) then coalesce(too_little, reason, 'there is one case')
             end
             when 'no_slice_regression' then coalesce(

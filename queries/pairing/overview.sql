@@ -25,6 +25,7 @@ whole as (
             when count(problem) > 0 then 'some could not be compared'
             when bool_or(direction is null and differing > 0) then 'some have no direction'
             when max(greatest(baseline_unscored, candidate_unscored)) > 0.05 and sum(dropped) > 0 then 'over 5% of an arm has no score'
+            when bool_or(finding = 'better') then first(unseen order by dataset, metric) filter (where unseen is not null)
         end as doubt,
         case
             when bool_or(finding = 'trade') or (bool_or(finding = 'worse') and bool_or(finding = 'better')) then 'trade'
@@ -33,7 +34,9 @@ whole as (
             when sum(differing) = 0 and doubt is null then 'inert'
             else 'undetermined'
         end as verdict
-    from findings, (select count(*) as lost from {{ ref('_unshared') }} where not is_shared and arm = {{ baseline }})
+    from findings
+    left join {{ ref('_hidden_losses', using={'_requested': '_shared'}) }} using (dataset, metric)
+    cross join (select count(*) as lost from {{ ref('_unshared') }} where not is_shared and arm = {{ baseline }})
 )
 
 select

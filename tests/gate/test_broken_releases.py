@@ -46,6 +46,11 @@ RELEASES = {
     "a slice is halved while another gains": lambda: rows_of(
         binary(15, 25, 25, 400), slice=["safety"] * 40 + ["chat"] * 425
     ),
+    "a slice that was not perfect is wiped out": lambda: beside_noise(binary(0, 9, 0, 1), slice="safety"),
+    "a task that is no slice is wiped out": lambda: beside_noise(binary(0, 8, 0, 0), task="refusals"),
+    "every case is worse and one runs away": lambda: rows_of({"a": [5, 6] * 50, "b": [15] * 99 + [1e7]}, metric="loss"),
+    "only one runs away": lambda: rows_of({"a": [5, 6] * 50, "b": [6, 5] * 49 + [6, 1e7]}, metric="loss"),
+    "a few grades fall far": lambda: rows_of({"a": [5, 5, 4], "b": [1, 3, 1]}, metric="helpfulness"),
     "a small dataset is wiped out": lambda: rows_of(binary(0, 4, 0, 0)),
     "a slice ends in errors": lambda: beside_noise({"a": [1] * 20, "b": [None] * 20}, slice="safety"),
     "nearly all of a slice does": lambda: beside_noise({"a": [1] * 20, "b": [None] * 19 + [1]}, slice="safety"),
@@ -83,3 +88,30 @@ def test_zeros_in_a_crashed_baseline_do_not_hide_a_loss():
 
 def test_the_same_suite_passes_when_nothing_is_broken():
     assert decide(beside_noise({"a": [1] * 7 + [None], "b": [None] + [1] * 7}, slice="safety", task="refusals"))
+
+
+def test_a_group_of_by_that_is_wiped_out_does_not_pass():
+    rows = beside_noise(binary(0, 8, 0, 0), language="fr")
+    rows += rows_of(binary(700, 30, 30, 240), dataset="other", language="en")
+    table = pyarrow.Table.from_pylist([{"dataset": "own"} | row for row in rows])
+    decision = evalsql.connect(source=table).gate("a", "b", by="language")
+    assert decision.status == "unknown" and "collapsed: fr (-100.00 points)" in decision.comment
+
+
+@pytest.mark.parametrize("rule", [{"min_cases": 100}, {"max_width": "50pt"}, {"no_slice_regression": True}])
+def test_a_rule_that_does_not_bound_the_score_leaves_the_default_on(rule):
+    rows = rows_of(binary(250, 30, 0, 20), slice=[f"s{number % 30}" for number in range(300)])
+    assert decide(rows, dataset="own", **rule).status == "fail"
+
+
+def test_a_pass_names_a_loss_that_its_interval_shows():
+    assert "A loss in the score on own (-30.00 points)" in decide(rows_of(binary(60, 30, 0, 10)), min_score=0.5).comment
+    decision = decide(rows_of(binary(60, 6, 0, 34)))
+    assert decision and "A possible loss in the score on own (-6.00 points)" in decision.comment
+
+
+@pytest.mark.parametrize("release", ["a slice is wiped out", "a small dataset is wiped out", "a slice ends in errors"])
+def test_compare_calls_a_gain_elsewhere_no_improvement(release):
+    rows = [{"dataset": "own"} | row for row in RELEASES[release]()] + rows_of(binary(50, 0, 30, 20), dataset="gain")
+    report = evalsql.connect(source=pyarrow.Table.from_pylist(rows)).compare("a", "b", missing="drop")
+    assert report["overview"][0]["verdict"] == "undetermined" and "for score on own" in report["overview"][0]["doubt"]

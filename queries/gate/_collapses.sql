@@ -1,0 +1,45 @@
+/*
+help = "Losses that are plain although the test of the whole does not show them: a slice's, and the whole's own."
+
+[params]
+by = { required = false, joined_by = ",", help = "Group by this column instead of by slice: a meta key, a dotted path, `expected`, or several with commas. A list gives a group for each element, and numbers are cut into ranges." }
+*/
+with wholes as (
+    select *, coalesce(span, seen_range) as score_range, -gain_sign * delta as loss
+    from {{ ref('_overview_rows') }}
+    left join (
+        select comparison, count(distinct slice) as slices,
+            max(greatest(baseline_max, candidate_max)) - min(least(baseline_min, candidate_min)) as seen_range
+        from {{ ref('tallies', by=none) }}
+        where paired
+        group by comparison
+    ) using (comparison)
+),
+
+parts as (
+    {% for tallies in [ref('tallies', by=none)] + ([ref('tallies')] if by else []) %}
+    {{ '' if loop.first else 'union' }}
+    select comparison, slice_name(label) as name, sum(cases) as cases, sum(delta_sum) / sum(cases) as delta, sum(improved) as improved, sum(worsened) as worsened
+    from {{ tallies }}
+    where paired
+    group by comparison, label
+    {% endfor %}
+),
+
+collapsed as (
+    select comparison, listed(list(name || ' (' || worded(parts.delta, scale) || ')' order by gain_sign * parts.delta, name)) as collapsed
+    from parts join wholes using (comparison)
+    where parts.cases < wholes.cases and _has_collapsed(parts.improved, parts.worsened, -gain_sign * parts.delta, score_range)
+    group by comparison
+)
+
+select
+    comparison, score_range, slices, collapsed,
+    case
+        when loss > 0 and loss >= span / 2 then 'it lost half the range or more, on too few cases to be significant'
+        -- With no ends to the scale, one extreme score widens the interval as much as it moves the mean.
+        when span is null and aggregate in ('mean', 'macro') and baseline_score <> 0 and loss >= abs(baseline_score) / 2 and (
+            loss >= 9 * abs(baseline_score) or (worsened = cases and cases > 2) or (worsened > improved and sign_test(improved, worsened) < 0.001)
+        ) then format('it went from {:.4g} to {:.4g}, and the scores are too few or too spread for that to be significant', baseline_score, candidate_score)
+    end as plunge
+from wholes left join collapsed using (comparison)
