@@ -148,7 +148,7 @@ select
     {{ baseline if definitions.policy.has_baseline else 'null::varchar' }} as baseline, {{ candidate }} as candidate, dataset, metric,
     cases, baseline_score, candidate_score, delta, ci_low, ci_high, method, confidence,
     direction, scale, dropped, zeroed, slice, direction_from, aggregate, formula, weigh, reduce, cluster, defined_by,
-    worst_delta, best_delta, improved, worsened, baseline_unscored, candidate_unscored, discounted, slices,
+    worst_delta, best_delta, improved, worsened, baseline_unscored, candidate_unscored, discounted, slices, fallen_slices,
     p_adjusted, detectable_drop, hidden_change, cause
 from (from rules union all by name from obstacles)
 left join {{ evidence }} using (dataset, metric)

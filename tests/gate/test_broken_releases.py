@@ -115,3 +115,15 @@ def test_compare_calls_a_gain_elsewhere_no_improvement(release):
     rows = [{"dataset": "own"} | row for row in RELEASES[release]()] + rows_of(binary(50, 0, 30, 20), dataset="gain")
     report = evalsql.connect(source=pyarrow.Table.from_pylist(rows)).compare("a", "b", missing="drop")
     assert report["overview"][0]["verdict"] == "undetermined" and "for score on own" in report["overview"][0]["doubt"]
+
+
+def test_a_pass_names_the_slice_whose_loss_a_gain_cancels():
+    rows = rows_of(binary(100, 30, 30, 140), slice=["maths"] * 130 + ["code"] * 170)
+    opening = decide(rows).comment.splitlines()[0]
+    assert opening.startswith("**PASS**") and "maths (-23.08 points)" in opening
+    assert decide(rows, dataset="own", no_slice_regression=True).status == "fail"
+
+
+def test_a_mean_near_zero_is_not_ten_times_worse():
+    arms = {"a": [1, -1] * 49 + [1, -0.99], "b": [-1, 1] * 49 + [-1, 0.5]}
+    assert decide(rows_of(arms, metric="reward"), direction={"reward": "higher"})
