@@ -13,6 +13,13 @@ with pairs as (
     from {{ ref('_overview_rows') }} join {{ ref('_collapses') }} using (comparison)
 ),
 
+-- A floor or a ceiling is about the candidate, whatever the baseline failed to score.
+own_scores as (
+    select comparison, {{ 'fsum(candidate_sum) / nullif(sum(candidate_cases), 0)' if resolved.aggregate == 'mean' and missing == 'drop' else 'null::double' }} as own_score
+    from {{ ref('tallies', by=none) }}
+    group by comparison
+),
+
 collapsed_tasks as (
     select comparison, listed(list(task || ' (' || worded(mean_delta, scale) || ')' order by gain_sign * mean_delta, task)) as collapsed_tasks
     from {{ ref('_tasks') }} as tasks join pairs using (comparison)
@@ -75,6 +82,7 @@ select
     ], lambda setting: setting is not null) as settings,
     {{ (missing == 'zero') | lower }} as counts_zero
 from pairs
+left join own_scores using (comparison)
 left join collapsed_tasks using (comparison)
 left join slice_tests using (comparison)
 left join {{ ref('_lost_results') }} using (comparison)

@@ -9,6 +9,10 @@ with gains as (
         *,
         least(gain_sign * ci_low, gain_sign * ci_high) as gain_low,
         greatest(gain_sign * ci_low, gain_sign * ci_high) as gain_high,
+        case rule
+            when 'min_score' then {{ at_least('least(baseline_score, candidate_score)', 'required') }} and not {{ at_least('own_score', 'required') }}
+            when 'max_score' then {{ at_least('required', 'candidate_score') }} and not {{ at_least('required', 'own_score') }}
+        end as breaks_unpaired,
         {% if min_lower or definitions.policy.mentions('min_lower') %}
         case when not is_binary and gain_low + cautious_se is not null then greatest(-span,
             gain_sign * delta - (select t_critical(1 - confidence, coalesce(clusters, cases) - 1)) * cautious_se) end as cautious_low
@@ -22,7 +26,8 @@ with gains as (
 observations as (
     select
         *,
-        case rule
+        case if(breaks_unpaired, 'own_score', rule)
+            when 'own_score' then own_score
             when 'min_cases' then cases
             when 'max_width' then ci_high - ci_low
             when 'min_lower' then least(gain_low, cautious_low)
@@ -78,7 +83,7 @@ judged as (
 rules as (
     select
         dataset, metric, position, rule, required, observed, status,
-        coalesce(if(status = 'fail', null, doubt), case rule
+        coalesce(if(status = 'fail', null, doubt), if(breaks_unpaired, 'the candidate''s score, with the cases that the baseline has no score for', null), case rule
             when 'min_cases' then 'paired cases'
             when 'max_width' then coalesce(reason, 'width of the interval')
             when 'min_lower' then coalesce(reason,

@@ -127,3 +127,13 @@ def test_a_pass_names_the_slice_whose_loss_a_gain_cancels():
 def test_a_mean_near_zero_is_not_ten_times_worse():
     arms = {"a": [1, -1] * 49 + [1, -0.99], "b": [-1, 1] * 49 + [-1, 0.5]}
     assert decide(rows_of(arms, metric="reward"), direction={"reward": "higher"})
+
+
+@pytest.mark.parametrize(
+    ("metric", "good", "rule"), [("toxicity", 0, {"max_score": 0.01}), ("f1", 1, {"min_score": 0.99})]
+)
+def test_a_limit_counts_the_cases_that_only_the_candidate_scored(metric, good, rule):
+    rows = rows_of({"a": [None] * 4 + [good] * 96, "b": [1 - good] * 4 + [good] * 96}, metric=metric)
+    decision = decide(rows, dataset="own", **rule)
+    assert decision.status == "fail" and decision["gate"][0]["observed"] == pytest.approx(abs(good - 0.04))
+    assert "counting the cases that only the candidate scored" in decision.comment
