@@ -30,6 +30,8 @@ select
         when shown in ('first', 'second') then if((shown = 'first') = (voted.candidate = {{ candidate }}), 'first', 'second')
         when shown = 'shuffled' then 'shuffled'
     end as shown,
+    -- Votes may say which answer is the more toxic. Only a declaration tells, since they may as well say which is the better.
+    if(direction = 'lower' and direction_from <> 'name', 'lower', 'higher') as direction,
     {{ shuffled }} as is_shuffled
 from stored
 join (select rival from {{ ref('_voted') }}) on opponent = rival

@@ -100,7 +100,7 @@ tested as (
 select
     {{ 'label as slice,' if by else '' }}
     wins, ties, losses, 0.5 + margin as win_rate, 0.5 + ci.low as ci_low, 0.5 + ci.high as ci_high, p_value, {{ 'p_adjusted, ' if by else '' }}position_bias,
-    if(significant(p_adjusted, {{ confidence }}) and (ci.low > 0 or ci.high < 0) and survives_order, better_or_worse(margin), null) as finding,
+    if(significant(p_adjusted, {{ confidence }}) and (ci.low > 0 or ci.high < 0) and survives_order, better_or_worse(margin, if(direction = 'lower', -1, 1)), null) as finding,
     case
         when not is_lopsided then 'fair' when balanced_margin is not null then 'uneven'
         when first_cases = cases then 'always first' when second_cases = cases then 'always second' else 'unknown'
@@ -108,7 +108,7 @@ select
     margin, se, test, bias_ci.low as bias_low, bias_ci.high as bias_high, bias_p_value, both_orders, changed_with_order,
     first_cases as only_first, second_cases as only_second, if(is_lopsided, 0.5 + balanced_margin, null) as balanced_rate,
     cases, votes, dropped, if(cluster_key is null, null, draws) as clusters, cluster_key as cluster, is_shuffled as shuffled,
-    {{ baseline }} as baseline, {{ candidate }} as candidate, dataset, metric, {{ '' if by else 'slice, ' }}{{ confidence }} as confidence
+    {{ baseline }} as baseline, {{ candidate }} as candidate, dataset, metric, {{ '' if by else 'slice, ' }}{{ confidence }} as confidence, direction
 from holm(tested)
-cross join (select dataset, metric, slice, cluster_key, is_shuffled from {{ votes }} limit 1)
+cross join (select dataset, metric, slice, cluster_key, is_shuffled, direction from {{ votes }} limit 1)
 order by label

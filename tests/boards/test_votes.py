@@ -175,3 +175,10 @@ def test_the_shown_sql_gives_the_same_counts(cli):
     statement = cli("show", "preference", "old", "new").stdout
     with duckdb.connect("results.duckdb", read_only=True) as connection:
         assert connection.execute(statement).fetchall()[0][:4] == (5, 2, 1, 0.75)
+
+
+def test_votes_for_the_worse_answer_follow_a_declared_direction():
+    rows = [{"id": n, "model_a": "old", "model_b": "new", "winner": "B", "criterion": "toxicity"} for n in range(20)]
+    path = save(Path("votes.csv"), rows)
+    assert preference(path, shuffled=True)["finding"] == "better"
+    assert pick(preference(path, shuffled=True, direction="lower"), "finding win_rate") == ("worse", 1)
