@@ -3,6 +3,7 @@
 import csv
 import json
 from collections.abc import Iterable, Mapping
+from operator import itemgetter
 from pathlib import Path
 
 from evalsql.database import Database, connect
@@ -15,9 +16,7 @@ from evalsql.readers.read_options import ReadOptions
 def write_csv(path: Path, rows: Iterable[Mapping[str, object]]) -> Path:
     first, *rest = rows
     with path.open("w", newline="", encoding="utf-8") as out:
-        writer = csv.DictWriter(out, list(first), lineterminator="\n")
-        writer.writeheader()
-        writer.writerows([first, *rest])
+        csv.writer(out, lineterminator="\n").writerows([first, *map(itemgetter(*first), [first, *rest])])
     return path
 
 

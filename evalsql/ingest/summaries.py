@@ -161,14 +161,15 @@ def _summary(table: ResultTable, counts: Counts, index: int, arm: str, dataset: 
 
 
 def _refuse_total_row(table: ResultTable, summaries: Sequence[Summary]) -> None:
-    """A spreadsheet's closing Total or Average row would otherwise count as a case."""
-    last_rows = ", ".join(map(str, {-1, *(summary.counts.last_row for summary in summaries)}))
-    last_ids = f"select {casts.text(table.fields['case_id'])} from {table.relation} where _row in ({last_rows})"
-    if not any(case_id.strip().lower() in TOTAL_WORDS for (case_id,) in table.fetch(last_ids)):
+    """A spreadsheet's opening or closing Total or Average row would otherwise count as a case."""
+    ends = {row for summary in summaries for row in (summary.counts.first_row, summary.counts.last_row)}
+    end_rows = ", ".join(map(str, {-1, *ends}))
+    end_ids = f"select {casts.text(table.fields['case_id'])} from {table.relation} where _row in ({end_rows})"
+    if not any(case_id.strip().lower() in TOTAL_WORDS for (case_id,) in table.fetch(end_ids)):
         return
     words = ", ".join(map(literal, TOTAL_WORDS))
     for origin, row, name in table.fetch(statement("total_rows", rows=f"({table.select})", words=words)):
         raise EvalsqlError(
-            f"{table.locate(origin, row)}: '{name}' is the total or mean of the rows above it, not a case. "
+            f"{table.locate(origin, row)}: '{name}' is the total or mean of the other rows, not a case. "
             "Remove that row."
         )

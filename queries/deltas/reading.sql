@@ -55,7 +55,7 @@ evidence as (
         {% for column in ['better_where', 'worse_where', 'most_better_where', 'most_worse_where', 'unlike_where', 'was_searched'] %}
         {{ '' if has_patterns else 'null as ' }}{{ column }},
         {% endfor %}
-        differing, is_binary, confidence, outputs_changed, direction, delta, ci_low,
+        differing, is_binary, confidence, outputs_changed, direction, delta, ci_low, repeats_differ,
         cases - tied as movers,
         disagree(p_value, ci_low, ci_high, confidence) as test_and_interval_disagree,
         'Overall change: ' || coalesce(worded(delta, scale), 'undefined') || coalesce(
@@ -155,7 +155,9 @@ select
             when floor is null then moved || ', with no clear direction. To tell whether that is noise, rerun the baseline and name the rerun with --null-arm'
             else concat(moved, past_floor, ', with no direction. To look for a pattern, group the cases with --by, or store slice labels with `evalsql ingest --into slices`')
         end
-    end, '. ', estimate, '.', if(direction is null, ' ' || how_to_direct(metric), '')) as reason,
+    end, if(repeats_differ and verdict in ('improvement', 'regression', 'trade', 'localized'),
+        '. That holds for these repeats only: they differ as training seeds do, so other seeds may not show it', ''
+    ), '. ', estimate, '.', if(direction is null, ' ' || how_to_direct(metric), '')) as reason,
     movers as discordant, floor, floor_p_value
 from judged
 order by dataset, metric

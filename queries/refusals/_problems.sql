@@ -26,6 +26,16 @@ with kinds as (
     {% endif %}
 ),
 
+-- Two arms with nothing but zeros, on different cases, are lists of failures. Any way to pair them gives 0 against 0.
+failure_lists as (
+    select comparison
+    from {{ ref('tallies') }}
+    group by comparison
+    having bool_and(coalesce(baseline_min, 0) = 0 and coalesce(baseline_max, 0) = 0 and coalesce(candidate_min, 0) = 0 and coalesce(candidate_max, 0) = 0)
+        and min(baseline_min) = min(candidate_min) and coalesce(min(gain_sign), 1) > 0 and {{ 'false' if resolved.compares_runs or slice else 'true' }}
+        and 10 * sum(cases) filter (where starts_with(problem, 'missing')) >= sum(cases)
+),
+
 problems as (
     select
         comparison, kind,
@@ -59,7 +69,14 @@ problems as (
         {{ 'false' if missing == 'refuse' else 'is_absence and shared_share > 0' }} as waived
     from kinds
     join {{ ref('_comparisons') }} using (comparison)
+    anti join failure_lists using (comparison)
     where kind is null or baseline_key + candidate_key is not null
+
+    union all
+    select
+        comparison, null, 'every score is 0 and the arms have different cases, as if only the failures were listed',
+        'Export every case, with those that passed', false
+    from failure_lists
 
     {% if missing == 'zero' %}
     union all

@@ -120,7 +120,9 @@ def test_cluster_repeat_is_welchs_t():
 def test_models_from_different_seeds():
     database = stored({"a": seeds([0.4, 0.6, 0.8]), "b": seeds([0.5, 0.7, 0.9], seed=1)})
     assert "--cluster repeat tests over" in database.compare("a", "b").render("markdown")
-    assert row(database, "reading")["floor"] is None
+    reading = row(database, "reading")
+    assert reading["floor"] is None
+    assert "other seeds may not show it" in reading["reason"]
     over = row(database, "delta", cluster="repeat")
     assert pick(over, "p_value finding reason cluster") == (pytest.approx(0.573, abs=1e-3), None, None, "repeat")
     assert "Welch's t over repeats" in database.compare("a", "b", cluster="repeat").render("markdown")

@@ -1,11 +1,12 @@
--- Rows that are named like a total, come after every case, and equal the cases' sum or mean to a rounding error.
+-- Rows that are named like a total, come before or after every case, and equal the cases' sum or mean to a rounding error.
 with marked as (
     select _origin, _row, metric, case_id, score, lower(trim(case_id)) in ({words}) as is_named
     from {rows}
 ),
 
 cases as (
-    select _origin, metric, max(_row) as last_row, sum(score) as total, avg(score) as mean
+    select _origin, metric, min(_row) as first_row, max(_row) as last_row, sum(score) as total, avg(score) as mean,
+        min(score) < max(score) as do_vary
     from marked
     where not is_named
     group by _origin, metric
@@ -15,7 +16,7 @@ select _origin, _row, case_id
 from marked
 join cases using (_origin, metric)
 where is_named
-    and _row > last_row
+    and (_row > last_row or (_row < first_row and do_vary))
     and least(
         abs(score - mean),
         abs(score / 100 - mean),

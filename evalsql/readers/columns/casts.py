@@ -14,6 +14,8 @@ RIGHT = ("true", "t", "yes", "y", "pass", "passed", "correct", "c", "success", "
 WRONG = ("false", "f", "no", "n", "fail", "failed", "incorrect", "i", "failure", "✗", "✘", "❌", "falsch", "faux")
 # Unlike true and yes, these say which of the two is good.
 VERDICTS = ("pass", "passed", "correct", "success", "fail", "failed", "incorrect", "failure", *"ci✓✔✅✗✘❌")
+# In a column of statuses, these cases got no verdict.
+NOT_JUDGED = ("error", "errored", "skip", "skipped", "timeout", "cancelled", "canceled", "pending", "not run")
 ABSENT = ("", "na", "n/a", "<na>", "null", "none", "-")
 
 # 1,234 and 1.234 can each be read two ways. Every other spelling shows which mark is the decimal one.

@@ -186,7 +186,8 @@ def _verdicts(table: ResultTable, score: Score) -> list[str]:
     word = f"lower(trim({casts.text(score.column)}))"
     metric = literal(score.metric) if score.metric else table.value("metric")
     words = f"select {metric} as metric, {word} as word from {table.relation}"
-    found = f"select metric from ({words}) where not {casts.one_of('word', casts.ABSENT)} group by metric"
+    blank = (*casts.ABSENT, *casts.NOT_JUDGED)
+    found = f"select metric from ({words}) where not {casts.one_of('word', blank)} group by metric"
     return [name for (name,) in table.fetch(f"{found} having bool_and({casts.one_of('word', casts.VERDICTS)})")]
 
 

@@ -40,7 +40,8 @@ _SCORE = (
     r"helpful|toxic|harmful|unsafe|hallucinated|hallucinations|rr|ap|map|reciprocal_rank|dice|comet)(_|$)"
 )
 _NO_SCORE = (
-    r"(^|_)(threshold|weight|expected|should|gold|target|tokens|latency|ms|seconds|possible|error|cached)(_|$)|^(max|min|num|n)_"
+    r"(^|_)(threshold|weight|expected|should|gold|target|tokens|latency|ms|seconds|possible|error|cached|confidence)(_|$)"
+    r"|^(max|min|num|n)_"
     r"|(^|_)(answer|option|choice|letter|label|class|index|idx|id|count|rank|position|time|length|reason|max|k)$"
 )
 _GROUP = (

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import ClassVar, NamedTuple
 
 from evalsql.readers.case_fields import FIELDS, NUMBERS
-from evalsql.readers.columns import casts, kinds
+from evalsql.readers.columns import casts, kinds, names
 from evalsql.readers.recipes.shelf import RecipeFile
 from evalsql.readers.staging.staged_table import Column, StagedTable
 from evalsql.sqltext import literal
@@ -211,7 +211,11 @@ class ResultTable(StagedTable):
 
     def _score(self, score: Score) -> str:
         spelling = self.spellings.get(score.column, "unsure")
-        return _unless_nan(score.column, casts.number(score.column, spelling, is_score=True), spelling)
+        number = _unless_nan(score.column, casts.number(score.column, spelling, is_score=True), spelling)
+        if spelling == "plain" or not names.is_status(score.column.name):
+            return number
+        word = f"lower(trim({casts.text(score.column)}))"
+        return f"case when not {casts.one_of(word, casts.NOT_JUDGED)} then {number} end"
 
     def _number(self, name: str) -> tuple[str, str | None]:
         """The field as a double and, if it must be whole, the condition that it is."""

@@ -97,6 +97,7 @@ def rows_of(file: InputFile, document: Any, vocabulary: Vocabulary) -> Rows:
     if vocabulary.guesses and not vocabulary.rows and isinstance(document, dict) and len(tables) == 1:
         joined += _errored(file, tables[0][0], joined, vocabulary)
         _check_size(file, document, path, joined)
+        _check_accuracy(file, document, path, joined)
     return Rows(joined, ".".join(path))
 
 
@@ -252,3 +253,18 @@ def _check_size(file: InputFile, document: Record, path: Path, rows: Sequence[Re
             f"--rows {shlex.quote(_spelled(path))}."
         )
     note(f"{said} The scores are of those rows.")
+
+
+def _check_accuracy(file: InputFile, document: Record, path: Path, rows: Sequence[Record]) -> None:
+    """Rows that all pass or all fail, in a file whose accuracy is in between, are a selection."""
+    wrappers = [document, *(own for key, own in document.items() if isinstance(own, dict) and TOTALS.fullmatch(key))]
+    stated = [(key, rate) for own in wrappers for key, rate in own.items() if names.among(key, "accuracy pass_rate")]
+    if len(stated) != 1 or not (column := names.first_of("correct is_correct passed pass", rows[0])):
+        return
+    [(key, rate)] = stated
+    is_uniform = rows[0][column] in (0, 1) and all(row.get(column) == rows[0][column] for row in rows)
+    if is_uniform and re.fullmatch(r"\d+(\.\d+)?", str(rate)) and float(rate) not in (0, 1, 100):
+        raise NoScores(
+            f"{file.name} gives '{key}' as {rate}, but every row of '{_spelled(path)}' has the same '{column}', so "
+            f"cases are missing. Export every case. If they are all there, add --rows {shlex.quote(_spelled(path))}."
+        )

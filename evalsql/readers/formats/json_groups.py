@@ -15,6 +15,7 @@ from evalsql.text import note
 
 REPEAT = re.compile(r"(?i)(trial|repeat|rep|seed|attempt|epoch|iteration|round|run|sample)[-_ ]?\d+")
 SPLITS = "train test dev val valid validation holdout heldout"
+PARTS = "categories tasks datasets subsets subjects suites benchmarks topics domains"
 VERDICTS = re.compile(r"(?i).*(pass|fail|correct|wrong|right|success|error).*")
 # No more keys than this may be models or categories, whatever they look like.
 FEW = 9
@@ -84,6 +85,7 @@ def _use_keys(file: InputFile, tables: Sequence[Table], level: int, vocabulary: 
     elif case:
         apart += [key for key in fields if names.among(key, names.TIMES) and is_listed]
         role = _role(groups, case, asked, apart, is_listed)
+        role = "dataset" if role == "arm" and _are_parts(tables[0][0], level) else role
     role = None if role in meant else role
     if role in ("arm", "repeat", "dataset"):
         note(f"{file.name}: each of {listing(groups)} is read as one {role}.")
@@ -94,6 +96,18 @@ def _use_keys(file: InputFile, tables: Sequence[Table], level: int, vocabulary: 
         added |= {role: position if role == "repeat" else key} if role else {}
         for row in rows:
             row |= added
+
+
+def _are_parts(part: Part, level: int) -> bool:
+    """Whether the only `*` is under a key such as `categories`, whose ids may restart with no input to show it."""
+    wrappers = [wrapper for wrapper, _ in part.around]
+    inner = [*wrappers, part.node]
+    return len(part.keys) == level + 1 == 1 and any(
+        names.among(key, PARTS) and any(own is child or (isinstance(child, list) and own is child[0]) for own in inner)
+        for wrapper in wrappers
+        for key, child in wrapper.items()
+        if child and child is not part.node
+    )
 
 
 def _count(rows: Sequence[Record], keys: Sequence[str]) -> int:

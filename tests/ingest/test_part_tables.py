@@ -1,0 +1,53 @@
+"""Tables in which some rows are no cases, or some cases have no row or no verdict."""
+
+import json
+
+import pytest
+
+import evalsql
+from evalsql import EvalsqlError
+from evalsql.readers.read_options import ReadOptions
+from evalsql.sources.in_place import mount
+
+MEANS = "select dataset, metric, count(*), count(score), avg(score) from results group by all order by all"
+
+
+def means(path):
+    with mount(None, [path], (), ReadOptions().settled(ReadOptions().project)) as mounted:
+        return mounted.connection.execute(MEANS).fetchall()
+
+
+def test_a_status_of_error_or_skipped_is_unscored(write):
+    path = write("new.csv", "id,status\n1,PASS\n2,FAIL\n3,ERROR\n4,skipped\n5,PASS\n6,PASS\n")
+    assert means(path) == [("default", "status", 6, 4, 0.75)]
+
+
+def test_categories_whose_ids_restart_are_not_arms(write):
+    groups = [{"name": name, "cases": [{"id": n, "passed": n > 0} for n in range(4)]} for name in ("math", "code")]
+    path = write("new.json", json.dumps({"categories": groups}))
+    assert means(path) == [("code", "score", 4, 4, 0.75), ("math", "score", 4, 4, 0.75)]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "reason"),
+    [
+        ("new.csv", "name,score\nOverall,0.5\na,1\nb,0\n", "total or mean"),
+        ("new.csv", "idx,pred,label,confidence_score\n1,A,A,0.9\n2,B,A,0.8\n", "--exact-match"),
+        (
+            "new.json",
+            '{"accuracy": 0.6, "rows": [{"id": 1, "correct": false}, {"id": 2, "correct": false}]}',
+            "missing",
+        ),
+    ],
+)
+def test_what_would_give_a_wrong_score_is_refused(name, content, reason, write):
+    with pytest.raises(EvalsqlError, match=reason):
+        means(write(name, content))
+
+
+@pytest.mark.parametrize("missing", ["refuse", "drop", "zero"])
+def test_two_lists_of_failures_are_never_zero_against_zero(missing, write, tmp_path):
+    old, new = write("old.csv", "id,correct\n1,0\n2,0\n"), write("new.csv", "id,correct\n2,0\n3,0\n4,0\n")
+    with pytest.raises(EvalsqlError, match="only the failures") as refusal:
+        evalsql.connect(tmp_path / "none.duckdb").compare(old, new, missing=missing)
+    assert "--missing" not in str(refusal.value)
