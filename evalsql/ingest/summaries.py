@@ -150,6 +150,8 @@ def refuse_first(table: StagedTable, checks: Iterable[Check]) -> None:
             column = "" if check.column.key == check.field else f" (column '{check.column.name}')"
             others = f" There {'is' if more == 1 else 'are'} {counted(more, 'more row')} like it." if more else ""
             rule = (check.is_of_spelling and casts.ambiguity(value or "")) or check.rule
+            if check.field == "score" and (value or "").startswith("["):
+                rule = "A score is one number. To make repeats or a mean of a list, read it with --reader FILE.sql."
             raise EvalsqlError(f"{table.locate(origin, row)}: {check.field}{column} is {shown(value)}.{others} {rule}")
 
 

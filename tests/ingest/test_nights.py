@@ -77,3 +77,9 @@ def test_what_describes_a_case_is_not_offered_as_a_metric(rows, db, write, caplo
     caplog.set_level("INFO")
     db.ingest(write("new.csv", rows))
     assert "Not read as metrics" not in caplog.text
+
+
+def test_files_that_are_a_name_and_a_date_are_its_runs(db, write):
+    names = [f"{name}_2026-03-0{day}" for name in ("rag", "rag2") for day in (1, 2)]
+    db.ingest([write(f"{name}.csv", "id,score\n1,1\n2,0\n") for name in names])
+    assert db.run("history", name="rag")["arm"].to_pylist() == names[:2]
