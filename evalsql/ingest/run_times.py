@@ -3,7 +3,8 @@
 import re
 import shlex
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -16,7 +17,10 @@ from evalsql.text import note
 
 # The values of `arms.time_from`, best first.
 SOURCES = ("given", "harness", "column", "name", "ingest")
-TIME_COLUMNS = ("started_at", "run_date", "run_time", "run_at", "timestamp", "datetime", "date", "created_at", "time")
+TIME_COLUMNS = (
+    *("started_at", "run_date", "run_time", "run_at", "timestamp", "datetime", "date", "created_at", "time"),
+    *("eval_date", "evaluated_at", "generated_at", "day", "dt", "ds"),
+)
 COMMIT_COLUMNS = ("commit", "git_sha", "git_commit", "commit_sha", "commit_hash", "commit_id", "git_hash")
 # A column whose times lie further apart dates the cases, and not the run.
 LONGEST_RUN = timedelta(days=2)
@@ -24,6 +28,7 @@ _TIME = re.compile(
     r"(?<![0-9a-f])(20\d\d)([-_./]?)(\d\d)\2(\d\d)"
     r"(?:[T _-]?(\d\d)([-_:.]?)(\d\d)(?:\6(\d\d)(\.\d+)?)?(?: ?(Z|[+-]\d\d:?\d\d|\+\d\d))?)?(?![0-9a-f])"
 )
+_YEAR_LAST = re.compile(r".*@(\d\d?)([-./])(\d\d?)\2(20\d\d)")
 _SINCE_1970 = re.compile(r"(1\d{9})(?:\.(\d+)|(\d{3}|\d{6}|\d{9}))?")
 
 
@@ -42,6 +47,16 @@ def time_in(text: str | None) -> datetime | None:
     return None
 
 
+def _year_last(arms: Iterable[str]) -> dict[str, datetime]:
+    """The dates of runs such as rag@17/12/2026, if they can all be read in only one order of day and month."""
+    found = {arm: date for arm in arms if (date := _YEAR_LAST.fullmatch(arm))}
+    readings = []
+    for month, day in ((1, 3), (3, 1)):
+        with suppress(ValueError):
+            readings.append({arm: datetime(int(at[4]), int(at[month]), int(at[day])) for arm, at in found.items()})
+    return readings[0] if len(readings) == 1 and len(found) > 1 else {}
+
+
 def given_time(text: str, subject: str = "--at") -> datetime:
     if time := time_in(text.strip()):
         return time
@@ -54,6 +69,7 @@ class RunTimes:
     def __init__(self, summaries: Sequence[Summary], options: ReadOptions) -> None:
         self._summaries, self._commit = summaries, (options.commit or "").strip()
         self._at = None if options.at is None else given_time(options.at)
+        self._year_last = _year_last(summary.names.arm for summary in summaries)
         self._columns = {table: _columns_of(table) for table in {summary.table for summary in summaries}}
 
     def apply(self, arms: Mapping[str, dict[str, Any]], *, overwrite: bool) -> None:
@@ -105,7 +121,7 @@ class RunTimes:
         times = [time for each in own for text in self._found(each)[:2] if (time := time_in(text))]
         ends = [*times, named] if named else times
         yield "column", min(times) if times and max(ends) - min(ends) <= LONGEST_RUN else None
-        yield "name", named or time_in(date_of_files(arm, own))
+        yield "name", named or self._year_last.get(arm) or time_in(date_of_files(arm, own))
 
     def label(self, arm: str, own: Sequence[Summary]) -> str | None:
         """What would follow the @ if these rows were read together with another run's."""

@@ -20,8 +20,8 @@ from evalsql.text import counted, note
 
 ALIAS = re.compile(r"(.+)@(latest|previous|last([0-9]{1,6}))", re.DOTALL)
 HOW_TO_DATE = (
-    "Give each its time: with `ingest --at`, a date column, a date after the @ of its name, or a started_at column "
-    "in `ingest FILE --into arms`."
+    "Give each its time: with `ingest --at`, a date column with the year first, a date after the @ of its name, "
+    "or a started_at column in `ingest FILE --into arms`."
 )
 Run = Mapping[str, Any]
 

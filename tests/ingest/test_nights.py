@@ -8,6 +8,7 @@ from evalsql import EvalsqlError
 LAYOUTS = {
     "hive": ("runs/date={day}/model=rag/part-0.csv", "id,score", "{case},1"),
     "column": ("runs/n{night}/results.csv", "id,model,run_date,score", "{case},rag,{day},1"),
+    "other name": ("runs/n{night}/results.csv", "id,model,eval_date,score", "{case},rag,{day},1"),
     "times": ("runs/n{night}/results.csv", "id,model,timestamp,score", "{case},rag,{day}T03:00:0{case},1"),
     "file": ("runs/results_{day}.csv", "id,model,score", "{case},rag,1"),
     "folder": ("runs/{day}/results.csv", "id,model,score", "{case},rag,1"),
@@ -83,3 +84,14 @@ def test_files_that_are_a_name_and_a_date_are_its_runs(db, write):
     names = [f"{name}_2026-03-0{day}" for name in ("rag", "rag2") for day in (1, 2)]
     db.ingest([write(f"{name}.csv", "id,score\n1,1\n2,0\n") for name in names])
     assert db.run("history", name="rag")["arm"].to_pylist() == names[:2]
+
+
+@pytest.mark.parametrize(
+    ("dates", "days"),
+    [("30/03/2026 01/04/2026", [30, 1]), ("3/30/2026 4/1/2026", [30, 1]), ("01/03/2026 02/03/2026", [])],
+)
+def test_dates_with_the_year_last_count_if_their_order_is_plain(dates, days, db, write):
+    rows = (f"{case},{date},1" for date in dates.split() for case in range(4))
+    db.ingest(write("rag.csv", "\n".join(["id,date,score", *rows])))
+    dated = db.sql("select day(started_at) from arms where time_from = 'name' order by started_at")
+    assert dated.column(0).to_pylist() == days
