@@ -33,7 +33,11 @@ def _reworded(message: str, keywords: set[str], mark: str) -> str:
             done = found.end()
         elif found["flag"] and _is_ours(message, found, keywords, is_listed=is_listed or not mark):
             keyword, end = _keyword(message, found)
-            pieces += [", " if done and between == " " else between, keyword.replace("`", mark)]
+            keyword = keyword.replace("`", mark)
+            if done and between == " " and keyword.startswith(mark):
+                # Flags that go together share one span, which sets them apart from the next choice in a list.
+                pieces[-1], between, keyword = pieces[-1].removesuffix("`"), ", ", keyword.removeprefix("`")
+            pieces += [between, keyword]
             done = end
     return "".join(pieces) + message[done:]
 

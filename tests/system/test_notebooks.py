@@ -23,6 +23,10 @@ CELLS = [
         ("Give --cases and --borderline together.", "Give `cases=...` and `borderline=...` together."),
         ("If they already are, give --same-unit.", "If they already are, give `same_unit=True`."),
         ("Read the labels with --map expected=COLUMN.", 'Read the labels with `map={"expected": COLUMN}`.'),
+        (
+            "Choose from: --dataset d1 --metric f1, --metric r2.",
+            'Choose from: `dataset="d1", metric="f1"`, `metric="r2"`.',
+        ),
         ("Keep both with --arm NAME.", "Keep both with `arm=NAME`."),
         ("--borderline counts some.", "`borderline=...` counts some."),
         ("Give it --from Parquet files.", "Give it `connect(source=...)` Parquet files."),
