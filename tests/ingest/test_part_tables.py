@@ -28,6 +28,17 @@ def test_categories_whose_ids_restart_are_not_arms(write):
     assert means(path) == [("code", "score", 4, 4, 0.75), ("math", "score", 4, 4, 0.75)]
 
 
+def test_a_case_may_list_what_each_model_scored(write):
+    lines = ({"id": n, "results": [{"model": "a", "score": 1}, {"model": "b", "score": n % 2}]} for n in range(4))
+    assert means(write("all.jsonl", "\n".join(map(json.dumps, lines)))) == [("default", "score", 8, 8, 0.75)]
+
+
+def test_cases_with_an_accuracy_are_not_runs_of_the_lists_they_hold(write):
+    cases = [{"id": n, "accuracy": min(n, 1), "samples": [{"id": f"d{n}", "score": 0.2}]} for n in range(4)]
+    for path in (write("a.json", json.dumps(cases)), write("b.jsonl", "\n".join(map(json.dumps, cases)))):
+        assert means(path) == [("default", "score", 4, 4, 0.75)]
+
+
 @pytest.mark.parametrize(
     ("name", "content", "reason"),
     [

@@ -67,7 +67,7 @@ def _sizes(document: Record) -> dict[str, int]:
 def rows_of(file: InputFile, document: Any, vocabulary: Vocabulary) -> Rows:
     if vocabulary.rows:
         path: Path | None = tuple(filter(None, vocabulary.rows.removeprefix("$").replace("[*]", ".*").split(".")))
-    elif isinstance(document, list) and not any(holds_rows(item, vocabulary) for item in document[:3]):
+    elif isinstance(document, list) and not _are_wrappers(document, vocabulary):
         path = ()
     else:
         path = _found(file, document, vocabulary)
@@ -99,6 +99,13 @@ def rows_of(file: InputFile, document: Any, vocabulary: Vocabulary) -> Rows:
         _check_size(file, document, path, joined)
         _check_accuracy(file, document, path, joined)
     return Rows(joined, ".".join(path))
+
+
+def _are_wrappers(items: Sequence[Any], vocabulary: Vocabulary) -> bool:
+    """Several records whose accuracy is always 0 or 1 are cases, whatever lists they hold."""
+    rates = (str(item.get("accuracy", item.get("acc"))) if isinstance(item, dict) else "" for item in items)
+    are_cases = len(items) > 3 and all(rate in ("0", "1", "0.0", "1.0") for rate in rates)
+    return not are_cases and any(holds_rows(item, vocabulary) for item in items[:3])
 
 
 def _tell_of_empty(file: InputFile, document: Any, path: Path, read: Collection[str | int]) -> None:

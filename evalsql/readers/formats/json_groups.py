@@ -48,7 +48,7 @@ def _context(
 ) -> Iterator[tuple[str, Any]]:
     """One arm, dataset or date, given once, stands for every row. So does all of a case that holds its tries."""
     is_one_of_many = is_item or not is_outermost
-    is_case = is_one_of_many and json_search.has_text(wrapper, vocabulary)
+    is_case = is_one_of_many and json_search.describes_case(wrapper, vocabulary)
     named = {path.split(".")[0] for path in vocabulary.also_named}
     for key, value in wrapper.items():
         meanings = vocabulary.meanings(key)

@@ -63,7 +63,7 @@ def _inside(record: Any, vocabulary: Vocabulary, path: Path) -> Iterator[Place]:
         yield from places(record, vocabulary, path)
         return
     children = {key: child for key, child in record.items() if isinstance(child, dict | list)}
-    is_case = has_text(record, vocabulary)
+    is_case = describes_case(record, vocabulary)
     if children and not (is_scored(record, vocabulary) and (is_case or not is_run(record, vocabulary))):
         for key, child in islice(children.items(), MOST_KEYS):
             if isinstance(child, list) or not is_case:
@@ -112,6 +112,19 @@ def has_text(record: Record, vocabulary: Vocabulary) -> bool:
         and (vocabulary.meanings(key) & {"input", "output", "expected"} or names.among(key, TEXTS))
         and not (names.among(key, "prompt task") and any(_is_table(child) for child in record.values()))
         for key, value in record.items()
+    )
+
+
+def describes_case(record: Record, vocabulary: Vocabulary) -> bool:
+    """It has a case's text, or an id and a list of what each arm scored."""
+    if has_text(record, vocabulary):
+        return True
+    items = (child[0] for child in record.values() if _is_table(child))
+    return any("case_id" in vocabulary.meanings(key) for key in record) and any(
+        any("arm" in vocabulary.meanings(key) for key in item)
+        and not any(is_id(key, vocabulary) or names.names_case(key) or names.is_rate(key) for key in item)
+        and not any(map(_is_table, item.values()))
+        for item in items
     )
 
 
