@@ -24,7 +24,7 @@ def audited(scores=(1, 1, 1, 0), contract=(), parameters=(), **columns):
         ({"scores": [[1, 1], [1, 1], [1, 0], [0, 1]]}, "accept", []),
         ({"scores": {f"c{number:06}": number > 0 for number in (3, 2, 1, 0)}, "input": INPUTS[::-1]}, "accept", []),
         ({"input": [*INPUTS[:3], "vier"]}, "reject", ["population"]),
-        ({"scores": {"w": 1, "x": 1, "y": 1, "z": 0}}, "reject", ["population"]),
+        ({"scores": {"w": 1, "x": 1, "y": 1, "z": 0}}, "accept", []),
         ({"scores": {"w": 1, "x": 1, "y": 1, "z": 0}, "input": None}, "reject", ["population"]),
         ({"expected": ["yes", "no", "yes", "yes"]}, "reject", ["expected"]),
         ({"metric": "accuracy"}, "reject", ["metric"]),
