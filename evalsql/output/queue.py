@@ -113,7 +113,8 @@ class Queue:
         names = {name: row[name] for name in (*ARMS, *MEASURE)}
         key = tuple(names.values())
         if key not in self._comparisons and self._origin:
-            given = {name: value for name, value in values.items() if name != "where"}
+            own = self._origin.catalog.project.policy.by_metric.get(row["metric"], {})
+            given = {name: value for name, value in {**own, **values}.items() if name != "where"}
             # A strict list is the one comparison that the report's own options name.
             given |= {} if given.pop("strict", False) else {name: row[name] for name in MEASURE}
             self._comparisons[key] = {

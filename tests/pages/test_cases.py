@@ -78,6 +78,14 @@ def test_the_gate_leads_to_its_cases_and_shows_texts_only_when_asked(visit, cli)
     assert database.gate("a", "b", texts=True).render("html").count("a secret") > 64
 
 
+def test_the_gates_command_follows_its_policy_for_that_metric():
+    stored({"a": [0.9, 0.5], "b": [0.1, 0.4]}, metric="f1")
+    database = stored(binary(1, 1, 0, 0), metric="em")
+    page = database.gate("a", "b", policy={"f1": {"threshold": 0.3, "max_regressions": 0}}).render("html")
+    assert "holds all 2 cases" in page
+    assert "--threshold 0.3" in re.search('data-index="(.*?)"', page)[1]
+
+
 def test_whitespace_shows_and_sql_can_be_copied(visit):
     stored({"a": [1]}, output="42")
     stored({"b": [0]}, output="42 ").compare("a", "b").save("page.html")
@@ -88,6 +96,12 @@ def test_whitespace_shows_and_sql_can_be_copied(visit):
     page.locator("details[open] .statement + button").click()
     page.get_by_text("Copied").wait_for()
     assert page.evaluate("navigator.clipboard.readText()") == page.locator("details[open] .statement").text_content()
+
+
+def test_an_answer_that_its_box_hides_is_repeated_under_it(visit):
+    stored({"a": [1]}, output="So" + " we think" * 250 + " it is 42")
+    stored({"b": [0]}, output="Well" + " we think" * 250 + " it is 48").compare("a", "b").save("page.html")
+    assert visit("page.html").locator(".ending :is(del, ins)").all_inner_texts() == ["42", "48"]
 
 
 def test_a_sample_goes_to_regressions_and_is_blind_to_the_ids_spelling():

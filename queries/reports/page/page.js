@@ -176,7 +176,24 @@ function prepare(item) {
     box.tabIndex = 0;
     const mark = box.querySelector("del, ins");
     if (mark) box.scrollTop = mark.offsetTop - box.clientHeight / 4;
+    const hidden = box.scrollHeight - box.scrollTop - box.clientHeight;
+    if (hidden > box.clientHeight / 8 && box.matches(":only-of-type")) box.after(endingOf(box.querySelector(".text")));
   }
+}
+
+// An answer usually stands at the end of a text, so that is repeated under a box that hides it.
+function endingOf(text) {
+  const ending = Object.assign(document.createElement("dd"), { className: "ending repeated", dir: "auto" });
+  let room = 160;
+  for (let node = text.lastChild; node && room > 0; node = node.previousSibling) {
+    const part = node.cloneNode(true);
+    const letters = [...node.textContent];
+    part.textContent = letters.slice(-room).join("");
+    room -= letters.length;
+    ending.prepend(part);
+  }
+  ending.prepend(Object.assign(document.createElement("span"), { className: "cut", textContent: "It ends:" }));
+  return ending;
 }
 
 function addCopyButton(block) {
