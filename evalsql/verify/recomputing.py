@@ -25,6 +25,9 @@ OF_THE_PAIR = {
     "winner.queries_worse": "worsened",
     "measurement.queries": "cases",
 }
+# Archives outlive versions. A conclusion that opens so is in words that are no longer written.
+FIRST_WORDING = "Within the searched ranges ("
+NOT_IN_FIRST_FORM = {"conclusion", "cheapest.p50_latency_ms"}
 # The ledger goes on growing after a report is written.
 READS = {"measurement.selections_against", "measurement.confirmation_reads"}
 
@@ -43,7 +46,9 @@ def differences(report: Document, database: Database) -> Iterator[Fault]:
     except EvalsqlError as error:
         yield PARAMETERS, f"cannot be run on {database.path}: {error}"
         return
-    yield from _compare(report, parse(again.render("json"), "json", decimal), "")
+    faults = _compare(report, parse(again.render("json"), "json", decimal), "")
+    is_first_form = str(lookup(report, "conclusion")).startswith(FIRST_WORDING)
+    yield from (fault for fault in faults if not (is_first_form and fault[0] in NOT_IN_FIRST_FORM))
 
 
 def _pair_differences(report: Document, database: Database) -> Iterator[Fault]:

@@ -156,3 +156,11 @@ def test_a_report_that_gives_a_key_twice_is_refused(document, cli):
     path = Path(saved(document))
     path.write_text("winner: {delta: 0.9}\n" + path.read_text())
     assert "the key 'winner' appears twice" in cli("verify", path, status=2).stderr
+
+
+def test_an_archive_with_the_first_wording_still_verifies():
+    database = stored(graded({"base": 0, "x": 0.1}), cost=0.01, latency_ms=5.0)
+    document = json.loads(database.report("sweep", baseline="base").render("json"))
+    del document["cheapest"]["p50_latency_ms"]
+    assert faults(saved(document, {"conclusion": "Edited."}), database) == ["cheapest.p50_latency_ms", "conclusion"]
+    assert faults(saved(document, {"conclusion": "Within the searched ranges (not recorded), ..."}), database) == []
