@@ -85,19 +85,19 @@ def test_jinja_branches_on_choices_booleans_and_what_was_given(database):
         ("select {{ ref.__globals__.x }}", "unsafe"),
         ("select {{ wrod }}", "'wrod' is undefined"),
         ("select '{{1,2}}'", "raw"),
-        ("select {% if %}", r"broken.sql:12: Jinja"),
-        ("select 1\nfrom from", r"broken.sql:13: Parser"),
-        ("select nope from results", "broken.sql:12: Binder"),
+        ("select {% if %}", r"faulty.sql:12: Jinja"),
+        ("select 1\nfrom from", r"faulty.sql:13: Parser"),
+        ("select nope from results", "faulty.sql:12: Binder"),
         ("select * from {{ ref('piars') }}", "Did you mean 'pairs'"),
         ("select * from {{ ref(word) }}", "name in quotes"),
-        ("select * from {{ ref('broken') }}", "cycle: broken -> broken"),
+        ("select * from {{ ref('faulty') }}", "cycle: faulty -> faulty"),
         ("", "0 statements"),
     ],
 )
 def test_a_broken_file_says_why_and_breaks_only_itself(database, body, message):
-    write("broken.sql", body, TYPED)
+    write("faulty.sql", body, TYPED)
     with pytest.raises(EvalsqlError, match=message):
-        database.run("broken")
+        database.run("faulty")
     assert row(database, "delta")["cases"] == 7
 
 
@@ -114,8 +114,8 @@ def test_a_broken_file_says_why_and_breaks_only_itself(database, body, message):
     ],
 )
 def test_a_broken_header_says_why_and_is_listed(database, cli, header, message):
-    write("broken.sql", "select 1", header)
-    assert message in cli("run", "broken", status=2).stderr
+    write("faulty.sql", "select 1", header)
+    assert message in cli("run", "faulty", status=2).stderr
     assert "Broken" in cli("list").stdout
 
 
