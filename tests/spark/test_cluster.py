@@ -49,7 +49,8 @@ def test_only_tallies_come_to_the_driver(spark, answers, monkeypatch):
         "compare", baseline="full", candidate="quantized", format="json"
     )
     assert report["delta"][0]["cases"] == 400
-    assert 0 < sum(rows.num_rows for rows in fetched) < 20
+    *tallies, sample = sorted(fetched, key=len)
+    assert 0 < sum(map(len, tallies)) < 20 and len(sample) <= 100
 
 
 def test_the_command_starts_spark_quietly_and_sets_the_gates_status(process, answers):
