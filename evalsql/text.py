@@ -1,5 +1,6 @@
 """Messages for people, in which users' text stays text."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -32,6 +33,11 @@ def printable(text: str) -> str:
 def counted(count: int, noun: str) -> str:
     """'1 case', '1,200 cases'."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def snake_case(name: str) -> str:
+    """'Case ID', 'case-id' and 'caseId' are all 'case_id'."""
+    return re.sub(r"[\W_]+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name)).strip("_").lower()
 
 
 def aside(message: str) -> None:

@@ -12,9 +12,9 @@ from duckdb import DuckDBPyConnection
 from evalsql.errors import EvalsqlError, listing, unknown
 from evalsql.query import conditions
 from evalsql.readers.case_fields import FIELDS
-from evalsql.readers.staging.staged_table import snake_case
 from evalsql.sqltext import literal
 from evalsql.store.own_tables import Columns, own_tables
+from evalsql.text import snake_case
 
 # These narrow a join. Any one of the next tells cases apart, as does a key of `meta`.
 SCOPES = ("arm", "dataset", "metric", "repeat")

@@ -13,8 +13,9 @@ from evalsql.readers.columns.vocabulary import Vocabulary
 from evalsql.readers.files.finding import TABLE_SUFFIX, expand_to
 from evalsql.readers.formats.any_format import read_tables
 from evalsql.readers.staging.loading import Staging
-from evalsql.readers.staging.staged_table import Column, StagedTable, snake_case
+from evalsql.readers.staging.staged_table import Column, StagedTable
 from evalsql.sqltext import identifier
+from evalsql.text import snake_case
 
 # Enough to find the header of the tables that built-in queries take.
 ANY_TABLE = Vocabulary((), ("arm", "case_id", "slice", "cost"))

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from evalsql.readers.staging.staged_table import snake_case
+from evalsql.text import snake_case
 
 SHEET_KEY = "evalsql_key"
 ENDS = (("a", "b"), ("1", "2"), ("left", "right"), ("first", "second"))

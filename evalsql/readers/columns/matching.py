@@ -17,9 +17,9 @@ from evalsql.readers.columns.reasons import add_reasons
 from evalsql.readers.columns.vocabulary import Vocabulary, candidates, squashed
 from evalsql.readers.harness_run import NoScores
 from evalsql.readers.read_options import ReadOptions, is_template
-from evalsql.readers.staging.staged_table import Column, StagedTable, snake_case
+from evalsql.readers.staging.staged_table import Column, StagedTable
 from evalsql.sqltext import literal
-from evalsql.text import aside
+from evalsql.text import aside, snake_case
 
 BY_RECIPE = "the recipe says so"
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from functools import cache, lru_cache
 
-from evalsql.readers.staging.staged_table import snake_case
 from evalsql.resources import QUERIES
+from evalsql.text import snake_case
 
 LONGEST = 80
 # Best first.

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 
 from evalsql.readers.case_fields import EXPLAINING, is_reason
 from evalsql.readers.columns.normalising import ResultTable, Score
-from evalsql.readers.staging.staged_table import Column, snake_case
+from evalsql.readers.staging.staged_table import Column
+from evalsql.text import snake_case
 
 
 def add_reasons(table: ResultTable, beside: Callable[[Column], Sequence[Column]]) -> None:

@@ -10,7 +10,8 @@ from evalsql.errors import EvalsqlError, listing
 from evalsql.readers.columns import kinds, names, paths
 from evalsql.readers.columns.normalising import Score
 from evalsql.readers.columns.vocabulary import NoScoreColumn, Vocabulary
-from evalsql.readers.staging.staged_table import Column, StagedTable, snake_case
+from evalsql.readers.staging.staged_table import Column, StagedTable
+from evalsql.text import snake_case
 
 BY_NAME = "named like a metric"
 DEEPEST = 3

@@ -13,7 +13,8 @@ from evalsql.readers.columns import ballots, names
 from evalsql.readers.files.finding import InputFile
 from evalsql.readers.harness_run import NoScores
 from evalsql.readers.read_options import ReadOptions, template_parts
-from evalsql.readers.staging.staged_table import Column, snake_case
+from evalsql.readers.staging.staged_table import Column
+from evalsql.text import snake_case
 
 # For these, a column with the field's own name does not settle it: a wrong choice would change every result.
 CONTESTED = ("case_id", "score")

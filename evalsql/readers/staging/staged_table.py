@@ -1,6 +1,5 @@
 """Rows as a file holds them, before any column is given a meaning."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,6 +8,7 @@ from duckdb.sqltypes import VARCHAR, DuckDBPyType
 
 from evalsql.readers.files.finding import InputFile
 from evalsql.readers.harness_run import Run
+from evalsql.text import snake_case
 
 
 @dataclass(frozen=True)
@@ -84,8 +84,3 @@ class StagedTable:
         """The file and line of a row, from its `_origin` and `_row`."""
         [(first,)] = self.fetch(f"select min(_row) from {self.unfiltered or self.relation} where _origin = {origin}")
         return f"{self.origins[origin].file.name}, {self.origins[origin].place(row - first)}"
-
-
-def snake_case(name: str) -> str:
-    """'Case ID', 'case-id' and 'caseId' are all 'case_id'."""
-    return re.sub(r"[\W_]+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name)).strip("_").lower()
