@@ -81,3 +81,7 @@ def required_values(catalog, step):
     return {
         name: 0.5 if each.type == "float" else "x" for name, each in catalog.parameters(step).items() if each.required
     }
+
+
+# These are refused by name.
+HISTORY_QUERIES = {"broken", "history", "history_coverage", "history_events", "shifts"}

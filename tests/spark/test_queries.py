@@ -1,10 +1,12 @@
 """Each built-in query and report, on Spark and on DuckDB, over the same awkward results."""
 
 import json
+from pathlib import Path
 
 import pytest
+from builders import rows_of, save
 from spark import test_boards
-from spark.lake import BASE, GAPPY, KEY, NEW, required_values
+from spark.lake import BASE, GAPPY, HISTORY_QUERIES, KEY, NEW, required_values
 
 import evalsql
 from benchmarks.agreement import differences
@@ -101,8 +103,10 @@ def test_a_table_has_no_harness_totals(sessions):
 @pytest.mark.spark
 def test_a_threshold_is_derived_without_bringing_the_cases_over(lake, spark, monkeypatch):
     fetched, fetch = [], Cluster.fetch
-    monkeypatch.setattr(Cluster, "fetch", lambda *arguments: fetched.append(rows := fetch(*arguments)) or rows)
-    (floor,) = evalsql.connect(**lake, spark=spark).run("churn_floor", **GRADED, null_arm="rerun").to_pylist()
+    # Opening the files samples them, to choose columns.
+    with evalsql.connect(**lake, spark=spark).session() as session:
+        monkeypatch.setattr(Cluster, "fetch", lambda *arguments: fetched.append(rows := fetch(*arguments)) or rows)
+        (floor,) = outcome(session, "churn_floor", GRADED | {"null_arm": "rerun"})["rows"]
     assert floor["threshold"] > 0
     assert max(rows.num_rows for rows in fetched) < floor["cases"]
 
@@ -132,6 +136,13 @@ def test_the_gate_decides_alike(lake, spark):
     assert differences(on_spark.sections, on_duckdb.sections) == []
 
 
+@pytest.mark.spark
+def test_a_history_is_refused_by_name(spark):
+    save(Path("runs.parquet"), rows_of({"rag@2027-01-01": [1, 0], "rag@2027-01-02": [1, 1]}))
+    with pytest.raises(evalsql.EvalsqlError, match="does not run on Spark"):
+        evalsql.connect(source="runs.parquet", spark=spark).report("history", name="rag")
+
+
 def test_the_branches_that_this_data_chooses_translate(lake):
     """This needs no Spark. `check --spark` sees only the branches that are taken with no data."""
     catalog = Catalog()
@@ -144,11 +155,11 @@ def test_the_branches_that_this_data_chooses_translate(lake):
 
 def test_every_query_that_scans_and_every_report_is_compared():
     catalog = Catalog()
-    assert set(report_files(catalog)) == set(REPORTS)
+    assert set(report_files(catalog)) == {*REPORTS, "history"}
     compared = {name for name, *_ in (*ANSWERED, *REFUSED)} | {
         query for name in REPORTS for query in find_report(catalog, name).steps
     }
-    compared |= set(test_boards.QUERIES)
+    compared |= {*test_boards.QUERIES, *HISTORY_QUERIES}
     for name in set(catalog.names()) - compared:
         step = catalog.root(name)
         pipeline = Compiler(catalog).relation(step, required_values(catalog, step)).pipeline()

@@ -8,7 +8,7 @@ import pyarrow
 import pytest
 import sqlglot
 from pyarrow import parquet
-from spark.lake import required_values
+from spark.lake import HISTORY_QUERIES, required_values
 
 import evalsql
 from evalsql import EvalsqlError
@@ -139,7 +139,7 @@ def test_the_views_over_files_translate(fixtures, view):
     assert "SELECT" in to_spark(created.partition(" AS ")[2], {}, "")
 
 
-@pytest.mark.parametrize("name", Catalog().names())
+@pytest.mark.parametrize("name", sorted({*Catalog().names()} - HISTORY_QUERIES))
 def test_every_built_in_query_translates(name):
     catalog = Catalog()
     step = catalog.root(name)

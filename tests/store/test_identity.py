@@ -94,7 +94,7 @@ def test_an_upgrade_names_the_sources_that_lost_rows_and_ingesting_them_restores
     assert "'extended' holds 2 of the 3 rows" in extended and "extended.csv" in extended
     assert "lost 1 of the 1 rows of arm 'gone'" in gone and gone.endswith("gone.csv")
     assert "lost 1 of the 2 rows of arm 'short'" in short and short.endswith("short.csv")
-    with pytest.raises(EvalsqlError, match=f"missing from 'short' .{ONE}"):
+    with pytest.raises(EvalsqlError, match=f"missing from 'short' .id {ONE}"):
         evalsql.connect().compare("whole", "short")
 
     assert evalsql.connect().ingest(["short.csv", "extended.csv", "gone.csv"]).added == 3

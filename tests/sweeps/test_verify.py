@@ -147,7 +147,7 @@ def test_every_parameter_that_decides_a_number_is_recorded():
     public = {name for name in report.parameters if not name.startswith("_")}
     recorded = json.loads(report.render("json"))["reproduce"]["parameters"]
     # A report records a formula or an aggregate, never both.
-    assert public - recorded.keys() == {"judge", "not_tested", "reindex", "confidence", "formula"}
+    assert public - recorded.keys() == {"judge", "not_tested", "reindex", "confidence", "formula", "review_rows"}
     report.save("report.yaml")
     assert faults("report.yaml", database) == []
 
