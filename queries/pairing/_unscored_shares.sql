@@ -1,5 +1,6 @@
 /*
 help = "The share of the cases, or of their repeats, for which each arm has no score."
+materialize = true
 */
 {% set by_repeat = resolved.has_repeats and missing != 'refuse' %}
 {% if by_repeat %}

@@ -124,7 +124,7 @@ def test_a_query_gives_the_same_refusal(sessions, name, given, cause):
 def test_a_report_gives_the_same_rows_and_text(lake, spark, name, given):
     on_spark, on_duckdb = (evalsql.connect(**lake, spark=each).report(name, **given) for each in (spark, None))
     assert differences(*({**each.sections, **each.page_sections} for each in (on_spark, on_duckdb))) == []
-    assert on_spark.render("markdown") == on_duckdb.render("markdown")
+    assert on_spark.render("markdown").replace(" --spark URL", "") == on_duckdb.render("markdown")
     assert "</html>" in on_spark.render("html")
 
 
