@@ -20,6 +20,12 @@ with losses as materialized (
     where gain {{ '< 0' if definitions.policy.has_baseline else 'is not null' }}
     qualify place <= 10
 )
+{% if texts %}
+
+, stored as materialized (
+    select series_key, case_key, input, output, score from {{ ref('_repeats') }} as repeats semi join losses using (case_key)
+)
+{% endif %}
 
 select
     dataset, metric, place, case_id, losses.slice, baseline_score, candidate_score
@@ -31,8 +37,7 @@ select
     {% endif %}
 from losses join {{ ref('_comparisons') }} as comparisons using (comparison)
 {% if texts %}
-left join (select series_key, case_key, input, output, score from {{ ref('_repeats') }}) as stored
-    on stored.case_key = losses.case_key and series_key in (baseline_key, candidate_key)
+left join stored on stored.case_key = losses.case_key and series_key in (baseline_key, candidate_key)
 group by all
 {% endif %}
 order by dataset, metric, place

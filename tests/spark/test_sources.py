@@ -74,7 +74,6 @@ def test_a_partitioned_folder(spark, spelled):
     ("columns", "cause"),
     [
         ({"case_id": ["a", "b", "a"], "score": [1, 0, 1]}, "Duplicate case 'a'"),
-        ({"case_id": ["a", "b"], "score": [1, float("nan")]}, "row 2: score is 'nan'"),
         ({"case_id": ["a", "b"], "score": ["1", "1f"]}, "row 2: score is '1f'"),
         ({"case_id": ["a", None], "score": [1, 0]}, "Every row needs its case_id"),
         ({"case_id": ["a", "a"], "score": [1, 0], "repeat": [0, 1], "slice": ["x", None]}, "two slice labels"),
@@ -89,6 +88,12 @@ def test_bad_rows_get_the_same_refusal(spark, columns, cause):
     with pytest.raises(EvalsqlError) as on_spark:
         results(source="bad.parquet", spark=spark)
     assert str(on_spark.value) == str(on_duckdb.value)
+
+
+def test_nan_is_unscored(spark):
+    write("nan.parquet", case_id=["a", "b"], score=[1, float("nan")])
+    scores = evalsql.connect(source="nan.parquet", spark=spark).sql("select score from results order by case_id")
+    assert scores["score"].to_pylist() == [1, None]
 
 
 def test_files_as_sides_whose_cases_differ_only_in_where_a_null_is(spark):
