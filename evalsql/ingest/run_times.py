@@ -153,7 +153,7 @@ def date_of_files(arm: str, own: Sequence[Summary]) -> str | None:
 
 def _columns_of(table: ResultTable) -> dict[tuple[int, str], Sequence[str | None]]:
     """By origin and arm: the first and last value of the time column, and then of the commit's."""
-    others = {} if table.origins[0].run else {column.key: column for column in table.others}
+    others = {} if table.is_of_harness else {column.key: column for column in table.others}
     found = [next((others[key] for key in keys if key in others), None) for keys in (TIME_COLUMNS, COMMIT_COLUMNS)]
     if not any(found):
         return {}

@@ -170,6 +170,20 @@ def test_other_tables_are_not_taken_for_votes():
     assert scores(votes("AB=", model_a="old", model_b="new", margin=3), score=["margin"]) == [3]
 
 
+@pytest.mark.parametrize("words", [(0, 1, 1), ("FAIL", "PASS", "PASS")])
+def test_scores_beside_two_models_are_read_as_scores_once_named(words):
+    def scores(**options):
+        return [row["score"] for row in evalsql.connect(source=path, **options).run("summary").to_pylist()]
+
+    path = votes(words, "result", model_a="old", model_b="new")
+    with pytest.raises(EvalsqlError, match="If 'result' holds scores and not votes, add --score result"):
+        scores()
+    assert scores(score=["result"]) == scores(map={"score": "result"}) == [7 / 8]
+    Path("evalsql.toml").write_text('[read]\nscore = ["result"]\n')
+    assert scores() == [7 / 8]
+    assert preference(votes((1, 2, 1.5), "result", model_a="old", model_b="new"))["win_rate"] == 0.75
+
+
 def test_the_shown_sql_gives_the_same_counts(cli):
     cli("ingest", votes("AB=", model_a="old", model_b="new"))
     statement = cli("show", "preference", "old", "new").stdout

@@ -153,3 +153,13 @@ def test_a_sweep_of_files_is_paired_with_an_arm_that_has_the_usual_cases():
     for database in (stored, evalsql.connect(source="arms.csv")):
         with pytest.raises(EvalsqlError, match="Cannot compare 'a' with 'b'"):
             database.run("surface")
+
+
+def test_the_report_does_not_deny_costs_that_an_unnamed_database_holds(write, put, cli):
+    put(write("costs.csv", "slice,cost\ns,2\n"), into="slice_costs")
+    sides = [write(f"{arm}.csv", f"id,slice,score\na,s,1\nb,s,{score}\n") for arm, score in (("old", 0), ("new", 1))]
+    report = " ".join(cli("compare", *sides).stdout.split())
+    assert "files use stored ones only with --db. Use `--costs COSTS.csv`" in report
+    assert "--into" not in report
+    for advice in (["--db", DATABASE], ["--costs", "costs.csv"]):
+        assert "slice costs" not in cli("compare", *sides, *advice).stdout

@@ -30,9 +30,9 @@ def of_table(table: StagedTable, options: ReadOptions) -> ResultTable:
 
         return sheets.read(table)
     table, options = wide.lengthened(table, options)
-    if voted := _of_votes(table, options):
-        return voted
     vocabulary = Vocabulary.of_results(options)
+    if voted := _of_votes(table, vocabulary, options):
+        return voted
     if defined := vocabulary.defined_metrics([column.name for column in table.columns]):
         vocabulary = replace(vocabulary, mapped={**vocabulary.mapped, "score": defined})
     fields = match_fields(table, vocabulary)
@@ -88,8 +88,8 @@ def of_table(table: StagedTable, options: ReadOptions) -> ResultTable:
     return result
 
 
-def _of_votes(table: StagedTable, options: ReadOptions) -> ResultTable | None:
-    ballot = Vocabulary.of_results(options).ballot([column.name for column in table.columns])
+def _of_votes(table: StagedTable, vocabulary: Vocabulary, options: ReadOptions) -> ResultTable | None:
+    ballot = vocabulary.ballot([column.name for column in table.columns])
     # The project's options may be meant for other files.
     own = options.project.options
     if not ballot or (options.score and "score" not in own) or ("arm" in options.map and not ballot.is_certain):
@@ -101,7 +101,8 @@ def _of_votes(table: StagedTable, options: ReadOptions) -> ResultTable | None:
     for name, path in paths.items():
         with suppress(EvalsqlError) if name in own.get("map", {}) else nullcontext():
             mapped[name] = _mapped(table, path) if path else None
-    return votes.read(table, ballot, mapped)
+    is_named_score = "score" in vocabulary.mapped and "score" in vocabulary.meanings(ballot.verdicts[0])
+    return votes.read(table, ballot, mapped, is_named_score=is_named_score)
 
 
 def _by_name(columns: Sequence[Column]) -> dict[str, Column]:
@@ -206,7 +207,7 @@ def match_fields(table: StagedTable, vocabulary: Vocabulary) -> dict[str, Column
 
 def _mapped(table: StagedTable, path: str) -> Column:
     if is_template(path) and all(column.name != path for column in table.columns):
-        return templates.filled(table, path, reach)
+        return templates.filled(table, path)
     return reach(table, path)
 
 

@@ -230,7 +230,7 @@ class ResultTable(StagedTable):
 
     def _meta(self, score: Score | None) -> str:
         """The other columns as one object. One in a column called `meta`, as in our own exports, is opened up."""
-        if self.origins[0].run:
+        if self.is_of_harness:
             return self.others[0].sql
         members: dict[str, str] = {}
         opened = None

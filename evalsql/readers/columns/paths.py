@@ -86,12 +86,10 @@ def named_scores(table: StagedTable, column: Column, wanted: str = ITEM_SCORES) 
         return {}
     label = f"json_extract_string(item, {_pointer(name)})"
     labels = f"list_transform({items}, lambda item: {label})"
-    unclear = f"select _origin, _row from {table.relation} where list_unique({labels}) < len({items})"
-    for origin, row in table.fetch(f"{unclear} order by all limit 1"):
-        raise EvalsqlError(
-            f"{table.locate(origin, row)}: '{column.name}' has an item with no {name}, or two with the same. "
-            "Give each its own."
-        )
+    table.refuse_where(
+        f"list_unique({labels}) < len({items})",
+        f"'{column.name}' has an item with no {name}, or two with the same. Give each its own.",
+    )
     scores = f"list_transform({items}, lambda item: json_extract(item, {_pointer(score)}))"
     return {
         key: Column(f"{column.name}.{key}", f"({scores})[list_position({labels}, {literal(key)})]", declared_json=True)

@@ -1,7 +1,7 @@
 """A filled-in sheet of `label_sample`. A spreadsheet may have changed any text in it but the key."""
 
 from evalsql.errors import EvalsqlError
-from evalsql.readers.columns import ballots, casts, verdicts
+from evalsql.readers.columns import ballots, casts
 from evalsql.readers.columns.normalising import ResultTable, Score
 from evalsql.readers.staging.staged_table import Column, StagedTable
 
@@ -19,11 +19,10 @@ def read(table: StagedTable) -> ResultTable:
                 f"{table.name} is a sheet of labels, and has lost its column '{name}'. Restore its header."
             )
     key = f"try(cast(decode(from_base64(substr(trim({casts.text(columns[ballots.SHEET_KEY])}), 2))) as json))"
-    if table.has_row(damaged := f"json_array_length({key}) is distinct from {len(KEYED)}"):
-        problem = (
-            f"its {ballots.SHEET_KEY} is missing or was changed. Copy it from a sheet drawn with the same options."
-        )
-        raise verdicts.refusal(table, damaged, problem)
+    table.refuse_where(
+        f"json_array_length({key}) is distinct from {len(KEYED)}",
+        f"its {ballots.SHEET_KEY} is missing or was changed. Copy it from a sheet drawn with the same options.",
+    )
     fields = {name: Column(name, f"json_extract_string({key}, '$[{place}]')") for place, name in enumerate(KEYED)}
     fields["metric"], score = columns["metric"], columns["score"]
     others = [column for column in table.columns if column.key not in (*fields, *SHOWN, "score", ballots.SHEET_KEY)]

@@ -1,22 +1,22 @@
 """Names made of several columns, such as {model}@{date}."""
 
 import os
-from collections.abc import Callable
 from pathlib import Path
 
 from evalsql.errors import EvalsqlError
 from evalsql.readers.columns import casts
+from evalsql.readers.columns.paths import reach
 from evalsql.readers.read_options import TEMPLATE_PART
-from evalsql.readers.staging.staged_table import Column, RowOrigin, StagedTable
+from evalsql.readers.staging.staged_table import Column, RowOrigin, StagedTable, by_origin
 from evalsql.sqltext import literal
 
 
-def filled(table: StagedTable, template: str, reach: Callable[[StagedTable, str], Column]) -> Column:
+def filled(table: StagedTable, template: str) -> Column:
     pieces, position = [], 0
     for part in TEMPLATE_PART.finditer(template):
         pieces.append(literal(template[position : part.start()]))
         try:
-            pieces.append(_value(table, part[1], reach) if part[1] else literal(part[0][0]))
+            pieces.append(_value(table, part[1]) if part[1] else literal(part[0][0]))
         except EvalsqlError as error:
             raise EvalsqlError(
                 f"{error} In '{template}', braces stand for a column, {{file}}, {{folder}} or {{row}}. "
@@ -24,21 +24,16 @@ def filled(table: StagedTable, template: str, reach: Callable[[StagedTable, str]
             ) from None
         position = part.end()
     column = Column(template, f"({' || '.join([*pieces, literal(template[position:])])})")
-    for origin, row in table.fetch(
-        f"select _origin, _row from {table.relation} where {column.sql} is null order by _origin, _row limit 1"
-    ):
-        raise EvalsqlError(f"{table.locate(origin, row)}: a column of '{template}' is empty. Fill it in.")
+    table.refuse_where(f"{column.sql} is null", f"a column of '{template}' is empty. Fill it in.")
     return column
 
 
-def _value(table: StagedTable, name: str, reach: Callable[[StagedTable, str], Column]) -> str:
+def _value(table: StagedTable, name: str) -> str:
     if name == "row" and all(column.key != "row" for column in table.columns):
-        firsts = dict(table.fetch(f"select _origin, min(_row) from {table.relation} group by _origin"))
-        listed = ", ".join(str(firsts.get(origin, 0)) for origin in range(len(table.origins)))
-        return f"cast(_row + 1 - ([{listed}])[_origin + 1] as varchar)"
+        return table.position()
     values = [_of_origin(origin, name) for origin in table.origins]
     if known := [literal(value) for value in values if value is not None]:
-        return known[0] if len(set(known)) == 1 else f"([{', '.join(known)}])[_origin + 1]"
+        return by_origin(known)
     return f"nullif({casts.label(table, reach(table, name))}, '')"
 
 

@@ -19,7 +19,7 @@ TRAIT = re.compile(r"(?i:has|is|needs|requires|contains|uses)[-_ A-Z]")
 
 def numbers(table: ResultTable, in_use: Collection[str] = ()) -> list[Column]:
     """Those that hold numbers or verdicts, or are named as if they held metrics."""
-    if table.origins[0].run or table.declared:
+    if table.is_of_harness or table.declared:
         return []
     taken = {
         *table.knobs,

@@ -1,9 +1,9 @@
 """A vote's verdict, in any of its spellings, as the share of the win that goes to the first of its two arms."""
 
 import re
+import shlex
 from collections.abc import Sequence
 
-from evalsql.errors import EvalsqlError
 from evalsql.readers.columns import casts
 from evalsql.readers.staging.staged_table import StagedTable
 from evalsql.sqltext import literal
@@ -21,10 +21,7 @@ SPELLINGS = {
     ),
 }
 NO_VERDICT = (*casts.ABSENT, "nan", "error", "$error$", "invalid", "skip", "skipped")
-RULE = (
-    "A verdict is A, B, tie, model_a, model_b or the winner's name, and is left empty where there is none. "
-    "If the column holds scores, read it with --score."
-)
+RULE = "A verdict is A, B, tie, model_a, model_b or the winner's name, and is left empty where there is none."
 
 
 def share_of(verdict: str) -> float | None:
@@ -54,25 +51,27 @@ def by_name(verdict: str, arms: Sequence[str], columns: Sequence[str]) -> str:
     return f"case {' '.join(cases)} end"
 
 
-def share(table: StagedTable, verdict: str, named: str, known: dict[str, float]) -> str:
+def are_scores(table: StagedTable, verdict: str) -> bool:
+    """Whether it runs from 0 to 1, or is words such as PASS and FAIL, and is not 1 throughout."""
+    written = [each.lower() for each in spellings(table, verdict)]
+    fit = (each in casts.RIGHT + casts.WRONG or re.fullmatch(r"0([.,]\d*)?", each) for each in written)
+    return bool(written) and all(fit) and not table.has_row(f"try_cast({verdict} as double) > 1")
+
+
+def share(table: StagedTable, column: str, verdict: str, named: str, known: dict[str, float]) -> str:
     """SQL for the share, null where there is no verdict. One that is unknown, or says two things, is refused."""
     unnamed = spellings(table, f"case when ({named}) is null then {verdict} end")
     shares = {each: known.get(each, share_of(each)) for each in unnamed}
     for each in (each for each, value in shares.items() if value is None):
-        raise refusal(
-            table, f"{verdict} = {literal(each)} and ({named}) is null", f"'{each[:80]}' is no verdict. {RULE}"
-        )
+        advice = f"If '{column}' holds scores and not votes, add --score {shlex.quote(column)}."
+        unknown = f"{verdict} = {literal(each)} and ({named}) is null"
+        table.refuse_where(unknown, f"'{each[:80]}' is no verdict. {RULE} {advice}")
     for each in spellings(table, f"case when ({named}) is not null then {verdict} end"):
         clash = f"{verdict} = {literal(each)} and ({named}) <> {share_of(each)}"
-        if share_of(each) is not None and table.has_row(clash):
+        if share_of(each) is not None:
             problem = f"'{each}' is the name of one arm, and also means the other side or a tie."
-            raise refusal(table, clash, f"{problem} Write model_a, model_b or tie.")
+            table.refuse_where(clash, f"{problem} Write model_a, model_b or tie.")
     cases = [f"when {verdict} = {literal(each)} then {value}e0" for each, value in shares.items()]
     return (
         f"coalesce({named}, case when {is_numeric(verdict)} then 2 - cast({verdict} as double) {' '.join(cases)} end)"
     )
-
-
-def refusal(table: StagedTable, condition: str, problem: str) -> EvalsqlError:
-    [(origin, row)] = table.fetch(f"select _origin, _row from {table.relation} where {condition} order by all limit 1")
-    return EvalsqlError(f"{table.locate(origin, row)}: {problem}")

@@ -34,15 +34,18 @@ class Sides:
     are_ordered: bool = True
 
 
-def read(table: StagedTable, ballot: ballots.Ballot, mapped: Mapping[str, Column | None]) -> ResultTable | None:
-    """None if the values show that the table holds no votes after all."""
+def read(
+    table: StagedTable, ballot: ballots.Ballot, mapped: Mapping[str, Column | None], *, is_named_score: bool
+) -> ResultTable | None:
+    """None if the values show that the table holds no votes after all. An option may have named their column."""
     named = {column.name: column for column in table.columns}
     marked = [named[name] for name in ballot.verdicts]
+    if is_named_score and verdicts.are_scores(table, _text(marked[0])):
+        return None
     if not (sides := _sides(table, ballot, [named[name] for name in ballot.sides], _text(marked[0]))):
         return None
     for arm in sides.arms:
-        if table.has_row(unfit := f"coalesce({arm}, '') = ''"):
-            raise verdicts.refusal(table, unfit, "a vote needs the names of both its arms. Fill them in.")
+        table.refuse_where(f"coalesce({arm}, '') = ''", "a vote needs the names of both its arms. Fill them in.")
     free = {name: column for name, column in named.items() if column not in (*marked, *sides.columns, *sides.answers)}
     rounds = _rounds(table, marked, sides, free)
     fields = {name: found[0] for name in ("dataset", "slice") if (found := candidates(name, [*free.values()]))}
@@ -75,11 +78,11 @@ def read(table: StagedTable, ballot: ballots.Ballot, mapped: Mapping[str, Column
     key = ", ".join(casts.text(fields[name]) for name in ("case_id", "dataset", "metric") if name in fields)
     if table.has_row(alone := f"{sides.arms[0]} = {sides.arms[1]}"):
         if not table.has_row(f"not ({alone})"):
-            raise verdicts.refusal(table, alone, "every vote sets an arm against itself. Give the two sides two names.")
+            table.refuse_where(alone, "every vote sets an arm against itself. Give the two sides two names.")
         [(count,)] = table.fetch(f"select count(*) from {table.relation} where {alone}")
         note(f"{table.name}: left out the votes between an arm and itself ({count:,}).")
     # A number made from what tells votes apart lets each file, opponent and order be ingested separately.
-    apart = f"{_stem(table)}, {other}, {shown}, {judge}"
+    apart = f"{table.stem}, {other}, {shown}, {judge}"
     seen = f"row_number() over (partition by {key}, {own}, {apart} order by _origin, _row, _round)"
     repeat = f"cast(cast('0x' || substr(md5(concat_ws(chr(10), {apart}, {seen})), 1, 8) as bigint) // 2 as varchar)"
     copies = (
@@ -142,7 +145,7 @@ def _rounds(
     # AlpacaEval's older files write a tie as 0. Elsewhere 0 could be either arm.
     known = {"0": 0.5} if is_alpaca else {}
     named = [verdicts.by_name(text, sides.arms, [each.name for each in sides.columns]) for text in texts]
-    shares = [verdicts.share(table, text, by_name, known) for text, by_name in zip(texts, named, strict=True)]
+    shares = [verdicts.share(table, marked[0].name, *each, known) for each in zip(texts, named, strict=True)]
     # MT-Bench has m1_score where it graded each answer alone, and AlpacaEval shuffles.
     if is_alpaca or "m1_score" in free:
         return [(shares[0], "'shuffled'")]
@@ -184,13 +187,11 @@ def _is_first(table: StagedTable, sides: Sides, free: Mapping[str, Column], by_s
     is_understood = not table.has_row(f"{order} <> '' and ({is_first}) is null")
     if not is_understood and _distinct(table, order) != 2:
         return usual
-    if table.has_row(doubtful := f"{by_side} and ({is_first}) is distinct from 'true' and {order} <> ''"):
-        raise verdicts.refusal(
-            table,
-            doubtful,
-            f"'{name}' may say that the answers changed places, so this verdict could mean either arm. Write the "
-            f"winner's name. Or put the arm shown first in model_a and the other in model_b, and remove '{name}'.",
-        )
+    table.refuse_where(
+        f"{by_side} and ({is_first}) is distinct from 'true' and {order} <> ''",
+        f"'{name}' may say that the answers changed places, so this verdict could mean either arm. Write the "
+        f"winner's name. Or put the arm shown first in model_a and the other in model_b, and remove '{name}'.",
+    )
     return f"({is_first})"
 
 
@@ -204,9 +205,7 @@ def _case_id(table: StagedTable, free: Mapping[str, Column], asked: Column | Non
     if found:
         return found
     note(f"{table.name} has no case id and no prompt, so each vote counts as a case of its own.")
-    starts = dict(table.fetch(f"select _origin, min(_row) from {table.relation} group by _origin"))
-    start = f"{[starts.get(origin, 0) for origin in range(len(table.origins))]}[_origin + 1]"
-    return Column("case_id", f"({_stem(table)} || '/' || cast(_row - {start} + 1 as varchar))")
+    return Column("case_id", f"({table.stem} || '/' || {table.position()})")
 
 
 def _pair(free: Mapping[str, Column], pairs: Sequence[tuple[str, str]]) -> list[Column]:
@@ -216,10 +215,6 @@ def _pair(free: Mapping[str, Column], pairs: Sequence[tuple[str, str]]) -> list[
 
 def _by_round(values: Sequence[str]) -> str:
     return f"({values[0]})" if len(values) == 1 else f"if(_round = 0, {values[0]}, {values[1]})"
-
-
-def _stem(table: StagedTable) -> str:
-    return f"[{', '.join(literal(origin.file.stem) for origin in table.origins)}][_origin + 1]"
 
 
 def _text(column: Column) -> str:

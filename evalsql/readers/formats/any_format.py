@@ -10,7 +10,7 @@ from evalsql.readers.files.finding import TABLE_SUFFIX, InputFile
 from evalsql.readers.formats import columnar
 from evalsql.readers.harness_run import NoScores
 from evalsql.readers.staging.loading import Staging
-from evalsql.readers.staging.staged_table import Column, StagedTable
+from evalsql.readers.staging.staged_table import Column, StagedTable, by_origin
 from evalsql.sqltext import literal
 
 # Each format's module, which is imported only for a file of that format.
@@ -82,7 +82,6 @@ def with_partitions(table: StagedTable) -> StagedTable:
     own = {column.key for column in table.columns}
     for name in partitions[0]:
         values = ["cast(null as varchar)" if (value := each[name]) is None else literal(value) for each in partitions]
-        sql = values[0] if len(set(values)) == 1 else f"([{', '.join(values)}])[_origin + 1]"
-        if (column := Column(name, sql, is_partition=True)).key not in own:
+        if (column := Column(name, by_origin(values), is_partition=True)).key not in own:
             table.columns.append(column)
     return table

@@ -38,7 +38,7 @@ def on_duplicates(first: Row, second: Row) -> str:
     table, is_one_file = first.table, first[:2] == second[:2]
     if is_one_file and (run := table.origins[first.origin].run) and run.recipe:
         return CHOICES
-    if table.origins[0].run or second.table.origins[0].run:
+    if table.is_of_harness or second.table.is_of_harness:
         return "Remove one of them." if is_one_file else f"{OTHER_RUNS}; else give only one of them."
     case = _part(table.fields["case_id"])
     asked = (
@@ -64,7 +64,7 @@ def on_duplicates(first: Row, second: Row) -> str:
 def of_runs(table: ResultTable) -> str | None:
     """The template that makes each date's rows a run, if there are dates."""
     time, arm = names.first_of(names.TIMES, (column.name for column in table.others)), table.fields.get("arm")
-    if time is None or table.origins[0].run or "arm" in table.why:
+    if time is None or table.is_of_harness or "arm" in table.why:
         return None
     text = casts.text(next(column for column in table.others if column.name == time))
     each_file = f"select 1 from {table.relation} group by _origin having count(distinct {text}) <> 1 limit 1"

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from evalsql.errors import EvalsqlError, listing
 from evalsql.readers.columns import casts, names, paths
 from evalsql.readers.columns.normalising import ResultTable
-from evalsql.readers.keys.batch import KEY, Batch, by_origin
+from evalsql.readers.keys.batch import KEY, Batch
 from evalsql.readers.read_options import ReadOptions
-from evalsql.readers.staging.staged_table import Column
+from evalsql.readers.staging.staged_table import Column, by_origin
 from evalsql.sqltext import literal
 from evalsql.text import note
 
@@ -141,7 +141,7 @@ def _rename(table: ResultTable, choice: Choice) -> None:
         return "/".join(f"{{{_column(table, key).name}}}" for key in keys)
 
     own = table.fields.get("arm")
-    name, sql = (f"{{{own.name}}}", table.value("arm")) if own else ("{file}", _stems(table))
+    name, sql = (f"{{{own.name}}}", table.value("arm")) if own else ("{file}", table.stem)
     if choice.variants:
         variant = _label(table, choice.variants)
         name = f"{name}/{spelled(choice.variants)}" if own else spelled(choice.variants)
@@ -150,10 +150,6 @@ def _rename(table: ResultTable, choice: Choice) -> None:
         name += f"@{spelled(choice.runs)}"
         sql = f"concat_ws('@', {sql}, {_label(table, choice.runs, by_day=choice.by_day)})"
     _set_arm(table, name, sql, "rows of one case differ only by this")
-
-
-def _stems(table: ResultTable) -> str:
-    return by_origin([literal(origin.file.stem) for origin in table.origins])
 
 
 def _set_arm(table: ResultTable, name: str, sql: str, reason: str) -> None:
@@ -180,7 +176,7 @@ def by_knobs(batch: Batch, options: ReadOptions) -> None:
     for table in batch.tables:
         parts = [f"{knob}={{{knob}}}" for knob in options.knobs]
         base = {f"{{{own.name}}}": table.value("arm")} if (own := table.fields.get("arm")) else {}
-        base = base or ({"{file}": _stems(table)} if needs_stem else {})
+        base = base or ({"{file}": table.stem} if needs_stem else {})
         sql = f"concat_ws(',', {', '.join([*base.values(), _settings(table)])})"
         _set_arm(table, ",".join([*base, *parts]), sql, "its knobs differ")
 

@@ -7,6 +7,7 @@ from evalsql.readers.columns import names
 from evalsql.readers.columns.normalising import ResultTable
 from evalsql.readers.files.finding import place_of
 from evalsql.readers.staging.loading import Staging
+from evalsql.readers.staging.staged_table import by_origin
 from evalsql.sqltext import literal
 
 KEY = "arm, dataset, metric, case_id, repeat"
@@ -18,7 +19,7 @@ class Batch:
 
     def __init__(self, staging: Staging, tables: Sequence[ResultTable], *, is_one_arm: bool = False) -> None:
         self.staging, self.is_one_arm = staging, is_one_arm
-        self.tables = [table for table in tables if not table.origins[0].run]
+        self.tables = [table for table in tables if not table.is_of_harness]
 
     def fetch(self, query: str) -> list[tuple[Any, ...]]:
         return self.staging.fetch(query)
@@ -69,10 +70,6 @@ def places(table: ResultTable) -> list[str]:
     fields = {each.name for each in given if each in table.fields.values() or names.among(each.name, names.TIMES)}
     files = (origin.file for origin in table.origins)
     return [str(place_of(file.path, fields)) if file.path and not file.is_stream else file.name for file in files]
-
-
-def by_origin(values: Sequence[str]) -> str:
-    return values[0] if len(set(values)) == 1 else f"([{', '.join(values)}])[_origin + 1]"
 
 
 def _metric(table: ResultTable) -> str:

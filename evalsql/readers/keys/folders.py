@@ -12,9 +12,9 @@ from evalsql.errors import listing
 from evalsql.readers.columns import casts, ids, names
 from evalsql.readers.columns.normalising import ResultTable
 from evalsql.readers.files.finding import ANY_SUFFIX
-from evalsql.readers.keys.batch import Batch, by_origin, places
+from evalsql.readers.keys.batch import Batch, places
 from evalsql.readers.keys.repeats import natural
-from evalsql.readers.staging.staged_table import Column
+from evalsql.readers.staging.staged_table import Column, by_origin
 from evalsql.sqltext import literal
 from evalsql.text import counted, note
 

@@ -27,7 +27,7 @@ PAIRS = """
 
 def alternatives(table: ResultTable) -> dict[str, Column]:
     """What else could say which case a row is, best first."""
-    if table.origins[0].run or "case_id" in table.mapped:
+    if table.is_of_harness or "case_id" in table.mapped:
         return {}
     others = [each for each in table.others if names.is_id(each.name) and not names.among(each.name, POSITIONS)]
     # A customer's or a document's id could match by chance, so it serves only where the id is plainly made up.

@@ -1,13 +1,15 @@
 """Rows as a file holds them, before any column is given a meaning."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from duckdb.sqltypes import VARCHAR, DuckDBPyType
 
+from evalsql.errors import EvalsqlError
 from evalsql.readers.files.finding import InputFile
 from evalsql.readers.harness_run import Run
+from evalsql.sqltext import literal
 from evalsql.text import snake_case
 
 
@@ -77,6 +79,11 @@ class StagedTable:
     def described(self) -> str:
         return f"{self.name} (the rows in '{self.rows_path}')" if self.rows_path else self.name
 
+    @property
+    def is_of_harness(self) -> bool:
+        """Its rows are runs, from a harness or a recipe, whose columns are the fields already."""
+        return self.origins[0].run is not None
+
     def has_row(self, condition: str) -> bool:
         return bool(self.fetch(f"select 1 from {self.relation} where {condition} limit 1"))
 
@@ -84,3 +91,25 @@ class StagedTable:
         """The file and line of a row, from its `_origin` and `_row`."""
         [(first,)] = self.fetch(f"select min(_row) from {self.unfiltered or self.relation} where _origin = {origin}")
         return f"{self.origins[origin].file.name}, {self.origins[origin].place(row - first)}"
+
+    def refuse_where(self, condition: str, problem: str) -> None:
+        """Raise for the first such row, with its file and line."""
+        rows = f"select _origin, _row from {self.relation} where {condition} order by _origin, _row limit 1"
+        for origin, row in self.fetch(rows):
+            raise EvalsqlError(f"{self.locate(origin, row)}: {problem}")
+
+    @property
+    def stem(self) -> str:
+        """SQL for the short name of a row's file."""
+        return by_origin([literal(origin.file.stem) for origin in self.origins])
+
+    def position(self) -> str:
+        """SQL for a row's number in its file, from 1, as text."""
+        firsts = dict(self.fetch(f"select _origin, min(_row) from {self.relation} group by _origin"))
+        first = by_origin([str(firsts.get(origin, 0)) for origin in range(len(self.origins))])
+        return f"cast(_row + 1 - {first} as varchar)"
+
+
+def by_origin(values: Sequence[str]) -> str:
+    """SQL that gives each row the value of its origin."""
+    return values[0] if len(set(values)) == 1 else f"([{', '.join(values)}])[_origin + 1]"
