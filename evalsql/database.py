@@ -29,9 +29,9 @@ from evalsql.store.exports import exports_in
 if TYPE_CHECKING:
     import pyarrow
 
+    from evalsql.editing.case_notes import Noted
     from evalsql.gate import Decision
     from evalsql.ingest import Ingested
-    from evalsql.ingest.case_notes import Noted
     from evalsql.ingest.peeking import Peeked
     from evalsql.ledger import Ledger
     from evalsql.sharing import Exported
@@ -151,13 +151,13 @@ class Database:
 
     def remove(self, arm: str) -> int:
         """Remove an arm, and return how many rows it had."""
-        from evalsql.ingest import remove
+        from evalsql.editing.removal import remove
 
         return remove(self.path, self.arm(arm))
 
     def rename(self, arm: str, new: str) -> None:
         """Rename an arm, also in the ledger and in the `arm` column of your own tables."""
-        from evalsql.ingest.renaming import rename
+        from evalsql.editing.renaming import rename
 
         rename(self.path, self.arm(arm), new)
 
@@ -180,7 +180,7 @@ class Database:
 
     def remove_table(self, name: str) -> int:
         """Remove a table of your own, and return how many rows it had."""
-        from evalsql.ingest import remove_table
+        from evalsql.editing.removal import remove_table
 
         return remove_table(self.path, name)
 
@@ -204,13 +204,13 @@ class Database:
             metric: Only for this metric.
             force: Accept a case, dataset or metric that is not stored.
         """
-        from evalsql.ingest.case_notes import add_note, case_ids
+        from evalsql.editing.case_notes import add_note, case_ids
 
         return add_note(self.path, case_ids(cases), text, status, dataset, metric, force)
 
     def remove_notes(self, cases: Any, *, dataset: str | None = None, metric: str | None = None) -> int:
         """Remove these cases' notes, and return how many there were."""
-        from evalsql.ingest.case_notes import case_ids, remove_notes
+        from evalsql.editing.case_notes import case_ids, remove_notes
 
         return remove_notes(self.path, case_ids(cases), dataset, metric)
 

@@ -13,8 +13,12 @@ _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=
 
 
 def to_json(value: Any) -> str:
-    """Compact JSON that DuckDB accepts: half a surrogate pair becomes U+FFFD."""
-    text = _encode(value)
+    """Compact JSON that DuckDB accepts."""
+    return encodable(_encode(value))
+
+
+def encodable(text: str) -> str:
+    """The text with U+FFFD for any half of a surrogate pair."""
     try:
         text.encode()
     except UnicodeEncodeError:
@@ -30,7 +34,11 @@ def parse_json(data: bytes, **options: Any) -> Any:
         return from_json(data, cache_mode="keys", **options)
     except ValueError:
         mended = re.sub(_ESCAPE, lambda match: rb"\ufffd" if match[1] else match[0], data)
+    try:
         return from_json(mended, cache_mode="keys", **options)
+    except ValueError as error:
+        # The caller knows which line of its file this is.
+        raise (error if b"\n" in data else ValueError(str(error).replace("line 1 column", "column"))) from None
 
 
 def parse(data: bytes | str, kind: str, fraction: Reader, whole: Reader | None = None) -> Any:

@@ -9,7 +9,7 @@ import click
 import evalsql
 from evalsql.cli.options import database_option
 from evalsql.cli.reading import reading_options, take_read_options
-from evalsql.ingest import count_rows
+from evalsql.editing.removal import count_rows
 from evalsql.metrics.fields import FIELDS
 from evalsql.text import counted, one_line, printable
 

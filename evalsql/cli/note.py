@@ -6,7 +6,7 @@ import click
 
 import evalsql
 from evalsql.cli.options import database_option
-from evalsql.ingest.case_notes import STATUSES
+from evalsql.editing.case_notes import STATUSES
 from evalsql.text import counted, printable
 
 

@@ -6,11 +6,10 @@ from typing import Any
 
 from evalsql.errors import EvalsqlError, near_matches
 from evalsql.ingest.outcome import Ingested
-from evalsql.ingest.removal import count_rows, remove, remove_table
 from evalsql.readers.read_options import ReadOptions
 from evalsql.text import aside
 
-__all__ = ["TARGETS", "Ingested", "count_rows", "ingest", "remove", "remove_table"]
+__all__ = ["TARGETS", "Ingested", "ingest"]
 
 TARGETS = ("slice_costs", "slices", "arms", "log")
 

@@ -8,12 +8,10 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from evalsql.errors import EvalsqlError, listing, unknown
 from evalsql.ingest.series import Incoming
-from evalsql.ingest.sql_files import statement
+from evalsql.ingest.sql_files import fetch_with_functions, statement
 from evalsql.ingest.summaries import Summary, shown
 from evalsql.metrics import fields
-from evalsql.query.catalog import builtin_functions
 from evalsql.query.definitions import OTHER_WAY
-from evalsql.query.functions import called
 from evalsql.query.metric_names import direction_sql, has_word
 from evalsql.readers.read_options import ReadOptions
 from evalsql.readers.staging.loading import write_rows
@@ -120,9 +118,7 @@ def _by_column(incoming: Incoming, summary: Summary) -> dict[str, str]:
     if not has_word(name, "lower"):
         return {}
     sql = f"select coalesce({direction_sql('$name', [name])}, 'unknown')"
-    for function in called([sql], builtin_functions()):
-        incoming.connection.execute(function.statement)
-    return {"direction": incoming.connection.execute(sql, {"name": name}).fetchall()[0][0]}
+    return {"direction": fetch_with_functions(incoming.connection, sql, {"name": name})[0][0]}
 
 
 def _stated(summary: Summary) -> dict[str, str]:

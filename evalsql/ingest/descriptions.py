@@ -10,6 +10,7 @@ from duckdb import DuckDBPyConnection
 
 from evalsql.errors import EvalsqlError, listing
 from evalsql.ingest import run_arms
+from evalsql.ingest.keyed_rows import add_new
 from evalsql.ingest.knobs import of_results
 from evalsql.ingest.run_times import RunTimes
 from evalsql.ingest.series import Incoming
@@ -22,15 +23,12 @@ from evalsql.text import note
 def record_notes(incoming: Incoming) -> None:
     """Keep what the readers said for later results. Those get passed around, so a file goes by its name alone."""
     notes = [
-        {"arm": each.names.arm, "dataset": each.names.dataset, "task": each.task, "note": said}
+        each.noting(text.replace(f"{each.origin.file.on_disk.parent}{os.sep}", ""))
         for each in incoming.summaries
         if each.origin.run
-        for said in (text.replace(f"{each.origin.file.on_disk.parent}{os.sep}", "") for text in each.origin.run.notes)
+        for text in each.origin.run.notes
     ]
-    if notes:
-        write_rows(
-            incoming.connection, "insert into _run_notes from {} except from _run_notes", notes, like="_run_notes"
-        )
+    add_new(incoming.connection, "_run_notes", notes)
 
 
 def record_arms(incoming: Incoming, times: RunTimes, *, overwrite: bool) -> None:

@@ -10,9 +10,9 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection
 
 from evalsql.errors import EvalsqlError, listing
+from evalsql.ingest.keyed_rows import add_new
 from evalsql.ingest.summaries import Summary
 from evalsql.readers.files.finding import InputFile, place_of
-from evalsql.readers.staging.loading import write_rows
 from evalsql.text import note
 
 SAME_CONTENT = "select arm, path, digest from sources semi join _arm_places using (arm) where digest in ? order by all"
@@ -75,7 +75,7 @@ def record_places(connection: DuckDBPyConnection, database: Path, summaries: Seq
         if (place := _place(summary)) and _is_named_after(summary, place)
         for spelling in (str(place), _relative(place, database.resolve().parent))
     ]
-    write_rows(connection, "insert into _arm_places from {} except from _arm_places", rows, like="_arm_places")
+    add_new(connection, "_arm_places", rows)
 
 
 def tails(path: Path) -> list[str]:

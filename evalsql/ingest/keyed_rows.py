@@ -7,6 +7,7 @@ from duckdb import DuckDBPyConnection
 
 from evalsql.errors import EvalsqlError
 from evalsql.ingest.summaries import shown
+from evalsql.readers.staging.loading import write_rows
 from evalsql.sqltext import identifier
 from evalsql.store.records import records
 from evalsql.text import counted
@@ -23,16 +24,16 @@ class Disagreement(EvalsqlError):
 class Clash(NamedTuple):
     """The first key that two tables disagree on, and how many there are."""
 
-    key: dict[str, Any]
+    key: dict[str, str | None]
     column: str
-    stored: Any
-    given: Any
+    stored: str | None
+    given: str | None
     total: int
 
     def __str__(self) -> str:
-        subject = ", ".join(f"{name} {_shown(value)}" for name, value in self.key.items() if value is not None)
+        subject = ", ".join(f"{name} {shown(value)}" for name, value in self.key.items() if value is not None)
         more = f" ({counted(self.total, 'key')} in all)" * (self.total > 1)
-        values = f"stored as {_shown(self.stored)}, but is {_shown(self.given)} here"
+        values = f"stored as {shown(self.stored)}, but is {shown(self.given)} here"
         return f"the {self.column} of {subject or 'the row with no key'} is {values}{more}"
 
 
@@ -78,13 +79,15 @@ def add_lacking(connection: DuckDBPyConnection, table: str, rows: str, columns: 
     return changed(connection, f"insert into {table} by name select * exclude (_position, _copy) {lacking}")
 
 
+def add_new(connection: DuckDBPyConnection, table: str, rows: list[Any]) -> None:
+    """Insert those of a few dicts that the table lacks."""
+    if rows:
+        write_rows(connection, f"insert into {table} from {{}} except from {table}", rows, like=table)
+
+
 def drop_keys(connection: DuckDBPyConnection, table: str, rows: str, key: Sequence[str]) -> int:
     return changed(connection, f"delete from {table} as old where exists (from {rows} as new where {same_key(key)})")
 
 
 def changed(connection: DuckDBPyConnection, change: str) -> int:
     return int(connection.execute(change).fetchall()[0][0])
-
-
-def _shown(value: Any) -> str:
-    return shown(None if value is None else str(value))

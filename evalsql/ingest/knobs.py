@@ -18,9 +18,9 @@ def of_results(summaries: Sequence[Summary]) -> dict[str, dict[str, Any]]:
     arms = {(each.table, each.origin_index, each.written.arm): each.names.arm for each in summaries if each.table.knobs}
     found: dict[str, dict[str, Any]] = {}
     for table in dict.fromkeys(table for table, _, _ in arms):
-        arm = table.value("arm") if "arm" in table.fields else "''"
-        rows = table.fetch(f"select distinct _origin, {arm}, {knobs_json(table, table.knobs)} from {table.relation}")
-        found |= {arms[table, origin, written]: flattened(json.loads(knobs)) for origin, written, knobs in rows}
+        knobs = knobs_json(table, table.knobs)
+        rows = table.fetch(f"select distinct _origin, {table.written_arm}, {knobs} from {table.relation}")
+        found |= {arms[table, origin, written]: flattened(json.loads(own)) for origin, written, own in rows}
     return found
 
 

@@ -10,10 +10,15 @@ from typing import Any, NamedTuple
 
 from evalsql import store
 from evalsql.errors import EvalsqlError
-from evalsql.ingest.storing import digest, record_sources
+from evalsql.ingest.provenance import digest, record_sources
 from evalsql.ledger.book import Book, appending
 from evalsql.ledger.doubts import about_entry
-from evalsql.ledger.record_kinds import CHECKPOINT, DEFAULT_CAMPAIGN, READ, read_fields, read_record, with_arm
+from evalsql.ledger.record_kinds import (
+    CHECKPOINT,
+    campaign_called,
+    read_record,
+    with_arm,
+)
 from evalsql.nested_data import parse_json
 from evalsql.readers.files import limits, unpacking
 from evalsql.readers.files.finding import InputFile, expand_to
@@ -33,7 +38,7 @@ class Record(NamedTuple):
 
 def import_log(database: Path, paths: Sequence[Any], campaign: str | None = None) -> int:
     """Append the lines that the ledger lacks, all or none, and count them. `campaign` is for those that name none."""
-    campaign = read_fields(READ, {"campaign": campaign}).get("campaign", DEFAULT_CAMPAIGN)
+    campaign = campaign_called(campaign)
     with store.in_memory() as connection, Staging(connection) as staging:
         files = [(file, digest(file), _read(file, campaign)) for file in _ledger_files(paths, staging)]
     with appending(database) as book:
@@ -100,7 +105,7 @@ def _occasion(record: Record) -> tuple[object, ...] | None:
 
 def _read(file: InputFile, campaign: str) -> dict[int, Record]:
     records = {}
-    for number, line in unpacking.lines(file.on_disk):
+    for number, line in unpacking.lines(file.on_disk, limits.FIELD_BYTES):
         with _at(file, number):
             if len(line) > limits.FIELD_BYTES:
                 raise ValueError(f"it is over the limit of {limits.FIELD_BYTES >> 20} MB")
@@ -126,9 +131,8 @@ def _at(file: InputFile, number: int) -> Iterator[None]:
     try:
         yield
     except ValueError as error:
-        reason = str(error).replace("at line 1 ", "at ")
         raise EvalsqlError(
-            f"{file.name}, line {number}: {reason}. A ledger is one JSON object a line, in UTF-8."
+            f"{file.name}, line {number}: {error}. A ledger is one JSON object a line, in UTF-8."
         ) from None
     except EvalsqlError as error:
         first, stop, advice = error.args[0].partition(". ")

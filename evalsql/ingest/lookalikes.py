@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from evalsql.errors import listing
+from evalsql.ingest.keyed_rows import add_new
 from evalsql.ingest.series import Incoming
 from evalsql.ingest.sql_files import statement
 from evalsql.ingest.summaries import Names, shown
-from evalsql.readers.staging.loading import write_rows
 from evalsql.text import counted, note
 
 ADVICE = "If they are meant to be one, spell them alike and read them again."
@@ -25,11 +25,7 @@ def note_lookalikes(incoming: Incoming, *, keep: bool = False) -> None:
     sliced = [table for table in incoming.tables if "slice" in table.fields]
     said = note_slices(incoming.fetch, [(table.value("slice"), table.relation) for table in sliced])
     if said and keep:
-        rows = [
-            {"arm": each.names.arm, "dataset": each.names.dataset, "task": each.task} for each in incoming.summaries
-        ]
-        change = "insert into _run_notes from {} except from _run_notes"
-        write_rows(incoming.connection, change, [row | {"note": said} for row in rows], like="_run_notes")
+        add_new(incoming.connection, "_run_notes", [each.noting(said) for each in incoming.summaries])
 
 
 def note_slices(fetch: Callable[[str], list[Any]], sources: Sequence[tuple[str, str]]) -> str | None:

@@ -10,12 +10,12 @@ from evalsql import store
 from evalsql.errors import EvalsqlError, listing
 from evalsql.ingest import file_arms, run_arms, series
 from evalsql.ingest.summaries import Summary, summarise
+from evalsql.readers import harness_tables
 from evalsql.readers.columns import unused
+from evalsql.readers.columns.names import squashed
 from evalsql.readers.columns.normalising import ResultTable
-from evalsql.readers.columns.vocabulary import squashed
-from evalsql.readers.formats import harness_rows
 from evalsql.readers.read_options import ReadOptions
-from evalsql.readers.result_tables import compute_metrics, read_results, settle_keys
+from evalsql.readers.result_tables import complete, read_results
 from evalsql.readers.staging.loading import Staging
 from evalsql.text import collecting_notes, counted, holding_notes, one_line, release_notes
 
@@ -78,8 +78,7 @@ def peek(given: Sequence[Any], options: ReadOptions) -> Peeked:
         try:
             with options.explained():
                 tables = read_results(staging, given, options)
-                settle_keys(staging, [tables], options)
-                compute_metrics(staging, tables, options)
+                complete(staging, [tables], options)
                 summaries = summarise(tables)
                 run_arms.name_as_told(summaries, options)
             if options.arm is None:
@@ -92,7 +91,7 @@ def peek(given: Sequence[Any], options: ReadOptions) -> Peeked:
         described = []
         with suppress(EvalsqlError):
             described = [_described(table) for table in tables]
-        return Peeked(described, _series(summaries), [*notes, *harness_rows.notes(tables)], problem)
+        return Peeked(described, _series(summaries), [*notes, *harness_tables.notes(tables)], problem)
 
 
 def _described(table: ResultTable) -> PeekedTable:

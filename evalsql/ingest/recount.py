@@ -6,11 +6,9 @@ from typing import Any, NamedTuple
 
 from duckdb import DuckDBPyConnection
 
-from evalsql.ingest.sql_files import statement
+from evalsql.ingest.sql_files import fetch_with_functions, statement
 from evalsql.metrics import fields
 from evalsql.metrics.reducers import reducer_sql
-from evalsql.query.catalog import builtin_functions
-from evalsql.query.functions import called
 from evalsql.readers.harness_run import Total
 from evalsql.readers.staging.loading import write_rows
 
@@ -102,6 +100,4 @@ def _rows(connection: DuckDBPyConnection, method: Method, rows: str) -> list[Any
         reduced=", ".join(f"{reducer_sql(reduce, f'term_{n}')} as term_{n}" for n in range(1, len(terms) + 1)),
         figure=figure,
     )
-    for function in called([sql], builtin_functions()):
-        connection.execute(function.statement)
-    return connection.execute(sql, list(names)).fetchall()
+    return fetch_with_functions(connection, sql, list(names))

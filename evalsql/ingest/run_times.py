@@ -159,6 +159,5 @@ def _columns_of(table: ResultTable) -> dict[tuple[int, str], Sequence[str | None
         return {}
     texts = [f"nullif(trim({casts.text(column)}), '')" if column else casts.NO_TEXT for column in found]
     ends = ", ".join(f"min({text}), max({text})" for text in texts)
-    arm = table.value("arm") if "arm" in table.fields else "''"
-    rows = table.fetch(f"select _origin, {arm}, {ends} from {table.relation} group by 1, 2")
+    rows = table.fetch(f"select _origin, {table.written_arm}, {ends} from {table.relation} group by 1, 2")
     return {(origin, name): values for origin, name, *values in rows}

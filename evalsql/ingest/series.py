@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
+from duckdb import DuckDBPyConnection
+
 from evalsql.errors import EvalsqlError, listing
 from evalsql.ingest.sql_files import statement
 from evalsql.ingest.summaries import Counts, Names, Summary, shown
@@ -84,12 +86,6 @@ class Incoming:
     def describe(self, key: int) -> str:
         return str(self.names[key])
 
-    def record(self, counts: Mapping[int, Sequence[Counts]], repeated: set[int]) -> None:
-        rows = [series_row(key, self.names[key], own, key in repeated) for key, own in counts.items()]
-        if stale := [*self.stored_keys.intersection(counts)]:
-            self.connection.execute("delete from _series where series_key in ?", [stale])
-        write_rows(self.connection, "insert into _series {}", rows, like="_series")
-
     def _refuse_duplicates(self, rows: str) -> None:
         if not (duplicates := self.fetch(statement("duplicate_keys", rows=rows))):
             return
@@ -122,7 +118,19 @@ def _fingerprint(counts: Sequence[Counts]) -> str | None:
     return str(sum(known)) if len(known) == len(counts) else None
 
 
-def series_row(key: int, names: Names, counts: Sequence[Counts], repeated: bool) -> dict[str, object]:
+def record(
+    connection: DuckDBPyConnection,
+    names: Mapping[int, Names],
+    counts: Mapping[int, Sequence[Counts]],
+    repeated: set[int],
+) -> None:
+    """Give these series their rows in `_series`, in place of any that they have."""
+    rows = [_series_row(key, names[key], own, key in repeated) for key, own in counts.items()]
+    connection.execute("delete from _series where series_key in ?", [list(counts)])
+    write_rows(connection, "insert into _series {}", rows, like="_series")
+
+
+def _series_row(key: int, names: Names, counts: Sequence[Counts], repeated: bool) -> dict[str, object]:
     filled = {name for each in counts for name in each.filled}
     return {
         "series_key": key,

@@ -9,7 +9,8 @@ from duckdb import DuckDBPyConnection
 
 from evalsql import store
 from evalsql.errors import EvalsqlError, listing
-from evalsql.ingest import descriptions, storing
+from evalsql.ingest import descriptions, provenance
+from evalsql.ingest.keyed_rows import changed, same_key
 from evalsql.ingest.knobs import flattened, knobs_json
 from evalsql.ingest.lookalikes import note_slices
 from evalsql.ingest.outcome import Ingested
@@ -55,7 +56,9 @@ def store_side_table(database: Path, given: Sequence[Any], options: ReadOptions,
             "select _table, _origin, count(*) from _given group by all order by all"
         ):
             file, reader = tables[number].origins[index].file, tables[number].origins[index].reader
-            rows.append({"path": file.location, "digest": storing.digest(file), "reader": reader, "row_count": count})
+            rows.append(
+                {"path": file.location, "digest": provenance.digest(file), "reader": reader, "row_count": count}
+            )
         if not rows:
             raise EvalsqlError(f"There are no rows in {tables[0].name}. Check what wrote it, and export again.")
         with store.writing(database, connection):
@@ -63,7 +66,7 @@ def store_side_table(database: Path, given: Sequence[Any], options: ReadOptions,
             if into in ("slices", "slice_costs"):
                 note_slices(staging.fetch, [("slice", "_given")])
             if added:
-                storing.record_sources(connection, rows)
+                provenance.record_sources(connection, rows)
     return Ingested(added, dropped, into=into)
 
 
@@ -108,19 +111,13 @@ def _refuse_duplicates(staging: Staging, tables: Sequence[StagedTable], key: Seq
 
 
 def _merge(connection: DuckDBPyConnection, table: str, key: Sequence[str], value: str) -> int:
-    same_key = " and ".join(f"old.{name} is not distinct from new.{name}" for name in key)
-    differing = f"select new.{key[-1]}, old.{value}, new.{value} from _given as new join {table} as old on {same_key}"
-    for name, old, new in connection.execute(
-        f"{differing} where old.{value} <> new.{value} order by 1 limit 1"
-    ).fetchall():
+    pairs = f"_given as new join {table} as old on {same_key(key)}"
+    differing = f"select new.{key[-1]}, old.{value}, new.{value} from {pairs} where old.{value} <> new.{value}"
+    for name, old, new in connection.execute(f"{differing} order by 1 limit 1").fetchall():
         raise _conflict(f"{key[-1]} {shown(name)}", value, old, new)
     columns = ", ".join((*key, value))
     new_rows = f"select {columns} from _given except select {columns} from {table}"
-    return _count(connection, f"insert into {table} ({columns}) {new_rows}")
-
-
-def _count(connection: DuckDBPyConnection, change: str) -> int:
-    return int(connection.execute(change).fetchall()[0][0])
+    return changed(connection, f"insert into {table} ({columns}) {new_rows}")
 
 
 def _conflict(subject: str, field: str, old: object, new: object) -> EvalsqlError:
@@ -130,13 +127,13 @@ def _conflict(subject: str, field: str, old: object, new: object) -> EvalsqlErro
 
 
 def _write_costs(connection: DuckDBPyConnection, replace: bool) -> tuple[int, int]:
-    dropped = _count(connection, "delete from slice_costs") if replace else 0
+    dropped = changed(connection, "delete from slice_costs") if replace else 0
     return _merge(connection, "slice_costs", ["slice"], "cost"), dropped
 
 
 def _write_slices(connection: DuckDBPyConnection, replace: bool) -> tuple[int, int]:
     same_dataset = "coalesce(dataset, '') in (select coalesce(dataset, '') from _given)"
-    dropped = _count(connection, f"delete from _slice_labels where {same_dataset}") if replace else 0
+    dropped = changed(connection, f"delete from _slice_labels where {same_dataset}") if replace else 0
     strangers = (
         "select distinct case_id from _given anti join _cases using (case_id) where exists (from _cases) order by 1"
     )
@@ -148,7 +145,7 @@ def _write_slices(connection: DuckDBPyConnection, replace: bool) -> tuple[int, i
 def _write_arms(connection: DuckDBPyConnection, replace: bool) -> tuple[int, int]:
     """What a file says is added to what is known of the arm, as from its harness. Changing a value takes `replace`."""
     stored = descriptions.stored_arms(connection)
-    changed = {}
+    learned = {}
     for (text,) in connection.execute("select to_json(_given) from _given").fetchall():
         row = json.loads(text)
         old = stored.get(row["arm"], {})
@@ -165,9 +162,9 @@ def _write_arms(connection: DuckDBPyConnection, replace: bool) -> tuple[int, int
                     raise _conflict(f"arm '{row['arm']}'", name, before[name], value)
         new = old | fields | {"config": (old.get("config") or {}) | knobs or None}
         if new != old:
-            changed[row["arm"]] = new
-    descriptions.save_arms(connection, list(changed.values()))
-    return len(changed), 0
+            learned[row["arm"]] = new
+    descriptions.save_arms(connection, list(learned.values()))
+    return len(learned), 0
 
 
 WRITERS = {"slice_costs": _write_costs, "slices": _write_slices, "arms": _write_arms}

@@ -7,6 +7,7 @@ from duckdb import DuckDBPyConnection
 from evalsql.ingest.summaries import Summary, count_again
 from evalsql.readers.columns import casts
 from evalsql.readers.columns.normalising import ResultTable
+from evalsql.readers.columns.paths import pointer
 from evalsql.readers.keys.fresh_ids import INPUT, alternatives
 from evalsql.readers.staging.loading import Staging
 from evalsql.readers.staging.staged_table import Column
@@ -50,7 +51,7 @@ def _are_all_new(connection: DuckDBPyConnection, table: ResultTable) -> bool:
 
 def _adopted(staging: Staging, table: ResultTable, key: str, column: Column, among: str) -> bool:
     text, case_id = casts.text(column), table.value("case_id")
-    in_meta = f"json_extract_string(meta, {literal('/' + column.name.replace('~', '~0').replace('/', '~1'))})"
+    in_meta = f"json_extract_string(meta, {pointer(column.name)})"
     own_key, stored_key = (
         (f"sha256({text})", f"coalesce(input_digest, sha256({in_meta}))") if key == INPUT else (text, in_meta)
     )

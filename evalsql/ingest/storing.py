@@ -1,17 +1,24 @@
 """Stores results. Files are read and checked first, so the database is held only while rows are written."""
 
-import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from duckdb import DuckDBPyConnection
-
 from evalsql import store
 from evalsql.errors import EvalsqlError, listing
-from evalsql.ingest import contracts, descriptions, file_arms, homes, later_runs, run_arms, series, totals
+from evalsql.ingest import (
+    contracts,
+    descriptions,
+    file_arms,
+    homes,
+    later_runs,
+    provenance,
+    run_arms,
+    series,
+    stored_rows,
+    totals,
+)
 from evalsql.ingest.lookalikes import note_lookalikes
 from evalsql.ingest.memory import sparing_memory, streaming_text
 from evalsql.ingest.outcome import ArmCounts, Ingested
@@ -20,21 +27,14 @@ from evalsql.ingest.run_times import RunTimes
 from evalsql.ingest.series import Incoming
 from evalsql.ingest.sql_files import statement
 from evalsql.ingest.stored_cases import take_stored_ids
-from evalsql.ingest.summaries import Summary, count_by, shown, summarise
-from evalsql.readers.case_fields import of_kind
-from evalsql.readers.files.finding import InputFile
+from evalsql.ingest.summaries import Summary, shown, summarise
 from evalsql.readers.keys.advice import of_runs
 from evalsql.readers.read_options import ReadOptions
-from evalsql.readers.result_tables import compute_metrics, note_reading, read_results, settle_keys
-from evalsql.readers.staging.loading import Staging, write_rows
+from evalsql.readers.result_tables import complete, note_reading, read_results
+from evalsql.readers.staging.loading import Staging
 from evalsql.readers.staging.staged_table import RowOrigin
 from evalsql.store.packing import ROW_GROUP
 from evalsql.text import counted
-
-# CSV cannot tell an empty output from none.
-MUST_DIFFER = {"output": " and coalesce(new.output, '') <> coalesce(old.output, '')"}
-LARGE_FILE_BYTES = 8 << 20
-LONG_TEXTS = (*of_kind("text", "remark"), "meta")
 
 
 def store_results(database: Path, given: Sequence[Any], options: ReadOptions, *, replace: bool) -> Ingested:
@@ -42,11 +42,10 @@ def store_results(database: Path, given: Sequence[Any], options: ReadOptions, *,
     with store.in_memory() as connection, status_line() as say, Staging(connection, say) as staging:
         # Each file is read a few times from end to end, so a cache of it would only take memory.
         connection.execute("set enable_external_file_cache = false")
-        digests_of = _digesting(staging)
+        digests_of = provenance.digesting(staging)
         with options.explained():
             tables = read_results(staging, given, options)
-            settle_keys(staging, [tables], options)
-            compute_metrics(staging, tables, options)
+            complete(staging, [tables], options)
             say("Checking rows")
             summaries = summarise(tables, fingerprint=True)
             note_reading(tables, options)
@@ -76,36 +75,11 @@ def store_results(database: Path, given: Sequence[Any], options: ReadOptions, *,
                 figures = totals.record_totals(incoming, origins, replace=replace)
                 descriptions.record_notes(incoming)
                 note_lookalikes(incoming, keep=True)
-                record_sources(connection, _source_rows(added, digests))
+                provenance.record_sources(connection, provenance.source_rows(added, digests))
             totals.tell_recount(figures)
             return _outcome(added, dropped)
 
         return sparing_memory(staging, summaries, write)
-
-
-def digest(file: InputFile) -> str | None:
-    if file.path is None:
-        return None
-    with file.path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
-
-
-def _digesting(staging: Staging) -> Callable[[set[InputFile]], dict[InputFile, str | None]]:
-    """A large file's digest is taken on a second core, while Python reads its rows."""
-    pool, started = ThreadPoolExecutor(1), {}
-    staging.callback(pool.shutdown, cancel_futures=True)
-
-    def start(file: InputFile) -> None:
-        if file.path and file not in started and file.path.stat().st_size > LARGE_FILE_BYTES:
-            started[file] = pool.submit(digest, file)
-
-    staging.on_file = start
-    return lambda files: {file: started[file].result() if file in started else digest(file) for file in files}
-
-
-def record_sources(connection: DuckDBPyConnection, rows: list[dict[str, Any]]) -> None:
-    dated = "select * replace (make_timestamp(epoch_us(now())) as ingested_at) from {}"
-    write_rows(connection, f"insert into sources {dated}", rows, like="sources")
 
 
 def _store_rows(incoming: Incoming, *, replace: bool) -> tuple[dict[Summary, int], dict[int, int]]:
@@ -134,17 +108,6 @@ def _store_rows(incoming: Incoming, *, replace: bool) -> tuple[dict[Summary, int
     return added, dropped
 
 
-def _source_rows(added: Mapping[Summary, int], digests: Mapping[InputFile, str | None]) -> list[dict[str, Any]]:
-    counts: Counter[tuple[InputFile, str, str]] = Counter()
-    for summary, rows in added.items():
-        counts[summary.origin.file, summary.origin.reader, summary.names.arm] += rows
-    return [
-        {"path": file.location, "digest": digests[file], "reader": reader, "arm": arm, "row_count": rows}
-        for (file, reader, arm), rows in counts.items()
-        if rows
-    ]
-
-
 def _outcome(added: Mapping[Summary, int], dropped: Mapping[int, int]) -> Ingested:
     arms: dict[str, ArmCounts] = defaultdict(ArmCounts)
     for summary, rows in added.items():
@@ -158,19 +121,9 @@ def _outcome(added: Mapping[Summary, int], dropped: Mapping[int, int]) -> Ingest
     return Ingested(sum(added.values()), sum(dropped.values()), dict(arms))
 
 
-def find_overlap(connection: DuckDBPyConnection) -> None:
-    """Make `_overlap`, of the rows of `_incoming` that are stored already."""
-    differences = (
-        f"when new.{name} is distinct from old.{name}{MUST_DIFFER.get(name, '')} "
-        f"then ['{name}', old.{name}::varchar, new.{name}::varchar]"
-        for name in of_kind("score", "label", "text", "remark", "number", "usage")
-    )
-    connection.execute(statement("overlap", differences="\n".join(differences)))
-
-
 def _overlap(incoming: Incoming) -> Counter[tuple[RowOrigin, int]]:
     """How many rows are stored already, by origin and series. Refuses any that is stored with other values."""
-    find_overlap(incoming.connection)
+    stored_rows.find_overlap(incoming.connection)
     differing = "select series_key, case_id, difference, count(*) over (), _table, _origin, _row from _overlap"
     for key, case_id, (field, old, new), total, *place in incoming.fetch(
         f"{differing} where difference is not null order by _table, _origin, _row limit 1"
@@ -224,16 +177,10 @@ def _record_series(incoming: Incoming, extended: set[int], repeated: set[int]) -
     """A new series is summed up already. One that holds older rows too is summed up and checked afresh."""
     counts = dict(incoming.counts)
     if extended:
-        rows = f"(select *, false as _is_bad, 0 as _row from {series.within('_results', extended)})"
-        whole = {key: [own] for (key,), own in count_by(incoming.fetch, ["series_key"], rows, fingerprint=True).items()}
+        whole = stored_rows.count_stored(incoming.fetch, extended)
         counts |= whole
         if now_repeated := incoming.repeated("_results", whole):
             incoming.refuse_torn_cases(series.within("_results", now_repeated))
         repeated = repeated | now_repeated
-    incoming.record(counts, repeated)
-    measure_text(incoming.connection, counts)
-
-
-def measure_text(connection: DuckDBPyConnection, keys: Iterable[int]) -> None:
-    text_bytes = " + ".join(f"coalesce(strlen({name}), 0)" for name in LONG_TEXTS)
-    connection.execute(statement("measure_text", text_bytes=text_bytes, rows=series.within("_results", keys)))
+    series.record(incoming.connection, incoming.names, counts, repeated)
+    stored_rows.measure_text(incoming.connection, counts)

@@ -9,7 +9,7 @@ from evalsql.ingest.sql_files import statement
 from evalsql.readers.case_fields import of_kind
 from evalsql.readers.columns import casts
 from evalsql.readers.columns.normalising import Check, ResultTable
-from evalsql.readers.formats.harness_rows import notes
+from evalsql.readers.harness_tables import notes
 from evalsql.readers.staging.staged_table import RowOrigin, StagedTable
 from evalsql.sqltext import literal
 from evalsql.text import counted, note
@@ -85,6 +85,10 @@ class Summary:
         """The arm according to the content, or ''."""
         return self.written.arm or (self.origin.run.arm if self.origin.run else "")
 
+    def noting(self, text: str) -> dict[str, str | None]:
+        """A row of `_run_notes` about these rows."""
+        return {"arm": self.names.arm, "dataset": self.names.dataset, "task": self.task, "note": text}
+
     def rename(self, **names: str) -> None:
         self.names = self.names._replace(**names)
 
@@ -109,9 +113,7 @@ def summarise(tables: Sequence[ResultTable], *, fingerprint: bool = False) -> li
     """Under their default names. Refuses bad values, and a call with no rows."""
     summaries = []
     for table in tables:
-        keys = ("_origin", *Names._fields, "task")
-        counted_by_key = count_by(table.fetch, keys, f"({table.select})", fingerprint)
-        found = [_summary(table, counts, *key) for key, counts in counted_by_key.items()]
+        found = [_summary(table, counts, *key) for key, counts in _count(table, fingerprint).items()]
         if any(summary.counts.bad_rows for summary in found):
             refuse_first(table, table.checks(table.scores))
             raise EvalsqlError(f"{table.name} changed while it was being read. Run the command again.")
@@ -131,9 +133,13 @@ def summarise(tables: Sequence[ResultTable], *, fingerprint: bool = False) -> li
 
 def count_again(table: ResultTable, summaries: Sequence[Summary], fingerprint: bool) -> None:
     """Once the table's ids have changed."""
-    found = count_by(table.fetch, ("_origin", *Names._fields, "task"), f"({table.select})", fingerprint)
+    found = _count(table, fingerprint)
     for summary in summaries:
         summary.counts = found[summary.origin_index, *summary.written, summary.task]
+
+
+def _count(table: ResultTable, fingerprint: bool) -> dict[tuple[Any, ...], Counts]:
+    return count_by(table.fetch, ("_origin", *Names._fields, "task"), f"({table.select})", fingerprint)
 
 
 def shown(value: str | None) -> str:

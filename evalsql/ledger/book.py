@@ -57,9 +57,6 @@ class Book:
         amended = {"amended": date.today().isoformat()} if fields.keys() & {"corrects", "withdraws"} else {}
         return self.add(kind, fields, json.dumps({"kind": kind, **fields, **amended}, ensure_ascii=False))
 
-    def campaign_names(self) -> list[str]:
-        return campaign_names(self.connection)
-
     def lines(self, subject: int) -> list[str]:
         found = self.connection.execute("select line from _ledger where subject = ?", [subject])
         return [line for (line,) in found.fetchall()]

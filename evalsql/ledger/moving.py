@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from evalsql.errors import EvalsqlError, unknown
-from evalsql.ledger.book import Book
+from evalsql.ledger.book import Book, campaign_names
 from evalsql.ledger.campaign import SETTINGS, Campaign, Entry
 from evalsql.ledger.record_kinds import CHECKPOINT, FIELDS_OF, VARIANT, read_record
 
@@ -14,7 +14,7 @@ def move(book: Book, old: str, new: str, chosen: Mapping[str, list[str]]) -> lis
     """`chosen` has ids or numbers by kind. With none, all the campaign's entries move."""
     source, target = book.campaign(old), book.campaign(new)
     if not source.entries():
-        raise unknown("campaign", old, book.campaign_names())
+        raise unknown("campaign", old, campaign_names(book.connection))
     if source is target:
         raise EvalsqlError(f"The entries are in '{old}' already. Name the campaign that they belong to.")
     named = {source.standing(kind, key)["subject"] for kind, keys in chosen.items() for key in keys}

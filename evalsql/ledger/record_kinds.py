@@ -100,6 +100,10 @@ def read_fields(kind: str, given: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None}
 
 
+def campaign_called(given: str | None, default: str = DEFAULT_CAMPAIGN) -> str:
+    return str(read_fields(READ, {"campaign": given}).get("campaign", default))
+
+
 def _read(field: Parameter, value: Any) -> Any:
     if field.type == "list":
         if isinstance(value, Mapping):

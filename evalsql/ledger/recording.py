@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from evalsql.errors import EvalsqlError, near_matches, unknown
 from evalsql.ledger import doubts
-from evalsql.ledger.book import appending
+from evalsql.ledger.book import appending, campaign_names
 from evalsql.ledger.moving import move
 from evalsql.ledger.receipts import Logged
 from evalsql.ledger.record_kinds import (
@@ -20,6 +20,7 @@ from evalsql.ledger.record_kinds import (
     MOVED_FROM,
     READ,
     VARIANT,
+    campaign_called,
     read_fields,
     read_record,
     with_arm,
@@ -78,7 +79,7 @@ class Ledger:
             doubts.refuse(self._stored.leaks(fields), fields)
         with appending(self._database) as book:
             campaign = book.campaign(fields.get("campaign"))
-            others = [] if campaign.entries() else book.campaign_names()
+            others = [] if campaign.entries() else campaign_names(book.connection)
             if "corrects" not in fields and "withdraws" not in fields:
                 fields = {"logged": date.today().isoformat()} | campaign.defaults(kind) | fields
             entry = book.write(kind, fields)
@@ -97,9 +98,9 @@ class Ledger:
             kind: [str(key) for key in ([keys] if isinstance(keys, str | int) else keys)]
             for kind, keys in ((VARIANT, variant), (CHECKPOINT, checkpoint), (READ, read))
         }
-        names = [read_fields(READ, {"campaign": name}).get("campaign", DEFAULT_CAMPAIGN) for name in (campaign, to)]
+        old, new = campaign_called(campaign), campaign_called(to)
         with appending(self._database) as book:
-            moved = move(book, names[0], names[1], chosen)
+            moved = move(book, old, new, chosen)
         return [Logged(entry, {}, "Moved") for entry in moved]
 
     def export(self, campaign: str | Sequence[str] = ()) -> str:

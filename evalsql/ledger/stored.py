@@ -50,7 +50,7 @@ class Stored:
     def leaks(self, fields: Mapping[str, Any]) -> Iterator[str]:
         if not (fields.get("motivated_by") and self._database.exists()):
             return
-        settings = self._settings(fields.get("campaign", DEFAULT_CAMPAIGN)) | dict(fields)
+        settings = self._with_settings(fields)
         dev, holdout = (settings.get(f"{side}_dataset") or side for side in (DEV, HOLDOUT))
         if self._is_stored(holdout) and (
             rows := self.rows("_typed_leaks", ids=fields["motivated_by"], dev=dev, holdout=holdout)
@@ -68,7 +68,7 @@ class Stored:
 
     def _stored_scores(self, kind: str, fields: Mapping[str, Any], missing: str) -> dict[str, Any]:
         """The fields that the arm's results give. A holdout score that is given need not be stored."""
-        settings = self._settings(fields.get("campaign", DEFAULT_CAMPAIGN)) | dict(fields)
+        settings = self._with_settings(fields)
         holdout = settings.get("holdout_dataset") or HOLDOUT
         has_holdout = kind == CHECKPOINT and ("holdout_score" not in fields or self._is_stored(holdout, fields["arm"]))
         sides = [DEV, HOLDOUT] if has_holdout else [DEV]
@@ -87,9 +87,11 @@ class Stored:
                     found["direction"] = row["direction"]
         return {name: value for name, value in found.items() if value is not None}
 
-    def _settings(self, campaign: str) -> dict[str, Any]:
+    def _with_settings(self, fields: Mapping[str, Any]) -> dict[str, Any]:
+        """The fields, over what their campaign remembers."""
+        campaign = fields.get("campaign", DEFAULT_CAMPAIGN)
         with reading(self._database) as connection:
-            return next(iter(records(connection, "from _campaigns where campaign = ?", [campaign])), {})
+            return {**next(iter(records(connection, "from _campaigns where campaign = ?", [campaign])), {}), **fields}
 
     def _arm_score(self, arm: str, dataset: str, metric: str | None, missing: str) -> dict[str, Any]:
         row, *others = self.rows("_logged_score", arm=arm, dataset=dataset, metric=metric)

@@ -7,5 +7,6 @@ columns/               matching those to the fields in case_fields.py, and norma
 keys/                  telling apart rows that their columns leave alike: runs, repeats and tasks
 computing/             adding the metrics that --compute asks for, from the counts in counts.py
 
-result_tables.py takes results that way, and lookup_tables.py the small tables that describe them.
+result_tables.py takes results that way, by harness_tables.py for a harness's or a recipe's runs. lookup_tables.py takes
+the small tables that describe them.
 """

@@ -49,12 +49,10 @@ def macro_f1(classes: Iterable[Any]) -> CorpusMetric:
     labels = sorted({str(label) for label in classes})
     if not 0 < len(labels) <= MOST_CLASSES:
         raise EvalsqlError(f"macro_f1 takes from 1 to {MOST_CLASSES} classes, and there are {len(labels):,}.")
-    # In a contract, ' | ' separates values that disagree.
-    quoted = [literal(label).replace(" | ", " ' || '| ") for label in labels]
     halves = " + ".join(
         f"count_if(_gold = {label} and _said = {label}) / "
         f"greatest(sum((_gold = {label})::int + (_said = {label})::int), 1e-9)"
-        for label in quoted
+        for label in map(quoted_class, labels)
     )
 
     def count(expected: Any, output: Any) -> Counted:
@@ -63,6 +61,11 @@ def macro_f1(classes: Iterable[Any]) -> CorpusMetric:
     return CorpusMetric(
         {"formula": f"2 * ({halves}) / {len(labels)}", "direction": "higher", "unit": "fraction"}, count
     )
+
+
+def quoted_class(label: str) -> str:
+    """As SQL for a formula. In a contract, ' | ' separates values that disagree."""
+    return literal(label).replace(" | ", " ' || '| ")
 
 
 def wer() -> CorpusMetric:

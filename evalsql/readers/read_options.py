@@ -1,6 +1,7 @@
 """How to read result files. `ingest`, `--from` and paths share these."""
 
 import re
+import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -149,3 +150,8 @@ def checked_compute(given: Sequence[str]) -> tuple[str, ...]:
         if name not in COMPUTED:
             raise unknown("metric to compute called", name, COMPUTED)
     return wanted
+
+
+def map_flag(field: str, column: str) -> str:
+    """The option as advice gives it, ready to paste."""
+    return f"--map {shlex.quote(f'{field}={column}')}"

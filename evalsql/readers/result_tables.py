@@ -4,12 +4,13 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from evalsql.errors import listing
-from evalsql.readers import choosing, keys
+from evalsql.readers import harness_tables, keys, registry
 from evalsql.readers.columns import casts, ids, matching, unused
+from evalsql.readers.columns.names import squashed
 from evalsql.readers.columns.normalising import ResultTable
-from evalsql.readers.columns.vocabulary import Vocabulary, squashed
+from evalsql.readers.columns.vocabulary import Vocabulary
 from evalsql.readers.files.finding import InputFile, expand, nothing_in
-from evalsql.readers.formats import any_format, harness_rows
+from evalsql.readers.formats import any_format
 from evalsql.readers.harness_run import LastResort, NoScores
 from evalsql.readers.keys import fresh_ids
 from evalsql.readers.keys.batch import Batch
@@ -24,7 +25,7 @@ TABLE_READERS = ("table", *any_format.FORMATS)
 
 def read_results(staging: Staging, given: Sequence[Any], options: ReadOptions) -> list[ResultTable]:
     if options.reader and options.reader not in TABLE_READERS and not is_sql(options.reader):
-        choosing.check(options.reader, TABLE_READERS)
+        registry.check(options.reader, TABLE_READERS)
     vocabulary = Vocabulary.of_results(options)
     passed_over: dict[InputFile, NoScores] = {}
 
@@ -35,7 +36,7 @@ def read_results(staging: Staging, given: Sequence[Any], options: ReadOptions) -
         passed_over[file] = reason
 
     files = expand(given, staging.scratch)
-    others = harness_rows.load(staging, files, options, pass_over)
+    others = harness_tables.load(staging, files, options, pass_over)
     tables = [matching.of_harness(table, options) for table in staging.take_tables()]
     for table in _staged(staging, others, vocabulary, options, pass_over):
         try:
@@ -58,7 +59,7 @@ def read_results(staging: Staging, given: Sequence[Any], options: ReadOptions) -
                 file, NoScores(f"{file.name} has no score column, unlike others in its folder. To read it, name it.")
             )
     if spare := _last_resorts(passed_over, tables):
-        harness_rows.load(staging, spare, options, pass_over, takes_last_resorts=True)
+        harness_tables.load(staging, spare, options, pass_over, takes_last_resorts=True)
         tables += [matching.of_harness(table, options) for table in staging.take_tables()]
     _report(passed_over, files, [origin.file for table in tables for origin in table.origins])
     return tables
@@ -102,19 +103,16 @@ def _last_resorts(passed_over: dict[InputFile, NoScores], tables: Sequence[Resul
     return spare
 
 
-def settle_keys(staging: Staging, batches: Sequence[Sequence[ResultTable]], options: ReadOptions) -> None:
-    """The first batch is the files of the call, and each other is one side of a comparison."""
+def complete(staging: Staging, batches: Sequence[Sequence[ResultTable]], options: ReadOptions) -> None:
+    """Settle keys and compute metrics. The first batch is the call's files, and each other a side of a comparison."""
     own = [Batch(staging, tables, is_one_arm=n > 0 or options.arm is not None) for n, tables in enumerate(batches)]
     for batch in own:
         keys.tell_apart(batch, options)
     fresh_ids.pair_across(own)
-
-
-def compute_metrics(staging: Staging, tables: Sequence[ResultTable], options: ReadOptions) -> None:
     if options.compute:
         from evalsql.readers.computing import add_metrics
 
-        add_metrics(staging, tables, options)
+        add_metrics(staging, [table for tables in batches for table in tables], options)
 
 
 def _report(passed_over: dict[InputFile, NoScores], files: Sequence[InputFile], read: Sequence[InputFile]) -> None:
@@ -136,7 +134,7 @@ def _report(passed_over: dict[InputFile, NoScores], files: Sequence[InputFile], 
 
 def note_reading(tables: Sequence[ResultTable], options: ReadOptions) -> None:
     """Say, once each, what the harness readers noted, and which column was taken unasked for another name."""
-    for message in harness_rows.notes(tables):
+    for message in harness_tables.notes(tables):
         note(message)
     for table in tables:
         taken = [*table.fields.items(), *(("score", score.column) for score in table.scores if score.metric is None)]

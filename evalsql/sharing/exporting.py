@@ -12,7 +12,7 @@ from evalsql import store
 from evalsql.errors import EvalsqlError, listing
 from evalsql.output.saving import EXTENSIONS
 from evalsql.resources import MANIFEST
-from evalsql.sharing import choosing, folders
+from evalsql.sharing import chosen_arms, folders
 from evalsql.sqltext import identifier, literal
 from evalsql.store import rewriting, schema
 from evalsql.store.database_files import STORAGE_VERSION
@@ -50,7 +50,7 @@ def export(database: Path, target: Path, arms: Sequence[str], *, replace: bool =
     is_file = target.suffix.lower() in DATABASE_SUFFIXES
     _check_target(database, target, is_file, replace)
     with store.reading(database) as connection:
-        kept = choosing.conditions(connection, arms)
+        kept = chosen_arms.conditions(connection, arms)
         try:
             with tempfile.TemporaryDirectory(prefix=".evalsql-", dir=target.resolve().parent) as folder:
                 draft = Path(folder, "draft.duckdb" if is_file else "draft")

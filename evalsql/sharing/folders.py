@@ -1,6 +1,5 @@
 """An export as a folder: a Parquet file for each table, and a manifest that says what they are."""
 
-import hashlib
 import json
 from collections.abc import Mapping
 from pathlib import Path
@@ -11,6 +10,7 @@ import duckdb
 from duckdb import DuckDBPyConnection
 
 from evalsql.errors import EvalsqlError
+from evalsql.ingest.provenance import sha256_of
 from evalsql.ingest.series import KEYED_OUTPUT, TEXT_BYTES
 from evalsql.readers.staging.loading import Staging
 from evalsql.resources import MANIFEST
@@ -52,7 +52,7 @@ def write(connection: DuckDBPyConnection, folder: Path, kept: Mapping[str, str])
             select, options = _results(connection, condition), f", row_group_size {packing.written_rows(connection)}"
         path = folder / file_name(name)
         connection.execute(f"copy ({select}) to {literal(str(path))} (format parquet, {COMPRESSION}{options})")
-        described[name] = {"sha256": _digest(path)} | ({} if is_ours else {"columns": tables[name]})
+        described[name] = {"sha256": sha256_of(path)} | ({} if is_ours else {"columns": tables[name]})
     manifest = {"format": schema.migrations()[-1].stem, "tables": described}
     (folder / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
 
@@ -138,12 +138,7 @@ def _manifest(folder: Path) -> tuple[list[Path], dict[str, Any]]:
 def _checked(folder: Path, table: str, described: Mapping[str, Any]) -> Path:
     """The summaries that come with the rows are trusted, so the rows must be those that were summed up."""
     path = folder / file_name(table)
-    if not path.is_file() or _digest(path) != described["sha256"]:
+    if not path.is_file() or sha256_of(path) != described["sha256"]:
         problem = "has changed since it was exported" if path.exists() else "is missing"
         raise EvalsqlError(f"{path} {problem}, so nothing was merged. Copy or export the whole folder again.")
     return path
-
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()

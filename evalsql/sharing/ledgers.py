@@ -9,7 +9,7 @@ from duckdb import DuckDBPyConnection
 
 from evalsql.ingest.keyed_rows import Disagreement
 from evalsql.ledger.campaign import SETTINGS, Entry
-from evalsql.ledger.record_kinds import READ, VARIANT, read_fields
+from evalsql.ledger.record_kinds import READ, VARIANT, campaign_called
 from evalsql.readers.staging.loading import write_rows
 from evalsql.text import counted, note
 
@@ -25,7 +25,7 @@ def merge_ledger(connection: DuckDBPyConnection, theirs: str, spare_name: str | 
     if not (given := _campaigns(connection, f"{theirs}._ledger")):
         return 0
     stored = _campaigns(connection, "_ledger")
-    homes = _homes(stored, given, read_fields(READ, {"campaign": spare_name}).get("campaign"))
+    homes = _homes(stored, given, campaign_called(spare_name, default=""))
     ahead = {name for name in given if stored[homes[name]].keys() - given[name].keys()}
     [(position,)] = connection.execute("select coalesce(max(entry), 0) from _ledger").fetchall()
     subjects: dict[int, int] = {}
@@ -49,7 +49,7 @@ def merge_ledger(connection: DuckDBPyConnection, theirs: str, spare_name: str | 
     return len(added)
 
 
-def _homes(stored: Mapping[str, Campaign], given: Mapping[str, Campaign], spare_name: str | None) -> dict[str, str]:
+def _homes(stored: Mapping[str, Campaign], given: Mapping[str, Campaign], spare_name: str) -> dict[str, str]:
     """The campaign of ours that each of theirs joins."""
     homes = {name: name for name in given}
     for name in sorted(given):

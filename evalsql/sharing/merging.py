@@ -13,12 +13,12 @@ from evalsql.ingest.keyed_rows import Disagreement, add_lacking, clash, drop_key
 from evalsql.ingest.outcome import ArmCounts, Ingested
 from evalsql.ingest.own_tables import merge_own_table
 from evalsql.ingest.progress import status_line
+from evalsql.ingest.sql_files import statement
 from evalsql.readers.staging.loading import Staging
 from evalsql.sharing.arms import merge_arms
+from evalsql.sharing.attaching import attach_theirs, refuse_damaged
 from evalsql.sharing.ledgers import merge_ledger
-from evalsql.sharing.opening import attach_theirs, refuse_damaged
 from evalsql.sharing.results import merge_results
-from evalsql.sharing.sql_files import statement
 from evalsql.sharing.tables import PLAIN, Table
 from evalsql.sqltext import identifier
 from evalsql.store import packing
@@ -70,13 +70,15 @@ def _merge_one(
     """Gives how many rows were added beside the results, by what they are."""
     added: Counter[str] = Counter()
     _note_relabelled(connection, theirs)
-    connection.execute(statement("series", theirs=theirs))
+    connection.execute(statement("series", "sharing", theirs=theirs))
     added["ledger"] = merge_ledger(connection, theirs, campaign)
     added["arms"] = merge_arms(connection, theirs, replace)
     merge_results(connection, theirs, arms, replace)
     for name, table in PLAIN.items():
         added[table.title] += _merge_table(connection, theirs, name, table, replace)
-    for arm, dataset, metric, one, other in connection.execute(statement("contracts", theirs=theirs)).fetchall():
+    for arm, dataset, metric, one, other in connection.execute(
+        statement("contracts", "sharing", theirs=theirs)
+    ).fetchall():
         raise Disagreement(f"The metric '{metric}' of '{arm}' on '{dataset}' would have both {one} and {other}.", arm)
     for name in own_tables(connection, theirs):
         added[f"your table {name}"] += merge_own_table(connection, name, f"{theirs}.{identifier(name)}", wins=replace)

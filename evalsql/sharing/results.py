@@ -8,14 +8,12 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 
 from evalsql.errors import listing
-from evalsql.ingest import series, storing
+from evalsql.ingest import series, stored_rows
 from evalsql.ingest.keyed_rows import Disagreement, changed
 from evalsql.ingest.outcome import ArmCounts
-from evalsql.ingest.sql_files import statement as of_ingest
-from evalsql.ingest.summaries import Names, count_by, shown
+from evalsql.ingest.sql_files import statement
+from evalsql.ingest.summaries import Names, shown
 from evalsql.readers.case_fields import STORED
-from evalsql.readers.staging.loading import write_rows
-from evalsql.sharing.sql_files import statement
 
 COMPARED_AT_ONCE = 250_000
 FIRST_DIFFERENCE = """
@@ -34,7 +32,9 @@ def merge_results(connection: DuckDBPyConnection, theirs: str, arms: dict[str, A
     ).fetchall()
     shared = [their_key for their_key, _, is_shared, *_ in found if is_shared]
     dropped = (
-        dict(connection.execute(statement("drop_replaced", theirs=theirs)).fetchall()) if replace and shared else {}
+        dict(connection.execute(statement("drop_replaced", "sharing", theirs=theirs)).fetchall())
+        if replace and shared
+        else {}
     )
     sizes = {their_key: (key, rows) for their_key, key, is_shared, rows, *_ in found if is_shared and not replace}
     same = _held_whole(connection, theirs, sizes)
@@ -90,7 +90,7 @@ def _unchanged(connection: DuckDBPyConnection, rows: str) -> dict[int, int]:
     connection.execute(
         f"create or replace temp view _incoming as select *, 0 as _table, 0 as _origin, 0 as _row from {rows}"
     )
-    storing.find_overlap(connection)
+    stored_rows.find_overlap(connection)
     for *names, case_id, (field, old, new), total, arms in connection.execute(FIRST_DIFFERENCE).fetchall():
         more = f" {total:,} rows differ, in {listing(sorted(arms))}." * (total > 1)
         raise Disagreement(
@@ -109,11 +109,8 @@ def _sum_up(connection: DuckDBPyConnection, extended: dict[int, Names]) -> None:
     repeated = {
         key for (key,) in fetch(f"select series_key from {rows} group by 1 having count(distinct case_key) < count(*)")
     }
-    for key, case_id, one, other, _ in fetch(of_ingest("torn_cases", rows=rows)) if repeated else ():
+    for key, case_id, one, other, _ in fetch(statement("torn_cases", rows=rows)) if repeated else ():
         problem = f"Case {shown(case_id)} of {extended[key]} would have two slices, {shown(one)} and {shown(other)}."
         raise Disagreement(problem, extended[key].arm)
-    counts = count_by(fetch, ["series_key"], f"(select *, false as _is_bad, 0 as _row from {rows})", fingerprint=True)
-    summaries = [series.series_row(key, extended[key], [own], key in repeated) for (key,), own in counts.items()]
-    connection.execute("delete from _series where series_key in ?", [list(extended)])
-    write_rows(connection, "insert into _series {}", summaries, like="_series")
-    storing.measure_text(connection, extended)
+    series.record(connection, extended, stored_rows.count_stored(fetch, extended), repeated)
+    stored_rows.measure_text(connection, extended)

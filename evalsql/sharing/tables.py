@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-# Conditions for an export of chosen arms. `choosing.sql` makes the tables that they read.
+# Conditions for an export of chosen arms. `chosen_arms.sql` makes the tables that they read.
 OF_ARM = "arm in (from _chosen_arms)"
 OF_SERIES = "series_key in (select series_key from _chosen_series)"
 QUOTES_ANOTHER_ARM = "exists (from _other_arms as other where contains(note, chr(39) || other.arm || chr(39)))"

@@ -1,6 +1,5 @@
 """Shows result files as a store, so that any query runs on them without an ingest."""
 
-import os
 import shlex
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
@@ -22,9 +21,9 @@ from evalsql.ingest.summaries import Summary, summarise
 from evalsql.query.engine import Engine
 from evalsql.query.project import find_project
 from evalsql.readers.columns.normalising import ResultTable
-from evalsql.readers.files.finding import label
+from evalsql.readers.files.finding import absolute, label
 from evalsql.readers.read_options import ReadOptions
-from evalsql.readers.result_tables import compute_metrics, note_reading, read_results, settle_keys
+from evalsql.readers.result_tables import complete, note_reading, read_results
 from evalsql.readers.staging.loading import Staging
 from evalsql.sources.protocol import Opened, Request
 from evalsql.sources.shared_arms import arms_as_datasets
@@ -126,8 +125,7 @@ def _read(
 ) -> list[list[Summary]]:
     """The summaries of each batch of sources."""
     tables = [staging.read(given, options) if given else [] for given in batches]
-    settle_keys(staging, tables, options)
-    compute_metrics(staging, list(chain(*tables)), options)
+    complete(staging, tables, options)
     staging.progress("Checking rows")
     summaries = [summarise(batch, fingerprint=fingerprint) if batch else [] for batch in tables]
     note_reading(list(chain(*tables)), options)
@@ -176,13 +174,13 @@ def _possible_names(side: Any, summaries: Sequence[Summary]) -> list[str]:
     stem = label(side)
     if not isinstance(side, str | Path):
         return [stated[0] if stated else stem]
-    path = Path(os.path.abspath(side))  # noqa: PTH100  Links keep the names they were given.
+    path = absolute(side)
     return [stated[0] if stated else stem, *file_arms.tails(path.parent / stem), path.name]
 
 
 def _show(incoming: series.Incoming, contract: contracts.Declared, times: RunTimes, with_stored: bool) -> None:
     connection = incoming.connection
-    incoming.record(incoming.counts, incoming.check())
+    series.record(connection, incoming.names, incoming.counts, incoming.check())
     note_lookalikes(incoming)
     contracts.record_contracts(incoming, contract)
     descriptions.record_arms(incoming, times, overwrite=True)

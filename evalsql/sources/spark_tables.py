@@ -13,7 +13,7 @@ from evalsql.errors import EvalsqlError, listing
 from evalsql.readers.columns.vocabulary import Vocabulary
 from evalsql.readers.files.finding import TABLE_SUFFIX, InputFile, expand_to, label
 from evalsql.readers.formats.any_format import format_of, read_tables, with_partitions
-from evalsql.readers.formats.harness_rows import harness_of
+from evalsql.readers.harness_tables import harness_of
 from evalsql.readers.read_options import ReadOptions
 from evalsql.readers.staging.loading import Staging
 from evalsql.readers.staging.staged_table import Column, RowOrigin, StagedTable

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import evalsql
-from evalsql.readers.harnesses.inspect_ai.inspect_archive import zstd
+from evalsql.readers.harnesses.inspect_ai.eval_archive import zstd
 
 FOLDERS = ["every-eval-ever", "helm", "inspect", "inspect-samples", "lighteval", "lm-eval"]
 FILES = ["ir-measures", "swe-bench", "trec-eval"]

@@ -6,7 +6,7 @@ import pytest
 from harnesses.support import column, inspect_header, inspect_log, inspect_sample, read, read_all, save, scores
 
 from evalsql.errors import EvalsqlError
-from evalsql.readers.harnesses.inspect_ai.inspect_archive import ZSTANDARD, zstd
+from evalsql.readers.harnesses.inspect_ai.eval_archive import ZSTANDARD, zstd
 
 
 def test_grades_words_and_numbers_convert_and_other_text_is_unscored():

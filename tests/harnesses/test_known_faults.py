@@ -19,7 +19,7 @@ from harnesses.support import (
 )
 
 import evalsql
-from evalsql.readers.harnesses.inspect_ai.inspect_archive import ZSTANDARD
+from evalsql.readers.harnesses.inspect_ai.eval_archive import ZSTANDARD
 
 PAIR = ("--baseline", "acme/a", "--candidate", "acme/b")
 

@@ -5,7 +5,7 @@ from harnesses.support import lm_run, lm_sample
 
 import evalsql
 from evalsql.errors import EvalsqlError
-from evalsql.ingest import memory, storing
+from evalsql.ingest import memory, provenance
 from evalsql.readers.staging import loading
 
 ENDINGS = ["", "é \U0001f600", "\ud83d", '\0 "\\\n']
@@ -32,7 +32,7 @@ def as_if_long(monkeypatch):
     def shrink():
         for module, name in (
             *((loading, "BATCH_CHARACTERS"), (loading, "LONG_OUTPUT_CHARACTERS")),
-            *((memory, "STREAMED_TEXT_BYTES"), (storing, "LARGE_FILE_BYTES")),
+            *((memory, "STREAMED_TEXT_BYTES"), (provenance, "LARGE_FILE_BYTES")),
         ):
             monkeypatch.setattr(module, name, 20_000)
 

@@ -37,7 +37,7 @@ for path in sys.argv[1:]:
 print(*sys.modules)
 """
     loaded = subprocess.run([sys.executable, "-c", script, *paths], capture_output=True, text=True, check=True)
-    assert not {"pyarrow", "evalsql.readers.harnesses.fields"} & set(loaded.stdout.split())
+    assert not {"pyarrow", "evalsql.readers.harnesses.convert"} & set(loaded.stdout.split())
 
 
 def test_a_loose_sign_of_one_harness_does_not_claim_anothers_file():

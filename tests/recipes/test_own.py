@@ -10,7 +10,7 @@ import pytest
 from harnesses.support import recounts, save
 
 import evalsql
-from evalsql.readers import choosing
+from evalsql.readers import registry
 
 RECIPE = """
 [recognise]
@@ -128,7 +128,7 @@ LOOKALIKES = {
 
 @pytest.mark.parametrize("name", LOOKALIKES)
 def test_an_ordinary_file_is_no_recipes(name):
-    assert choosing.recognised(save(name, LOOKALIKES[name])) is None
+    assert registry.recognised(save(name, LOOKALIKES[name])) is None
 
 
 @pytest.mark.parametrize(
@@ -141,7 +141,7 @@ def test_an_ordinary_file_is_no_recipes(name):
     ],
 )
 def test_an_ordinary_table_is_no_recipes(columns):
-    assert choosing.for_table(columns.split(), None) is None
+    assert registry.for_table(columns.split(), None) is None
 
 
 def test_ordinary_files_parse_no_recipe():

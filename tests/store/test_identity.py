@@ -11,7 +11,7 @@ from builders import rows
 
 import evalsql
 from evalsql import EvalsqlError, store
-from evalsql.ingest import storing
+from evalsql.ingest import provenance
 
 # DuckDB's hash() gives both the same value.
 ONE, OTHER = "conv_000_turn_00", "conv_009_turn_05"
@@ -78,7 +78,7 @@ def test_an_ingest_that_finds_other_rows_than_it_counted_stores_nothing(database
 
     write(["a", "b", "c"])
     # The file is rewritten after its rows were counted.
-    monkeypatch.setattr(storing, "digest", lambda _: write(["a", "b"]))
+    monkeypatch.setattr(provenance, "digest", lambda _: write(["a", "b"]))
     with pytest.raises(EvalsqlError, match="Counted 3 new rows but found 2"):
         evalsql.connect().ingest("new.parquet")
     assert query("select distinct arm from results") == [("old",)]

@@ -1,10 +1,9 @@
 """Tells, by its columns' names, a table of votes on which of two answers is better, and a sheet of `label_sample`."""
 
 from collections.abc import Iterable
-from functools import lru_cache
 from typing import NamedTuple
 
-from evalsql.text import snake_case
+from evalsql.readers.columns.names import LONGEST, squashed
 
 SHEET_KEY = "evalsql_key"
 ENDS = (("a", "b"), ("1", "2"), ("left", "right"), ("first", "second"))
@@ -28,9 +27,8 @@ class Ballot(NamedTuple):
     is_certain: bool
 
 
-@lru_cache(maxsize=4096)
 def key(name: str) -> str:
-    return snake_case(name).replace("_", "") if len(name) < 80 else ""
+    return squashed(name) if len(name) < LONGEST else ""
 
 
 def pairs_of(*words: str) -> list[tuple[str, str]]:

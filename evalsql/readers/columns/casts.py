@@ -59,7 +59,7 @@ def number(column: Column, spelling: Spelling = "unsure", *, is_score: bool = Fa
     written = text(column)
     if spelling == "plain":
         return f"try_cast({written} as double)"
-    word = _word(written)
+    word = word_of(written)
     cases = [f"when {written} is null then null"]
     if spelling != "comma" and not is_count:
         cases.append(f"when {castable(written)} then cast({written} as double)")
@@ -134,12 +134,12 @@ def castable(written: str) -> str:
     return f"try_cast({written} as double) is not null and not contains({written}, '_')"
 
 
-def _word(written: str) -> str:
+def word_of(written: str) -> str:
     return f"lower(trim({written}))"
 
 
 def _bare(written: str) -> str:
-    plain = f"regexp_replace(replace({_word(written)}, '\u2212', '-'), {literal(ORNAMENTS)}, '', 'g')"
+    plain = f"regexp_replace(replace({word_of(written)}, '\u2212', '-'), {literal(ORNAMENTS)}, '', 'g')"
     return f"regexp_replace({plain}, {literal(SPACES)}, '\\1', 'g')"
 
 

@@ -1,6 +1,5 @@
 """What says which case a row is, in a table with no column called id."""
 
-import shlex
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
@@ -8,6 +7,7 @@ from evalsql.errors import EvalsqlError, listing
 from evalsql.readers.columns import casts, kinds, names, paths
 from evalsql.readers.columns.vocabulary import Vocabulary
 from evalsql.readers.harness_run import NoScores
+from evalsql.readers.read_options import map_flag
 from evalsql.readers.staging.staged_table import Column, StagedTable
 
 # A longer input is known by its start and its digest.
@@ -24,8 +24,8 @@ def find(
     plain = [column for column in free if not column.is_partition]
     if found := _among(table, fields, {column.name: column for column in plain}, vocabulary):
         if found[0]["case_id"].key in ("name", "task", "key") and (figure := _figure(table, fields)):
-            example = shlex.quote(f"case_id={found[0]['case_id'].name}")
-            raise NoScores(f"{_totals(table, figure)} If each row is a case, add --map {example}.")
+            example = map_flag("case_id", found[0]["case_id"].name)
+            raise NoScores(f"{_totals(table, figure)} If each row is a case, add {example}.")
         return found
     nested: dict[str, Column] = {}
     for column, values in kinds.first_rows(table, plain).items():
@@ -48,22 +48,18 @@ def _among(
     unique = [column for column in like_ids if is_unique(table, fields, column)]
     if len(unique) == 1:
         return {"case_id": unique[0]}, "the only unique column that is named like an id"
-    if asked := input_of(fields, columns):
+    name = names.first_of(names.INPUTS, columns)
+    if asked := fields.get("input") or (columns[name] if name else None):
         return {"case_id": from_input(asked), "input": asked}, BY_INPUT
     if len(unique) > 1:
         raise EvalsqlError(
             f"{table.described} has {len(unique)} columns that could be case_id: "
             f"{listing(column.name for column in unique)}. Choose one that is the same in every run, as in "
-            f"--map {shlex.quote(f'case_id={unique[0].name}')}."
+            f"{map_flag('case_id', unique[0].name)}."
         )
     if len(like_ids) == 1 and _is_even(table, like_ids[0]):
         return {"case_id": like_ids[0]}, "the only column that is named like an id"
     return None
-
-
-def input_of(fields: Mapping[str, Column], columns: Mapping[str, Column]) -> Column | None:
-    name = names.first_of(names.INPUTS, columns)
-    return fields.get("input") or (columns[name] if name else None)
 
 
 def from_input(column: Column) -> Column:
@@ -119,7 +115,7 @@ def _none_found(table: StagedTable, fields: Mapping[str, Column], free: Sequence
     is_answer = f"{names.OUTPUTS} {names.LABELS} answer reason explanation {names.TIMES}"
     unique = [each for each in texts if not names.among(each.name, is_answer) and is_unique(table, fields, each)]
     if unique:
-        example = shlex.quote(f"case_id={unique[0].name}")
-        return EvalsqlError(f"{problem} Say which is the same for a case in every run, as in --map {example}.")
+        example = map_flag("case_id", unique[0].name)
+        return EvalsqlError(f"{problem} Say which is the same for a case in every run, as in {example}.")
     by_place = " If every file lists the same cases in the same order, use --map 'case_id={row}'."
     return EvalsqlError(f"{problem} Say which it is with --map case_id=COLUMN.{'' if arms else by_place}")

@@ -1,20 +1,18 @@
 """Settles where each field of a result is in a table: by --map, by --score, or by the columns' names."""
 
-import shlex
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import replace
-from functools import partial
 
-from evalsql.errors import EvalsqlError, listing
-from evalsql.readers import choosing
-from evalsql.readers.case_fields import FIELDS, NUMBERS
+from evalsql.errors import EvalsqlError
+from evalsql.readers import registry
+from evalsql.readers.case_fields import NUMBERS
 from evalsql.readers.columns import ballots, casts, ids, kinds, names, templates, wide
 from evalsql.readers.columns import scores as scoring
+from evalsql.readers.columns.explaining import add_reasons
 from evalsql.readers.columns.normalising import Computed, ResultTable, Score
-from evalsql.readers.columns.paths import beside, members, reach
-from evalsql.readers.columns.reasons import add_reasons
-from evalsql.readers.columns.vocabulary import Vocabulary, candidates, squashed
+from evalsql.readers.columns.paths import members, reach
+from evalsql.readers.columns.vocabulary import Vocabulary, candidates
 from evalsql.readers.harness_run import NoScores
 from evalsql.readers.read_options import ReadOptions, is_template
 from evalsql.readers.staging.staged_table import Column, StagedTable
@@ -38,7 +36,7 @@ def of_table(table: StagedTable, options: ReadOptions) -> ResultTable:
     fields = match_fields(table, vocabulary)
     _drop_objects(table, fields, vocabulary)
     why: dict[str, str] = {}
-    recipe = choosing.for_table([column.name for column in table.columns], options.reader)
+    recipe = registry.for_table([column.name for column in table.columns], options.reader)
     if layout := recipe and recipe.recipe.columns:
         from evalsql.readers.columns import by_recipe
 
@@ -54,7 +52,7 @@ def of_table(table: StagedTable, options: ReadOptions) -> ResultTable:
     else:
         scores = by_recipe.scores(table, layout, _free(table, fields)) if layout else []
         why |= {"score": BY_RECIPE} if scores else {}
-        scores = scores or _unmapped_scores(table, vocabulary, fields, why)
+        scores = scores or scoring.unmapped(table, vocabulary, fields, _free(table, fields), why)
     fields.pop("score", None)
     if "case_id" not in fields:
         free = _free(table, fields, scores)
@@ -64,8 +62,8 @@ def of_table(table: StagedTable, options: ReadOptions) -> ResultTable:
             # With neither an id nor a score column, it may have nothing to do with the results in its folder.
             raise (NoScores(str(error)) if "score" in why else error) from None
         fields |= found
-        if "output" not in {*fields, *vocabulary.mapped} and (name := names.first_of(names.OUTPUTS, _by_name(free))):
-            fields["output"] = _by_name(free)[name]
+        if "output" not in {*fields, *vocabulary.mapped} and (output := names.first_column(names.OUTPUTS, free)):
+            fields["output"] = output
     if all(score.metric for score in scores) and scores:
         fields.pop("metric", None)
     kept = set(vocabulary.kept_in_meta).difference(score.metric for score in scores)
@@ -80,7 +78,7 @@ def of_table(table: StagedTable, options: ReadOptions) -> ResultTable:
     result.verdicts = [
         name for score in scores if spellings[score.column] != "plain" for name in _verdicts(result, score)
     ]
-    add_reasons(result, partial(beside, table))
+    add_reasons(result)
     if layout:
         by_recipe.add_reason(result, layout)
     if options.exact_match:
@@ -105,10 +103,6 @@ def _of_votes(table: StagedTable, vocabulary: Vocabulary, options: ReadOptions) 
     return votes.read(table, ballot, mapped, is_named_score=is_named_score)
 
 
-def _by_name(columns: Sequence[Column]) -> dict[str, Column]:
-    return {column.name: column for column in columns}
-
-
 def _free(table: StagedTable, fields: Mapping[str, Column], scores: Sequence[Score] = ()) -> list[Column]:
     """The columns that are not taken. One that holds scores among other things stays."""
     used = {*fields.values(), *(score.column for score in scores)}
@@ -126,65 +120,11 @@ def _drop_objects(table: StagedTable, fields: dict[str, Column], vocabulary: Voc
         del fields["metric"]
 
 
-def _unmapped_scores(
-    table: StagedTable, vocabulary: Vocabulary, fields: Mapping[str, Column], why: dict[str, str]
-) -> list[Score]:
-    free = vocabulary.unmapped(_free(table, fields))
-    usual = candidates("score", free) if "score" not in vocabulary.mapped else []
-    is_long = "metric" in fields
-    is_last_resort = bool(usual) and squashed(usual[0].name) in map(squashed, FIELDS["score"].last_resorts.split())
-    if len(usual) == 1 and (is_long or not is_last_resort):
-        return scoring.single(table, usual[0], is_long)
-    if "score" not in vocabulary.required and not usual:
-        return []
-    held = {column: kinds.of_column(table, column) for column in usual}
-    scored = [column for column in usual if held[column] not in ("text", "empty")]
-    if "verdict" in held.values():
-        # Beside `is_correct`, a `correct` that is a number is the right answer.
-        answers = [column for column in scored if column.key == "correct" and held[column] == "number"]
-        scored, free = ([column for column in own if column not in answers] for own in (scored, free))
-    # Beside an id, `accuracy` is the score. In a table that needs guesses, it is one metric among others.
-    if len(scored) == 1 and (is_long or not is_last_resort or "case_id" in fields):
-        listed = [each for each in free if each.is_json and each not in usual and names.is_group(each.name)]
-        named = [] if is_long else [each for each in listed if kinds.of_column(table, each) == "list"]
-        # Beside an `overall_score`, this may say only that the case ran.
-        if scored[0].key == "success" and not is_long:
-            named += [each for each in free if each.key.endswith("_score")]
-        return scoring.single(table, scored[0], is_long) + scoring.by_name(table, named)
-    roles = {"verdict" if column.key in ("pass", "passed") else held[column] for column in scored}
-    is_alike = len(roles) < len(scored) and not is_last_resort
-    if len(scored) > 1 and (is_long or is_alike or len({column.key for column in scored}) < len(scored)):
-        raise _contested(table, scored, is_long)
-    found = scoring.by_name(table, free)
-    if len(scored) == 1 and all(score.column == scored[0] for score in found):
-        return scoring.single(table, scored[0], is_long)
-    taken = {score.column for score in found}
-    found += [Score(each, each.name) for each in scored if held[each] in kinds.SCORES and each not in taken]
-    if found and not (is_long and len(found) > 1):
-        why["score"] = scoring.BY_NAME
-        return [found[0]._replace(metric=None)] if is_long else found
-    if usual:
-        if len(usual) > 1:
-            raise _contested(table, usual, is_long)
-        return scoring.single(table, usual[0], is_long)
-    raise scoring.none_found(table, vocabulary, free)
-
-
-def _contested(table: StagedTable, columns: Sequence[Column], is_long: bool) -> EvalsqlError:
-    found = [column.name for column in columns]
-    each = "" if is_long else f", or read each as a metric with {' '.join(f'--score {shlex.quote(n)}' for n in found)}"
-    advice = f"Choose with --map {shlex.quote(f'score={found[0]}')}{each}."
-    return EvalsqlError(
-        f"{table.name} has {len(found)} columns that could be score: {listing(found)}. "
-        + (advice if len(set(found)) > 1 else "Rename one, then --map it.")
-    )
-
-
 def _verdicts(table: ResultTable, score: Score) -> list[str]:
     """The metrics that are written as PASS or FAIL. Whatever their names, higher is then better."""
     if score.metric is None and "metric" not in table.fields:
         return []
-    word = f"lower(trim({casts.text(score.column)}))"
+    word = casts.word_of(casts.text(score.column))
     metric = literal(score.metric) if score.metric else table.value("metric")
     words = f"select {metric} as metric, {word} as word from {table.relation}"
     blank = (*casts.ABSENT, *casts.NOT_JUDGED)

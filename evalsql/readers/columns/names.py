@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable
 from functools import cache, lru_cache
 
-from evalsql.resources import QUERIES
+from evalsql.metrics.well_known import metric_words
+from evalsql.readers.staging.staged_table import Column
 from evalsql.text import snake_case
 
 LONGEST = 80
@@ -55,6 +56,12 @@ _SIZE = (
 _RATE = r"(avg|average|mean|overall)_.+|.+_(rate|pct|avg|mean|accuracy)|acc|accuracy"
 
 
+@lru_cache(maxsize=4096)
+def squashed(name: str) -> str:
+    """'Case ID', 'case_id' and 'caseid' are one name."""
+    return snake_case(name).replace("_", "")
+
+
 def among(name: str, names: str) -> bool:
     return _key(name) in _split(names)
 
@@ -63,6 +70,11 @@ def first_of(names: str, columns: Iterable[str]) -> str | None:
     """The column that comes first in `names`."""
     keys = {_key(column): column for column in columns}
     return next((keys[name] for name in _split(names) if name in keys), None)
+
+
+def first_column(names: str, columns: Iterable[Column]) -> Column | None:
+    named = {column.name: column for column in columns}
+    return named[name] if (name := first_of(names, named)) else None
 
 
 def is_id(name: str) -> bool:
@@ -122,8 +134,5 @@ def _split(names: str) -> list[str]:
 
 @cache
 def _terms() -> re.Pattern[str]:
-    """The well-known metrics."""
-    import tomllib
-
-    known = tomllib.loads((QUERIES / "metric_names.toml").read_text(encoding="utf-8"))
-    return re.compile(f"(^|_)({'|'.join(word.replace('_', '_?') for word in known['higher'] + known['lower'])})(_|$)")
+    known = metric_words()["higher"] + metric_words()["lower"]
+    return re.compile(f"(^|_)({'|'.join(word.replace('_', '_?') for word in known)})(_|$)")

@@ -113,6 +113,15 @@ class ResultTable(StagedTable):
         return written or (run and run.dataset) or "default"
 
     @property
+    def asked(self) -> Column | None:
+        """The input, or another column that is named like one."""
+        return self.fields.get("input") or names.first_column(names.INPUTS, self.others)
+
+    @property
+    def written_arm(self) -> str:
+        return self.value("arm") if "arm" in self.fields else "''"
+
+    @property
     def answer(self) -> str:
         """The output. A typed cell that is empty is an empty answer, and a JSON list of one is its item."""
         if (output := self.fields.get("output")) and output.is_json:
@@ -182,7 +191,7 @@ class ResultTable(StagedTable):
     def _select(self, metric: str, score: str, meta: str, checks: Iterator[Check], rows: str) -> str:
         plain = {name: self.value(name) for name in FIELDS if name != "score"}
         columns = plain | {
-            "arm": plain["arm"] if "arm" in self.fields else "''",
+            "arm": self.written_arm,
             "dataset": f"coalesce({plain['dataset']}, '')",
             "metric": metric,
             "repeat": f"coalesce({plain['repeat']}, 0)",
@@ -214,7 +223,7 @@ class ResultTable(StagedTable):
         number = _unless_nan(score.column, casts.number(score.column, spelling, is_score=True), spelling)
         if spelling == "plain" or not names.is_status(score.column.name):
             return number
-        word = f"lower(trim({casts.text(score.column)}))"
+        word = casts.word_of(casts.text(score.column))
         return f"case when not {casts.one_of(word, casts.NOT_JUDGED)} then {number} end"
 
     def _number(self, name: str) -> tuple[str, str | None]:

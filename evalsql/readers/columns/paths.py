@@ -6,8 +6,9 @@ from dataclasses import replace
 
 from evalsql.errors import EvalsqlError, listing, unknown
 from evalsql.readers.columns import casts, names
-from evalsql.readers.columns.vocabulary import squashed
+from evalsql.readers.columns.names import squashed
 from evalsql.readers.files import limits
+from evalsql.readers.read_options import map_flag
 from evalsql.readers.staging.staged_table import Column, StagedTable
 from evalsql.sqltext import literal
 
@@ -43,7 +44,7 @@ def _inside(table: StagedTable, column: Column, step: str) -> Column:
     if step.isdecimal() and names.is_group(column.name) and (listed := named_scores(table, column)):
         raise EvalsqlError(
             f"{table.name}: '{column.name}' lists metrics by name, and their order can change: {listing(listed)}. "
-            f"Read them all with --map {shlex.quote(f'score={column.name}')}, or one with --score "
+            f"Read them all with {map_flag('score', column.name)}, or one with --score "
             f"{shlex.quote(next(iter(listed.values())).name)}."
         )
     if column.type.id in ("list", "array") and step.isdecimal():
@@ -68,7 +69,7 @@ def members(table: StagedTable, column: Column) -> dict[str, Column]:
     objects = as_json(column)
     keys = f"select unnest(json_keys({objects})) as key from {table.relation} where {is_object(column)}"
     return {
-        key: Column(f"{column.name}.{key}", f"json_extract({objects}, {_pointer(key)})", declared_json=True)
+        key: Column(f"{column.name}.{key}", f"json_extract({objects}, {pointer(key)})", declared_json=True)
         for key in _distinct(table, column, keys)
     }
 
@@ -84,13 +85,13 @@ def named_scores(table: StagedTable, column: Column, wanted: str = ITEM_SCORES) 
     name, score = names.first_of(ITEM_NAMES, keys), names.first_of(wanted, keys)
     if name is None or score is None:
         return {}
-    label = f"json_extract_string(item, {_pointer(name)})"
+    label = f"json_extract_string(item, {pointer(name)})"
     labels = f"list_transform({items}, lambda item: {label})"
     table.refuse_where(
         f"list_unique({labels}) < len({items})",
         f"'{column.name}' has an item with no {name}, or two with the same. Give each its own.",
     )
-    scores = f"list_transform({items}, lambda item: json_extract(item, {_pointer(score)}))"
+    scores = f"list_transform({items}, lambda item: json_extract(item, {pointer(score)}))"
     return {
         key: Column(f"{column.name}.{key}", f"({scores})[list_position({labels}, {literal(key)})]", declared_json=True)
         for key in _distinct(table, column, f"select {label} as key from {every}")
@@ -126,5 +127,5 @@ def is_object(column: Column) -> str:
     return f"{column.sql} is not null" if column.is_nested else f"starts_with({column.sql}, '{{')"
 
 
-def _pointer(key: str) -> str:
+def pointer(key: str) -> str:
     return literal("/" + key.replace("~", "~0").replace("/", "~1"))

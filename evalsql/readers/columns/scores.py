@@ -1,15 +1,17 @@
 """Which columns of a table hold its scores, and what their metrics are called."""
 
 import re
-import shlex
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from evalsql.errors import EvalsqlError, listing
+from evalsql.readers.case_fields import FIELDS
 from evalsql.readers.columns import kinds, names, paths
+from evalsql.readers.columns.names import squashed
 from evalsql.readers.columns.normalising import Score
-from evalsql.readers.columns.vocabulary import NoScoreColumn, Vocabulary
+from evalsql.readers.columns.vocabulary import NoScoreColumn, Vocabulary, candidates, contested
+from evalsql.readers.read_options import map_flag
 from evalsql.readers.staging.staged_table import Column, StagedTable
 from evalsql.text import snake_case
 
@@ -33,6 +35,55 @@ def named(table: StagedTable, given: Sequence[str], metrics: Sequence[str] = ())
     return scores
 
 
+def unmapped(
+    table: StagedTable,
+    vocabulary: Vocabulary,
+    fields: Mapping[str, Column],
+    free: Sequence[Column],
+    why: dict[str, str],
+) -> list[Score]:
+    """The scores among the `free` columns, where no option names any."""
+    free = vocabulary.unmapped(free)
+    usual = candidates("score", free) if "score" not in vocabulary.mapped else []
+    is_long = "metric" in fields
+    is_last_resort = bool(usual) and squashed(usual[0].name) in map(squashed, FIELDS["score"].last_resorts.split())
+    if len(usual) == 1 and (is_long or not is_last_resort):
+        return single(table, usual[0], is_long)
+    if "score" not in vocabulary.required and not usual:
+        return []
+    held = {column: kinds.of_column(table, column) for column in usual}
+    scored = [column for column in usual if held[column] not in ("text", "empty")]
+    if "verdict" in held.values():
+        # Beside `is_correct`, a `correct` that is a number is the right answer.
+        answers = [column for column in scored if column.key == "correct" and held[column] == "number"]
+        scored, free = ([column for column in own if column not in answers] for own in (scored, free))
+    # Beside an id, `accuracy` is the score. In a table that needs guesses, it is one metric among others.
+    if len(scored) == 1 and (is_long or not is_last_resort or "case_id" in fields):
+        listed = [each for each in free if each.is_json and each not in usual and names.is_group(each.name)]
+        named = [] if is_long else [each for each in listed if kinds.of_column(table, each) == "list"]
+        # Beside an `overall_score`, this may say only that the case ran.
+        if scored[0].key == "success" and not is_long:
+            named += [each for each in free if each.key.endswith("_score")]
+        return single(table, scored[0], is_long) + by_name(table, named)
+    roles = {"verdict" if column.key in ("pass", "passed") else held[column] for column in scored}
+    is_alike = len(roles) < len(scored) and not is_last_resort
+    if len(scored) > 1 and (is_long or is_alike or len({column.key for column in scored}) < len(scored)):
+        raise contested(table.name, "score", scored, may_be_metrics=not is_long)
+    found = by_name(table, free)
+    if len(scored) == 1 and all(score.column == scored[0] for score in found):
+        return single(table, scored[0], is_long)
+    taken = {score.column for score in found}
+    found += [Score(each, each.name) for each in scored if held[each] in kinds.SCORES and each not in taken]
+    if found and not (is_long and len(found) > 1):
+        why["score"] = BY_NAME
+        return [found[0]._replace(metric=None)] if is_long else found
+    if usual:
+        if len(usual) > 1:
+            raise contested(table.name, "score", usual, may_be_metrics=not is_long)
+        return single(table, usual[0], is_long)
+    raise _none_found(table, vocabulary, free)
+
+
 def single(table: StagedTable, column: Column, has_metric_column: bool) -> list[Score]:
     """The one score column or, where it holds objects or named items, a metric for each."""
     if not (inside := within(table, column)):
@@ -41,7 +92,7 @@ def single(table: StagedTable, column: Column, has_metric_column: bool) -> list[
     if has_metric_column:
         raise EvalsqlError(
             f"{table.name} has a metric column, and also several scores in '{column.name}': {listing(inside)}. "
-            f"Choose one with --map {shlex.quote(f'score={next(iter(inside.values())).name}')}."
+            f"Choose one with {map_flag('score', next(iter(inside.values())).name)}."
         )
     return [Score(member, key) for key, member in inside.items()]
 
@@ -129,7 +180,7 @@ def metric_names(given: Sequence[str]) -> list[str]:
     return [name if uses[name] == 1 else path for name, path in zip(short, given, strict=True)]
 
 
-def none_found(table: StagedTable, vocabulary: Vocabulary, free: Sequence[Column]) -> NoScoreColumn:
+def _none_found(table: StagedTable, vocabulary: Vocabulary, free: Sequence[Column]) -> NoScoreColumn:
     columns = [column.name for column in table.columns]
     if (
         table.is_typed
@@ -174,5 +225,5 @@ def _comparing_flags(vocabulary: Vocabulary, columns: Sequence[str]) -> str:
             column = names.first_of(f"{usual} answer", columns)
             if column is None or any(flag.endswith(f"={column}") for flag in flags):
                 return ""
-            flags.append(f"--map {shlex.quote(f'{field}={column}')}")
+            flags.append(map_flag(field, column))
     return " ".join(flags)

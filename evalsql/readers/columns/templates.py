@@ -1,11 +1,9 @@
 """Names made of several columns, such as {model}@{date}."""
 
-import os
-from pathlib import Path
-
 from evalsql.errors import EvalsqlError
 from evalsql.readers.columns import casts
 from evalsql.readers.columns.paths import reach
+from evalsql.readers.files.finding import absolute
 from evalsql.readers.read_options import TEMPLATE_PART
 from evalsql.readers.staging.staged_table import Column, RowOrigin, StagedTable, by_origin
 from evalsql.sqltext import literal
@@ -42,7 +40,7 @@ def _of_origin(origin: RowOrigin, name: str) -> str | None:
     if name in ("file", "folder") and (file.path is None or file.is_stream):
         raise EvalsqlError(f"{file.name} has no {{{name}}}: it is not a saved file.")
     if name == "folder":
-        return Path(os.path.abspath(file.on_disk)).parent.name  # noqa: PTH100  Links keep the names they were given.
+        return absolute(file.on_disk).parent.name
     if origin.run and name in ("arm", "model", "dataset"):
         return (origin.run.dataset or "default") if name == "dataset" else origin.run.arm
     return file.stem if name == "file" else None

@@ -3,16 +3,17 @@
 import shlex
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import chain
 
 from evalsql.errors import EvalsqlError, listing, unknown
-from evalsql.readers import choosing
+from evalsql.readers import registry
 from evalsql.readers.case_fields import EXPLAINING, FIELDS, VERBATIM, of_kind
 from evalsql.readers.columns import ballots, names
+from evalsql.readers.columns.names import squashed
 from evalsql.readers.files.finding import InputFile
 from evalsql.readers.harness_run import NoScores
-from evalsql.readers.read_options import ReadOptions, template_parts
+from evalsql.readers.read_options import ReadOptions, map_flag, template_parts
 from evalsql.readers.staging.staged_table import Column
 from evalsql.text import snake_case
 
@@ -152,7 +153,7 @@ class Vocabulary:
             return False
         if file.is_named:
             return len(columns) > 1 or any(map(self.knows, columns))
-        if choosing.for_table(columns, None):
+        if registry.for_table(columns, None):
             return True
         if lacking == ["case_id"]:
             return "score" in self.required or any(map(names.names_case, columns))
@@ -185,8 +186,10 @@ class Vocabulary:
             # No number rests on these unless they are compared, so of two, both stay in `meta`.
             if len(could_be) > 1 and name in ("output", "expected") and name not in self.required:
                 continue
+            if len(could_be) > 1:
+                raise contested(table, name, could_be)
             if could_be:
-                found[name] = _only(table, name, could_be)
+                found[name] = could_be[0]
             elif name in self.required and not self.mapped.get(name) and not (self.guesses and name == "case_id"):
                 raise EvalsqlError(self._no_column(table, name, [column.name for column in columns]))
         return found
@@ -210,11 +213,6 @@ def checked_map(given: Mapping[str, str], fields: Iterable[str]) -> dict[str, Se
     return mapped
 
 
-@lru_cache(maxsize=4096)
-def squashed(name: str) -> str:
-    return snake_case(name).replace("_", "")
-
-
 def _spellings(name: str) -> list[list[str]]:
     """The names that a field's column may have, best first."""
     if name not in FIELDS:
@@ -236,11 +234,11 @@ def candidates(name: str, columns: Sequence[Column]) -> list[Column]:
     return []
 
 
-def _only(table: str, name: str, columns: Sequence[Column]) -> Column:
-    if len(found := [column.name for column in columns]) > 1:
-        advice = f"Choose with --map {shlex.quote(f'{name}={found[0]}')}."
-        raise EvalsqlError(
-            f"{table} has {len(found)} columns that could be {name}: {listing(found)}. "
-            + (advice if len(set(found)) > 1 else "Rename one, then --map it.")
-        )
-    return columns[0]
+def contested(table: str, name: str, columns: Sequence[Column], *, may_be_metrics: bool = False) -> EvalsqlError:
+    found = [column.name for column in columns]
+    flags = " ".join(f"--score {shlex.quote(each)}" for each in found)
+    advice = f"Choose with {map_flag(name, found[0])}{f', or read each as a metric with {flags}' * may_be_metrics}."
+    return EvalsqlError(
+        f"{table} has {len(found)} columns that could be {name}: {listing(found)}. "
+        + (advice if len(set(found)) > 1 else "Rename one, then --map it.")
+    )

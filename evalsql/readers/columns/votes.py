@@ -49,9 +49,9 @@ def read(
     free = {name: column for name, column in named.items() if column not in (*marked, *sides.columns, *sides.answers)}
     rounds = _rounds(table, marked, sides, free)
     fields = {name: found[0] for name in ("dataset", "slice") if (found := candidates(name, [*free.values()]))}
-    fields |= {"metric": free[name]} if (name := names.first_of(CRITERIA, free)) else {}
-    fields |= {"input": asked} if (asked := ids.input_of({}, free)) else {}
-    fields = {name: column for name, column in {**fields, **mapped}.items() if column}
+    usual = {"metric": CRITERIA, "input": names.INPUTS}
+    guessed = {name: names.first_column(listed, free.values()) for name, listed in usual.items()}
+    fields = {name: column for name, column in {**fields, **guessed, **mapped}.items() if column}
     fields["case_id"] = fields.get("case_id") or _case_id(table, free, fields.get("input"))
     others = [column for column in free.values() if column not in fields.values()]
     contract = dict(CONTRACT)

@@ -7,7 +7,8 @@ from fnmatch import fnmatchcase
 
 from evalsql.errors import EvalsqlError, listing, unknown
 from evalsql.readers.columns import casts, paths
-from evalsql.readers.columns.vocabulary import Vocabulary, squashed
+from evalsql.readers.columns.names import squashed
+from evalsql.readers.columns.vocabulary import Vocabulary
 from evalsql.readers.read_options import ReadOptions
 from evalsql.readers.staging.staged_table import Column, StagedTable
 from evalsql.sqltext import literal

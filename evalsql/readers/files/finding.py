@@ -238,3 +238,8 @@ def _not_found(path: Path) -> EvalsqlError:
     near = get_close_matches(path.name, [other.name for other in path.parent.glob("*")])
     hint = f"Did you mean {listing(str(path.parent / name) for name in near)}?" if near else "Check the path."
     return EvalsqlError(f"There is no file or folder {path}. {hint}")
+
+
+def absolute(path: str | Path) -> Path:
+    """Unlike `resolve`, it leaves links the names that they were given."""
+    return Path(os.path.abspath(path))  # noqa: PTH100

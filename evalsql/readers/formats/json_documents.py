@@ -12,9 +12,9 @@ from evalsql.readers.columns import names
 from evalsql.readers.columns.ids import TOTALS_ADVICE
 from evalsql.readers.columns.vocabulary import Vocabulary
 from evalsql.readers.files.finding import InputFile
-from evalsql.readers.formats import json_groups, json_search, json_shapes
+from evalsql.readers.formats import json_groups, json_search, json_tables, json_totals
 from evalsql.readers.formats.json_search import Place
-from evalsql.readers.formats.json_shapes import EACH, TOTALS, Part, Path, Record
+from evalsql.readers.formats.json_tables import EACH, TOTALS, Part, Path, Record, spelled
 from evalsql.readers.harness_run import NoScores
 from evalsql.text import counted, note
 
@@ -32,36 +32,9 @@ class Rows(NamedTuple):
     path: str = ""
 
 
-def holds_rows(record: Any, vocabulary: Vocabulary) -> bool:
-    return vocabulary.guesses and json_search.holds_rows(record, vocabulary)
-
-
 def not_an_object(file: InputFile, place: str, *, is_first: bool) -> EvalsqlError:
     problem = f"{file.name}, {place}: this is not a JSON object. Give one object for each row."
     return NoScores(problem) if is_first else EvalsqlError(problem)
-
-
-def is_totals_line(keys: Collection[str], beside: Collection[str], vocabulary: Vocabulary) -> bool:
-    """Whether the first or last record of JSON Lines, with these keys, sums up records such as the one beside it."""
-    cases = {key for key in beside if json_search.is_id(key, vocabulary) or names.names_case(key)}
-    figures = (names.is_size(key) or names.is_rate(key) or TOTALS.fullmatch(key) for key in keys if key not in beside)
-    return vocabulary.guesses and bool(cases) and cases.isdisjoint(keys) and any(figures)
-
-
-def check_totals_line(file: InputFile, place: str, totals: Record, rows: int) -> None:
-    sizes = _sizes(totals)
-    if sizes and min(sizes.values()) > rows:
-        key = min(sizes, key=sizes.__getitem__)
-        raise EvalsqlError(
-            f"{file.name}, {place}: '{key}' is {sizes[key]:,}, but the file lists {counted(rows, 'case')}, "
-            "perhaps only those that failed. Their scores are not the run's, so export every case."
-        )
-    note(f"{file.name}, {place}: left out, since it describes the run and not a case.")
-
-
-def _sizes(document: Record) -> dict[str, int]:
-    wrappers = [document, *(own for key, own in document.items() if isinstance(own, dict) and TOTALS.fullmatch(key))]
-    return {key: size for own in wrappers for key, size in own.items() if names.is_size(key) and type(size) is int}
 
 
 def rows_of(file: InputFile, document: Any, vocabulary: Vocabulary) -> Rows:
@@ -73,12 +46,12 @@ def rows_of(file: InputFile, document: Any, vocabulary: Vocabulary) -> Rows:
         path = _found(file, document, vocabulary)
     if path is None:
         return Rows([document])
-    parts = list(json_shapes.follow(Part(document), path))
+    parts = list(json_tables.follow(Part(document), path))
     tables = [(part, rows) for part in parts if (rows := _rows(part, path, vocabulary)) is not None]
     if not tables and not path and isinstance(document, dict):
         return Rows([document])
     if not tables:
-        found = [_spelled(place.path) for place in json_search.places(document, vocabulary)]
+        found = [spelled(place.path) for place in json_search.places(document, vocabulary)]
         hint = f"It has tables at {listing(dict.fromkeys(found))}." if found else "It has no list of objects."
         raise NoScores(f"{file.name} has no rows at '{vocabulary.rows}'. {hint}")
     for _, rows in tables:
@@ -96,8 +69,8 @@ def rows_of(file: InputFile, document: Any, vocabulary: Vocabulary) -> Rows:
         _tell_of_empty(file, document, path, {part.keys[0] for part, _ in tables if part.keys})
     if vocabulary.guesses and not vocabulary.rows and isinstance(document, dict) and len(tables) == 1:
         joined += _errored(file, tables[0][0], joined, vocabulary)
-        _check_size(file, document, path, joined)
-        _check_accuracy(file, document, path, joined)
+        json_totals.check_size(file, document, path, joined)
+        json_totals.check_accuracy(file, document, path, joined)
     return Rows(joined, ".".join(path))
 
 
@@ -105,16 +78,16 @@ def _are_wrappers(items: Sequence[Any], vocabulary: Vocabulary) -> bool:
     """Several records whose accuracy is always 0 or 1 are cases, whatever lists they hold."""
     rates = (str(item.get("accuracy", item.get("acc"))) if isinstance(item, dict) else "" for item in items)
     are_cases = len(items) > 3 and all(rate in ("0", "1", "0.0", "1.0") for rate in rates)
-    return not are_cases and any(holds_rows(item, vocabulary) for item in items[:3])
+    return not are_cases and any(json_search.holds_rows(item, vocabulary) for item in items[:3])
 
 
 def _tell_of_empty(file: InputFile, document: Any, path: Path, read: Collection[str | int]) -> None:
     """A run or a suite that crashed may have no list of cases."""
     at = path.index(EACH)
-    items = json_shapes.follow(Part(document), path[: at + 1])
+    items = json_tables.follow(Part(document), path[: at + 1])
     empty = [str(each.keys[-1]) for each in items if isinstance(each.keys[-1], int) and each.keys[-1] not in read]
     if empty:
-        note(f"{file.name}: there are no rows at '{_spelled(path)}' in the items numbered {listing(empty)}, from 0.")
+        note(f"{file.name}: there are no rows at '{spelled(path)}' in the items numbered {listing(empty)}, from 0.")
 
 
 def _errored(file: InputFile, part: Part, rows: Sequence[Record], vocabulary: Vocabulary) -> list[Record]:
@@ -141,7 +114,7 @@ def _rows(part: Part, path: Path, vocabulary: Vocabulary) -> list[Any] | None:
         return [part.node]
     if part.keys and isinstance(part.node, list) and part.node and not isinstance(part.node[0], dict):
         return None
-    return json_shapes.rows_in(part.node, vocabulary)
+    return json_tables.rows_in(part.node, vocabulary)
 
 
 def _found(file: InputFile, document: Any, vocabulary: Vocabulary) -> Path | None:
@@ -152,7 +125,7 @@ def _found(file: InputFile, document: Any, vocabulary: Vocabulary) -> Path | Non
         places = list({place.path: place for place in json_search.places(document, vocabulary)}.values())
     else:
         places = [Place((key,), frozenset([key]), 3) for key in _lists(document, vocabulary)]
-        places = places or [Place((), frozenset(), 3)] * json_shapes.has_columns(document, vocabulary)
+        places = places or [Place((), frozenset(), 3)] * json_tables.has_columns(document, vocabulary)
     best = max((place.grade for place in places), default=0)
     # An arm whose cases all crashed has no scores, and is still one of the arms.
     ends = {(len(place.path), place.path[-1]) for place in places if place.grade == best and len(place.path) > 1}
@@ -176,13 +149,13 @@ def _found(file: InputFile, document: Any, vocabulary: Vocabulary) -> Path | Non
 
 
 def _is_keyed_scores(node: Any, vocabulary: Vocabulary) -> bool:
-    rows = json_shapes.rows_in(node, vocabulary, json_shapes.SAMPLE) if isinstance(node, dict) else None
+    rows = json_tables.rows_in(node, vocabulary, json_tables.SAMPLE) if isinstance(node, dict) else None
     return bool(rows) and all("score" in row and not json_search.is_totals(row) for row in rows or ())
 
 
 def _is_case(document: Record, places: Sequence[Place], vocabulary: Vocabulary) -> bool:
     """A case may hold lists that look like cases, such as the documents that it retrieved."""
-    if json_shapes.has_columns(document, vocabulary):
+    if json_tables.has_columns(document, vocabulary):
         return False
     is_whole = vocabulary.is_complete(document) and bool(vocabulary.required)
     if not vocabulary.guesses:
@@ -212,7 +185,7 @@ def _lists(document: Any, vocabulary: Vocabulary) -> list[str]:
 def _chosen(file: InputFile, places: Sequence[Place]) -> Path:
     whole = [place for place in places if not any(map(SOME.fullmatch, place.path))]
     if not whole:
-        path = _spelled(places[0].path)
+        path = spelled(places[0].path)
         raise NoScores(
             f"{file.name} lists cases only in '{path}', which by its name leaves some out, so their scores are not "
             f"the run's. Export every case. If they are all there, add --rows {shlex.quote(path)}."
@@ -226,7 +199,7 @@ def _chosen(file: InputFile, places: Sequence[Place]) -> Path:
     if are_alike and (len(whole) == 1 or len(whole) == len(places)):
         steps = zip(*(place.path for place in whole), strict=True)
         return tuple(own[0] if len(set(own)) == 1 else EACH for own in steps)
-    paths = [_spelled(place.path) for place in whole]
+    paths = [spelled(place.path) for place in whole]
     raise EvalsqlError(
         f"{file.name} has cases in {len(paths)} places: {listing(paths)}. Choose one, as in "
         f"--rows {shlex.quote(paths[0])}."
@@ -238,40 +211,3 @@ def _are_alike(place: Place, other: Place) -> bool:
     if place.fields == other.fields or (shared and len(place.path) > 1 and place.path[-1] == other.path[-1]):
         return True
     return shared > 1 and 2 * shared > min(len(place.fields), len(other.fields))
-
-
-def _spelled(path: Path) -> str:
-    return ".".join(path) or "."
-
-
-def _check_size(file: InputFile, document: Record, path: Path, rows: Sequence[Record]) -> None:
-    """A file that says it has 500 cases may list only ten of them."""
-    sizes = _sizes(document)
-    if not sizes or min(sizes.values()) <= len(rows):
-        return
-    key = min(sizes, key=sizes.__getitem__)
-    said = f"{file.name} gives '{key}' as {sizes[key]:,}, but '{_spelled(path)}' has {counted(len(rows), 'row')}."
-    verdicts = {
-        value for row in rows for name, value in row.items() if isinstance(value, bool) and names.is_score(name)
-    }
-    if 2 * len(rows) <= sizes[key] or len(verdicts) == 1:
-        raise NoScores(
-            f"{said} Their scores are not the run's, so export every case. If '{key}' counts something else, add "
-            f"--rows {shlex.quote(_spelled(path))}."
-        )
-    note(f"{said} The scores are of those rows.")
-
-
-def _check_accuracy(file: InputFile, document: Record, path: Path, rows: Sequence[Record]) -> None:
-    """Rows that all pass or all fail, in a file whose accuracy is in between, are a selection."""
-    wrappers = [document, *(own for key, own in document.items() if isinstance(own, dict) and TOTALS.fullmatch(key))]
-    stated = [(key, rate) for own in wrappers for key, rate in own.items() if names.among(key, "accuracy pass_rate")]
-    if len(stated) != 1 or not (column := names.first_of("correct is_correct passed pass", rows[0])):
-        return
-    [(key, rate)] = stated
-    is_uniform = rows[0][column] in (0, 1) and all(row.get(column) == rows[0][column] for row in rows)
-    if is_uniform and re.fullmatch(r"\d+(\.\d+)?", str(rate)) and float(rate) not in (0, 1, 100):
-        raise NoScores(
-            f"{file.name} gives '{key}' as {rate}, but every row of '{_spelled(path)}' has the same '{column}', so "
-            f"cases are missing. Export every case. If they are all there, add --rows {shlex.quote(_spelled(path))}."
-        )

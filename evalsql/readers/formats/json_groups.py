@@ -9,8 +9,8 @@ from evalsql.errors import listing
 from evalsql.readers.columns import names
 from evalsql.readers.columns.vocabulary import Vocabulary
 from evalsql.readers.files.finding import InputFile
-from evalsql.readers.formats import json_search, json_shapes
-from evalsql.readers.formats.json_shapes import KEY, Part, Record
+from evalsql.readers.formats import json_search, json_tables
+from evalsql.readers.formats.json_tables import KEY, Part, Record
 from evalsql.text import note
 
 REPEAT = re.compile(r"(?i)(trial|repeat|rep|seed|attempt|epoch|iteration|round|run|sample)[-_ ]?\d+")
@@ -32,7 +32,7 @@ def joined(file: InputFile, tables: Sequence[Table], vocabulary: Vocabulary) -> 
 def _with_context(part: Part, rows: list[Record], vocabulary: Vocabulary) -> list[Record]:
     own = {key for row in rows for key in row}
     meant = {name for key in own for name in vocabulary.meanings(key)}
-    if vocabulary.guesses and json_shapes.is_keyed(part.node, vocabulary) and KEY in own and "case_id" not in meant:
+    if vocabulary.guesses and json_tables.is_keyed(part.node, vocabulary) and KEY in own and "case_id" not in meant:
         rows = [{"case_id" if key == KEY else key: value for key, value in row.items()} for row in rows]
     shared = {
         key: value
@@ -58,7 +58,7 @@ def _context(
         is_told = key in named or not (meanings - {"case_id"}).isdisjoint(vocabulary.mapped)
         if is_told or is_label or (describes and isinstance(value, str)):
             yield key, value
-        elif is_item and isinstance(value, dict) and json_shapes.TOTALS.fullmatch(key):
+        elif is_item and isinstance(value, dict) and json_tables.TOTALS.fullmatch(key):
             yield from ((name, arm) for name, arm in value.items() if name == "model" and isinstance(arm, str))
 
 
@@ -75,7 +75,7 @@ def _use_keys(file: InputFile, tables: Sequence[Table], level: int, vocabulary: 
     case = next((key for key in ids if not key.startswith(KEY)), asked)
     is_listed = isinstance(tables[0][0].keys[level], int)
     apart = [key for key in fields if vocabulary.meanings(key) & {"arm", "dataset", "metric", "repeat"}]
-    is_id = case is None and not is_listed and (json_shapes.are_ids(list(groups)) or len(groups) > FEW)
+    is_id = case is None and not is_listed and (json_tables.are_ids(list(groups)) or len(groups) > FEW)
     role = "case_id" if is_id else None
     cases = [{str(row.get(case)) for row in rows} for rows in groups.values() if rows] if case else []
     is_one_each = all(len(own) == 1 for own in cases) and len(set().union(*cases)) == len(cases) > 0

@@ -3,7 +3,6 @@
 As with CSV, Python defines what a file holds, and DuckDB is tried first on large files that it reads the same way.
 """
 
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice, pairwise
@@ -17,7 +16,7 @@ from evalsql.nested_data import parse_json
 from evalsql.readers.columns.vocabulary import Vocabulary
 from evalsql.readers.files import encodings, limits, unpacking
 from evalsql.readers.files.finding import InputFile
-from evalsql.readers.formats import json_documents
+from evalsql.readers.formats import json_documents, json_search, json_totals
 from evalsql.readers.harness_run import NoScores
 from evalsql.readers.harnesses.head import Head
 from evalsql.readers.staging.loading import SMALL_FILE_BYTES, Loader, Staging
@@ -63,7 +62,7 @@ def load(staging: Staging, file: InputFile, vocabulary: Vocabulary) -> None:
 
 
 def _origin(file: InputFile, vocabulary: Vocabulary) -> RowOrigin:
-    is_lines = _layout(file) == "newline_delimited"
+    is_lines = unpacking.json_layout(file.content) == "newline_delimited"
     return RowOrigin(
         file,
         "json",
@@ -95,14 +94,15 @@ def _loader(staging: Staging, file: InputFile, keys: list[str], rows_path: str =
     return staging.loader(file, columns, rows_path=rows_path)
 
 
-def _layout(file: InputFile) -> str:
-    head = unpacking.head(file.content).lstrip()
-    is_indented = re.match(rb"[^\n]*[\[{,:]\s*\n", head) and not re.match(rb"[^\n]*\n\{", head)
-    return "array" if head.startswith(b"[") else "document" if is_indented else "newline_delimited"
-
-
 def _lines(file: InputFile) -> Iterator[tuple[str, Any]]:
-    return (_line(file, number, line) for number, line in unpacking.lines(file.content) if line.strip())
+    for number, line in unpacking.lines(file.content, limits.FIELD_BYTES):
+        place = f"line {number}"
+        if len(line) > limits.FIELD_BYTES:
+            raise EvalsqlError(
+                f"{file.name}, {place}: this row is over the limit of {limits.FIELD_BYTES >> 20} MB. Shorten it."
+            )
+        if content := line.rstrip():
+            yield place, _parse(f"{file.name}, {place}", content)
 
 
 def _objects(file: InputFile) -> Iterator[Placed]:
@@ -119,36 +119,28 @@ def _records(file: InputFile, vocabulary: Vocabulary, *, tells: bool = False) ->
     for current, after in pairwise(chain(_objects(file), [None])):
         assert current is not None
         beside = None if before and after else before or after
-        if beside and json_documents.is_totals_line(current[1], beside[1], vocabulary):
+        if beside and json_totals.is_totals_line(current[1], beside[1], vocabulary):
             totals.append(current)
         else:
             rows += 1
             yield current
         before = current
     for place, record in totals if tells else ():
-        json_documents.check_totals_line(file, place, record, rows)
+        json_totals.check_totals_line(file, place, record, rows)
 
 
 def _within(file: InputFile, vocabulary: Vocabulary) -> json_documents.Rows | None:
     """The rows, unless they are simply the lines."""
-    if _layout(file) != "newline_delimited":
+    if unpacking.json_layout(file.content) != "newline_delimited":
         with unpacking.opened(file.content) as stream:
             return json_documents.rows_of(file, _parse(file.name, stream.read()), vocabulary)
     first = [value for _, value in islice(_lines(file), 2)]
     if len(first) == 1 and isinstance(first[0], dict):
         is_a_line = ".jsonl" in file.name.lower() and vocabulary.is_complete(first[0]) and not vocabulary.rows
         return None if is_a_line else json_documents.rows_of(file, first[0], vocabulary)
-    if first and (vocabulary.rows or json_documents.holds_rows(first[0], vocabulary)):
+    if first and (vocabulary.rows or json_search.holds_rows(first[0], vocabulary)):
         return json_documents.rows_of(file, [value for _, value in _lines(file)], vocabulary)
     return None
-
-
-def _line(file: InputFile, number: int, line: bytes) -> tuple[str, Any]:
-    if len(line) > limits.FIELD_BYTES:
-        raise EvalsqlError(
-            f"{file.name}, line {number}: this row is over the limit of {limits.FIELD_BYTES >> 20} MB. Shorten it."
-        )
-    return f"line {number}", _parse(f"{file.name}, line {number}", line.rstrip())
 
 
 def _parse(place: str, data: bytes) -> Any:
@@ -161,9 +153,8 @@ def _parse(place: str, data: bytes) -> Any:
             ) from None
         if data.decode(errors="ignore").encode() != data and "EOF" not in str(error):
             raise EvalsqlError(f"{place}: this is not UTF-8 text. {encodings.ADVICE}") from None
-        reason = str(error) if b"\n" in data else str(error).replace("line 1 column", "column")
         raise EvalsqlError(
-            f"{place}: this is not valid JSON ({reason}). Correct it, or export the file again if it was cut short."
+            f"{place}: this is not valid JSON ({error}). Correct it, or export the file again if it was cut short."
         ) from None
 
 
@@ -175,7 +166,7 @@ def _is_closed(array: Path) -> bool:
 
 
 def _load_with_duckdb(staging: Staging, origin: RowOrigin, vocabulary: Vocabulary) -> bool:
-    file, layout = origin.file, _layout(origin.file)
+    file, layout = origin.file, unpacking.json_layout(origin.file.content)
     if layout == "document":
         return False
     scan = {"path": staging.link(file.content), "layout": layout}
@@ -190,12 +181,12 @@ def _load_with_duckdb(staging: Staging, origin: RowOrigin, vocabulary: Vocabular
         if not all(are_shallow_objects for *_, are_shallow_objects in shapes):
             return False
         usual = max(shapes, key=lambda shape: shape[1])[0]
-        if any(count == 1 and json_documents.is_totals_line(own, usual, vocabulary) for own, count, _ in shapes):
+        if any(count == 1 and json_totals.is_totals_line(own, usual, vocabulary) for own, count, _ in shapes):
             return False
         keys = _keys(file, (keys for keys, *_ in shapes))
         if not (vocabulary.is_complete(keys) or (vocabulary.guesses and file.is_named)):
             return False
-        if vocabulary.guesses and json_documents.holds_rows(Head(file.content).record, vocabulary):
+        if json_search.holds_rows(Head(file.content).record, vocabulary):
             return False
         loader = _loader(staging, file, keys)
         # DuckDB respells fractions, so 1.10 in a column of text sends the file to Python.

@@ -9,8 +9,8 @@ from evalsql.readers.columns import kinds, names
 from evalsql.readers.columns.casts import VERDICTS
 from evalsql.readers.columns.paths import ITEM_NAMES
 from evalsql.readers.columns.vocabulary import Vocabulary
-from evalsql.readers.formats import json_shapes
-from evalsql.readers.formats.json_shapes import EACH, KEY, SAMPLE, TOTALS, Path, Record
+from evalsql.readers.formats import json_tables
+from evalsql.readers.formats.json_tables import EACH, KEY, SAMPLE, TOTALS, Path, Record
 
 # An object with more keys is taken to hold one kind of thing.
 MOST_KEYS = 50
@@ -31,7 +31,7 @@ def places(node: Any, vocabulary: Vocabulary, path: Path = (), *, in_case: bool 
     """`in_case` says that the node is part of a case that has no score of its own."""
     if not isinstance(node, dict | list) or (path and TOTALS.fullmatch(path[-1]) and path[-1] != "history"):
         return
-    rows = [row for row in json_shapes.rows_in(node, vocabulary, SAMPLE) or () if isinstance(row, dict)]
+    rows = [row for row in json_tables.rows_in(node, vocabulary, SAMPLE) or () if isinstance(row, dict)]
     grade = _grade(rows, node, path, vocabulary, in_case) if rows else None
     if isinstance(node, list):
         inner = [place for item in node[:3] for place in _inside(item, vocabulary, (*path, EACH))]
@@ -50,7 +50,7 @@ def places(node: Any, vocabulary: Vocabulary, path: Path = (), *, in_case: bool 
 
 def holds_rows(record: Any, vocabulary: Vocabulary) -> bool:
     """Whether a record is a run, or some other wrapper, with the cases inside it."""
-    return any(place.grade == 3 for place in _inside(record, vocabulary, (EACH,)))
+    return vocabulary.guesses and any(place.grade == 3 for place in _inside(record, vocabulary, (EACH,)))
 
 
 def _below(item: Any, vocabulary: Vocabulary, path: Path) -> Iterator[Place]:
@@ -72,7 +72,7 @@ def _inside(record: Any, vocabulary: Vocabulary, path: Path) -> Iterator[Place]:
 
 def _grade(rows: Sequence[Record], node: Any, path: Path, vocabulary: Vocabulary, in_case: bool) -> int | None:
     fields = {key for row in rows for key in row}
-    is_keyed = json_shapes.is_keyed(node, vocabulary)
+    is_keyed = json_tables.is_keyed(node, vocabulary)
     has_id = any(is_id(key, vocabulary) for key in fields - ({KEY} if is_keyed else set()))
     is_told = any(has_text(row, vocabulary) for row in rows)
     has_scores = any(is_scored(row, vocabulary) for row in rows)
@@ -88,7 +88,7 @@ def _grade(rows: Sequence[Record], node: Any, path: Path, vocabulary: Vocabulary
     if is_keyed and not (has_id or is_told):
         are_verdicts = all(_has_verdict(row) for row in rows if row.keys() != {KEY, "error"})
         are_rates = all(any(map(names.is_rate, row)) for row in rows) and len(node) < SAMPLE
-        has_id = (json_shapes.are_ids([str(row[KEY]) for row in rows]) and not are_rates) or are_verdicts
+        has_id = (json_tables.are_ids([str(row[KEY]) for row in rows]) and not are_rates) or are_verdicts
         if not has_id:
             return None
     return 2 * (has_id or is_told) + has_scores

@@ -18,7 +18,7 @@ _READERS = {
     "lighteval": ("lighteval", "details"),
     "every-eval-ever": ("every_eval_ever", "instance_rows"),
     "swe-bench": ("swe_bench", "run_report"),
-    "inspect": ("inspect_ai", "inspect_log"),
+    "inspect": ("inspect_ai", "logs"),
     "inspect-samples": ("inspect_samples", "sample_tables"),
     "promptfoo": ("promptfoo", "exports"),
     "lm-eval": ("lm_eval", "samples"),

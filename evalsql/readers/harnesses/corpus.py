@@ -11,8 +11,7 @@ from evalsql.nested_data import to_json
 from evalsql.readers import counts
 from evalsql.readers.counts import CorpusMetric, Counted
 from evalsql.readers.harness_run import Row
-from evalsql.readers.harnesses import fields
-from evalsql.sqltext import literal
+from evalsql.readers.harnesses import case_rows, convert
 
 # The two things logged of a case, such as its reference and its output. None if the case is unscored.
 Pair = Sequence[Any] | None
@@ -27,7 +26,7 @@ class Rebuilt:
 
     def row(self, index: int, shared: dict[str, Any], name: str) -> Row:
         score, counted = self.cases[index] or (None, {})
-        return fields.row(shared, name, score) | {"meta": shared["meta"] | counted}
+        return case_rows.row(shared, name, score) | {"meta": shared["meta"] | counted}
 
     def gives(self, total: float | None) -> bool:
         """Whether the formula comes to the harness's figure, which confirms a guess at the harness's code."""
@@ -72,7 +71,7 @@ def perplexity(pairs: Iterable[Pair], *, in_bits: bool = False) -> Rebuilt:
 
 def pooled(values: Sequence[Any]) -> Rebuilt | None:
     """The mean over all the items of all cases' lists, such as the instructions that were followed."""
-    lists = [[fields.spelled_number(item) for item in value] if isinstance(value, list) else None for value in values]
+    lists = [[convert.spelled_number(item) for item in value] if isinstance(value, list) else None for value in values]
     if any(None in items for items in lists if items):
         return None
 
@@ -93,7 +92,10 @@ def ratio(pairs: Iterable[Pair], **contract: str) -> Rebuilt:
 
 def translation(kind: str, pairs: Sequence[Pair], language: str = "") -> Rebuilt | None:
     """bleu, chrf, chrf++ or ter, from references and an output. Raises EvalsqlError without sacrebleu."""
-    texts = [(_listed(pair[0]), _listed(pair[1])[:1]) if pair and pair[0] != [] != pair[1] else None for pair in pairs]
+    texts = [
+        (convert.listed(pair[0]), convert.listed(pair[1])[:1]) if pair and pair[0] != [] != pair[1] else None
+        for pair in pairs
+    ]
     if not all(isinstance(text, str) for pair in texts if pair for side in pair for text in side):
         return None
     metrics: dict[str, Callable[[], CorpusMetric]] = {
@@ -125,8 +127,7 @@ def classifier(kind: str, pairs: Sequence[Pair], options: int = 0) -> Rebuilt | 
 
 
 def _over_classes(kind: str, classes: list[str]) -> str:
-    # In a contract, ' | ' separates values that disagree.
-    quoted = [literal(label).replace(" | ", " ' || '| ") for label in classes]
+    quoted = [counts.quoted_class(label) for label in classes]
 
     def each(term: str, joint: str = " + ") -> str:
         gold, said, hits = "count_if(_gold = {0})", "count_if(_said = {0})", "count_if(_gold = {0} and score = 1)"
@@ -149,17 +150,13 @@ def _label(value: Any) -> str:
     """One spelling for 1, 1.0, true and [1], which scikit-learn holds equal. NumPy's are logged as text."""
     if isinstance(value, list) and len(value) == 1:
         return _label(value[0])
-    number = fields.number({"True": 1, "False": 0}.get(value) if isinstance(value, str) else value)
-    return str(fields.text(value)) if number is None else str(number).removesuffix(".0")
+    number = convert.number({"True": 1, "False": 0}.get(value) if isinstance(value, str) else value)
+    return str(convert.text(value)) if number is None else str(number).removesuffix(".0")
 
 
 def _numbers(pair: Pair) -> Pair:
-    numbers = [fields.spelled_number(item) for item in pair or [None]]
+    numbers = [convert.spelled_number(item) for item in pair or [None]]
     return None if None in numbers else numbers
-
-
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]
 
 
 def _most_classes() -> int:

@@ -4,15 +4,14 @@ import glob
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from evalsql.credentials import masked_path
 from evalsql.errors import EvalsqlError
 from evalsql.nested_data import parse_json
-from evalsql.readers.files import limits
-from evalsql.readers.files.unpacking import opened
+from evalsql.readers.files import limits, unpacking
 
 # JSON that is parsed in one piece: a whole file, a line, or one member of an archive.
 DOCUMENT_BYTES = 1 << 30
@@ -49,13 +48,13 @@ def decode(data: bytes, path: Path, place: str = "") -> Any:
     except ValueError as error:
         if "recursion limit" in str(error):
             raise fault(path, place, f"JSON is nested past the limit of {limits.NESTING} levels. {_REDO}") from error
-        raise damaged(path, place, str(error).replace("at line 1 column", "at column")) from error
+        raise damaged(path, place, error) from error
 
 
 def load(path: Path) -> Any:
     """A file that is one JSON document."""
     data = bytearray()
-    with opened(path) as file:
+    with unpacking.opened(path) as file:
         # In chunks, because one large read reserves its whole size up front.
         while chunk := file.read(1 << 20):
             data += chunk
@@ -66,23 +65,20 @@ def load(path: Path) -> Any:
 
 def lines(path: Path) -> Iterator[tuple[str, bytes]]:
     """Each line that is not blank, with its place. Only LF ends a line: U+2028 is common inside model output."""
-    with opened(path) as file:
-        for number, line in enumerate(iter(partial(file.readline, DOCUMENT_BYTES + 1), b""), 1):
-            if len(line) > DOCUMENT_BYTES:
-                raise too_large(path, f"line {number}")
-            if content := line.rstrip():
-                yield f"line {number}", content
+    for number, line in unpacking.lines(path, DOCUMENT_BYTES):
+        if len(line) > DOCUMENT_BYTES:
+            raise too_large(path, f"line {number}")
+        if content := line.rstrip():
+            yield f"line {number}", content
 
 
 def records(path: Path) -> Iterator[tuple[str, Any]]:
     """Each row of JSON Lines or of one JSON array, with its place. An indented object is a single record."""
-    with opened(path) as file:
-        head = file.read(1024).lstrip()
-    if not head:
+    if not unpacking.head(path).strip():
         raise damaged(path, "", "it is empty")
-    if head.startswith(b"["):
+    if (layout := unpacking.json_layout(path)) == "array":
         yield from numbered(load(path), "record")
-    elif re.match(rb"\{\s*\n", head):
+    elif layout == "document":
         yield "", load(path)
     else:
         yield from ((place, decode(line, path, place)) for place, line in lines(path))

@@ -6,11 +6,10 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-from evalsql.credentials import masked
+from evalsql import credentials
 from evalsql.nested_data import leaves
 from evalsql.readers.harness_run import Run
-from evalsql.readers.harnesses import shapes
-from evalsql.readers.harnesses.fields import SHORT_DIGEST, canonical, digest, unpacked
+from evalsql.readers.harnesses.convert import SHORT_DIGEST, canonical, digest, unpacked
 
 VALUE_LENGTH = 200
 # Longer text is content, not a label to group by.
@@ -55,7 +54,7 @@ def portable(value: Any) -> Any:
             key: portable(item)
             for key, item in value.items()
             if item not in (None, "", [], {})
-            and (isinstance(item, bool) or not (_NOT_CONTRACT.search(key) or shapes.is_named("credential", key)))
+            and (isinstance(item, bool) or not (_NOT_CONTRACT.search(key) or credentials.is_named("credential", key)))
         }
     if isinstance(value, list):
         return [portable(item) for item in value]
@@ -71,7 +70,7 @@ def of_judge(value: Any) -> Any:
         return [of_judge(item) for item in value]
     if not isinstance(value, dict):
         return portable(value)
-    kept = {key: of_judge(item) for key, item in value.items() if not _TRANSPORT.search(shapes.snake_case(key))}
+    kept = {key: of_judge(item) for key, item in value.items() if not _TRANSPORT.search(credentials.snake_case(key))}
     return portable({key: item for key, item in kept.items() if not _LOCAL_HOST.fullmatch(str(item))})
 
 
@@ -84,10 +83,10 @@ def commit(logged: object) -> str | None:
 
 def arm_name(name: object) -> str:
     """A model's id, path or URL, a command line or a prompt, as a name to show."""
-    short = re.sub(r"\?\w+=\S+", "", masked(portable(str(name)).rstrip("/\\")))
+    short = re.sub(r"\?\w+=\S+", "", credentials.masked(portable(str(name)).rstrip("/\\")))
     # A model's id may be opaque, but an opaque argument is likely a token.
     first, *rest = short.split(" ")
-    return " ".join([first, *(_hidden(word) if shapes.is_random(word) else word for word in rest)])
+    return " ".join([first, *(_hidden(word) if credentials.is_random(word) else word for word in rest)])
 
 
 def arguments(value: Any) -> dict[str, Any]:
@@ -124,7 +123,7 @@ def contract(task: str | None, higher_is_better: object = None, **controls: obje
 
 def spelled(name: str, value: object) -> str:
     text = value if isinstance(value, str) else canonical(value)
-    return text if len(text) <= VALUE_LENGTH and shapes.is_plain(name, value) else _hidden(text)
+    return text if len(text) <= VALUE_LENGTH and credentials.is_plain(name, value) else _hidden(text)
 
 
 def version(value: object) -> str | None:
@@ -147,7 +146,7 @@ def labels(*sources: Mapping[str, Any] | None, are_content: bool = False) -> dic
 @lru_cache(maxsize=4096, typed=True)
 def _label(name: str, value: object, is_content: bool) -> object:
     """Labels are free text, so only one that looks like a secret is hidden. A digest still groups its cases."""
-    if shapes.is_named("credential", name) and shapes.is_credential(name, value):
+    if credentials.is_named("credential", name) and credentials.is_credential(name, value):
         return "[secret]"
     text = str(value)
     # Most rows have a digest, which is slow to search.
@@ -156,9 +155,9 @@ def _label(name: str, value: object, is_content: bool) -> object:
     # A question may be about a key or a token, and `key` is a common name for an id.
     could_be_word = is_content or name == "key"
     is_secret = (
-        shapes.holds("credential", text)
-        or (shapes.is_credential(name, value) and not (could_be_word and re.fullmatch(r"\d+|\D{,15}|.* .*", text)))
-        or (not is_content and shapes.is_random(text) and not shapes.is_named("identifier", name))
+        credentials.holds("credential", text)
+        or (credentials.is_credential(name, value) and not (could_be_word and re.fullmatch(r"\d+|\D{,15}|.* .*", text)))
+        or (not is_content and credentials.is_random(text) and not credentials.is_named("identifier", name))
     )
     return _hidden(text) if is_secret else value
 
@@ -167,9 +166,13 @@ def _kept(settings: Mapping[str, Any]) -> dict[str, Any]:
     """Credentials are left out, so that a new one does not make a new arm."""
     kept = {}
     for key, value in zip(settings, map(unpacked, settings.values()), strict=True):
-        if value in (None, "", [], {}) or shapes.is_credential(key, value) or _SCRATCH.search(shapes.snake_case(key)):
+        if (
+            value in (None, "", [], {})
+            or credentials.is_credential(key, value)
+            or _SCRATCH.search(credentials.snake_case(key))
+        ):
             continue
-        is_name = re.fullmatch(r"[\w./-]{1,80}", key) and not shapes.is_secret_name(key)
+        is_name = re.fullmatch(r"[\w./-]{1,80}", key) and not credentials.is_secret_name(key)
         kept[key if is_name else _hidden(key)] = _kept(value) if isinstance(value, dict) else value
     return kept
 
@@ -178,14 +181,14 @@ def _knob(name: str, value: Any) -> Any:
     if isinstance(value, list):
         value = [dict(leaves(_kept(item))) if isinstance(item, dict) else item for item in value]
     text = value if isinstance(value, str) else canonical(value)
-    if len(text) <= VALUE_LENGTH and shapes.is_plain(name, value):
+    if len(text) <= VALUE_LENGTH and credentials.is_plain(name, value):
         return value if isinstance(value, int | float) else text
     # Paths that end alike, and URLs on one host, differ in their digests.
-    hidden = _hidden(masked(_ADDRESS.sub("", text)).rstrip("/\\"))
+    hidden = _hidden(credentials.masked(_ADDRESS.sub("", text)).rstrip("/\\"))
     short = portable(text).rstrip("/\\")
     return (
         f"{short} {hidden}"
-        if 0 < len(short) < min(len(text), VALUE_LENGTH) and shapes.is_plain(name, short)
+        if 0 < len(short) < min(len(text), VALUE_LENGTH) and credentials.is_plain(name, short)
         else hidden
     )
 

@@ -3,8 +3,9 @@
 import shlex
 from typing import NamedTuple
 
-from evalsql.readers.columns import casts, ids, names
+from evalsql.readers.columns import casts, names
 from evalsql.readers.columns.normalising import ResultTable
+from evalsql.readers.read_options import map_flag
 from evalsql.readers.staging.staged_table import Column
 
 MOST_TRIED = 30
@@ -29,10 +30,6 @@ class Row(NamedTuple):
         where = f"_origin = {self.origin} and _row = {self.row}"
         return self.table.fetch(f"select min({casts.text(column)}) from {self.table.relation} where {where}")[0][0]  # type: ignore[no-any-return]
 
-    @property
-    def asked(self) -> Column | None:
-        return ids.input_of(self.table.fields, {column.name: column for column in self.table.others})
-
 
 def on_duplicates(first: Row, second: Row) -> str:
     table, is_one_file = first.table, first[:2] == second[:2]
@@ -41,20 +38,20 @@ def on_duplicates(first: Row, second: Row) -> str:
     if table.is_of_harness or second.table.is_of_harness:
         return "Remove one of them." if is_one_file else f"{OTHER_RUNS}; else give only one of them."
     case = _part(table.fields["case_id"])
-    asked = (
-        first.asked if first.asked and second.asked and first.text(first.asked) != second.text(second.asked) else None
-    )
+    asked, other_asked = table.asked, second.table.asked
+    if not (asked and other_asked and first.text(asked) != second.text(other_asked)):
+        asked = None
     column = _telling(first, second) if table is second.table else None
     if column and (advice := _by_column(table, column, case, has_other_input=bool(asked))):
         return advice
     if is_one_file:
-        return f"Their inputs differ, so pair on those with {_map('case_id', asked.name)}." if asked else CHOICES
+        return f"Their inputs differ, so pair on those with {map_flag('case_id', asked.name)}." if asked else CHOICES
     one, other = (each.table.origins[each.origin].file for each in (first, second))
     place = "{folder}" if one.stem == other.stem else "{file}"
-    tasks = f"add {_map('case_id', f'{place}/{case}')}."
+    tasks = f"add {map_flag('case_id', f'{place}/{case}')}."
     if asked:
         return f"Their inputs differ, so the ids restart in each file: {tasks}"
-    restarted = "" if first.asked else f" If the ids restart in each file, {tasks}"
+    restarted = "" if table.asked else f" If the ids restart in each file, {tasks}"
     return (
         f"{OTHER_RUNS}. If they are repeats, add --duplicates repeats. If the later corrects the earlier, add "
         f"--duplicates last.{restarted}"
@@ -63,12 +60,12 @@ def on_duplicates(first: Row, second: Row) -> str:
 
 def of_runs(table: ResultTable) -> str | None:
     """The template that makes each date's rows a run, if there are dates."""
-    time, arm = names.first_of(names.TIMES, (column.name for column in table.others)), table.fields.get("arm")
+    time, arm = names.first_column(names.TIMES, table.others), table.fields.get("arm")
     if time is None or table.is_of_harness or "arm" in table.why:
         return None
-    text = casts.text(next(column for column in table.others if column.name == time))
+    text = casts.text(time)
     each_file = f"select 1 from {table.relation} group by _origin having count(distinct {text}) <> 1 limit 1"
-    return None if table.fetch(each_file) else shlex.quote(f"{_part(arm) if arm else '{file}'}@{{{time}}}")
+    return None if table.fetch(each_file) else shlex.quote(f"{_part(arm) if arm else '{file}'}@{{{time.name}}}")
 
 
 def _telling(first: Row, second: Row) -> Column | None:
@@ -97,24 +94,20 @@ def _telling(first: Row, second: Row) -> Column | None:
 def _by_column(table: ResultTable, column: Column, case: str, *, has_other_input: bool) -> str:
     name, arm = column.name, table.fields.get("arm")
     told = f"They differ by '{name}'"
-    as_case, as_repeat = _map("case_id", f"{{{name}}}/{case}"), _map("repeat", name)
+    as_case, as_repeat = map_flag("case_id", f"{{{name}}}/{case}"), map_flag("repeat", name)
     if names.among(name, names.TIMES):
-        as_run = _map("arm", f"{_part(arm) if arm else '{file}'}@{{{name}}}")
+        as_run = map_flag("arm", f"{_part(arm) if arm else '{file}'}@{{{name}}}")
         return f"{told}. If each of its values is a run, add {as_run}. {CHOICES}"
     if names.among(name, REPEATS):
         return f"{told}, so add {as_repeat}."
     if names.among(name, PARTS) or column == table.fields.get("slice"):
         return f"{told}, so add {as_case}."
     if names.among(name, METRICS) and "metric" not in table.fields and len(table.scores) == 1:
-        return f"{told}. To compare on each, add {_map('metric', name)}; to average them, {as_repeat}."
-    as_arm = _map("arm", f"{_part(arm)}/{{{name}}}" if arm else name)
+        return f"{told}. To compare on each, add {map_flag('metric', name)}; to average them, {as_repeat}."
+    as_arm = map_flag("arm", f"{_part(arm)}/{{{name}}}" if arm else name)
     repeated = "" if has_other_input else f" If it numbers repeats, add {as_repeat}."
     return f"{told}. If that is what was evaluated, add {as_arm}. If it is part of the case, add {as_case}.{repeated}"
 
 
 def _part(column: Column) -> str:
     return column.name if "{" in column.name else f"{{{column.name}}}"
-
-
-def _map(field: str, value: str) -> str:
-    return f"--map {shlex.quote(f'{field}={value}')}"

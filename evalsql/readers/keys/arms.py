@@ -99,7 +99,7 @@ def _fits(batch: Batch, choice: Choice, *, is_folder: bool, is_lenient: bool) ->
     keys = batch.keys(label)
     if is_folder:
         # What is still alike within one date's folder is refused as such.
-        return bool(batch.fetch(f"select 1 from {keys} group by {KEY} having count(distinct label) > 1 limit 1"))
+        return batch.label_varies(label)
     if not is_lenient and batch.has_duplicates(label):
         return False
     has_clock = batch.fetch(f"select 1 from {keys} where regexp_matches(label, '[0-9]:[0-9]|[0-9]{{10}}') limit 1")
@@ -126,8 +126,7 @@ def by_dated_files(batch: Batch, options: ReadOptions) -> None:
     def rest(table: ResultTable) -> str:
         return by_origin([literal(NUMBER.sub("", str(origin.file.path))) for origin in table.origins])
 
-    apart = f"select 1 from {batch.keys(rest)} group by {KEY} having count(distinct label) > 1 limit 1"
-    if not batch.opens_with_duplicates() or batch.has_duplicates(date) or batch.fetch(apart):
+    if not batch.opens_with_duplicates() or batch.has_duplicates(date) or batch.label_varies(rest):
         return
     if _is_full(batch, batch.keys(date), PART):
         for table in batch.tables:
@@ -162,8 +161,7 @@ def by_knobs(batch: Batch, options: ReadOptions) -> None:
     """An arm has one configuration, so one with several is split, and named after them."""
     for table in batch.tables:
         table.knobs = [paths.reach(table, path) for path in options.knobs]
-    mixed = f"select 1 from {batch.keys(_settings)} group by arm having count(distinct label) > 1 limit 1"
-    if not batch.fetch(mixed):
+    if not batch.label_varies(_settings, within="arm"):
         return
     if options.arm is not None or "arm" in options.map:
         example = "-".join(f"{{{knob}}}" for knob in options.knobs)

@@ -57,6 +57,11 @@ class Batch:
             return False
         return bool(self.fetch(f"select 1 from {rows} group by {KEY}, label having count(*) > 1 limit 1"))
 
+    def label_varies(self, label: Callable[[ResultTable], str], within: str = KEY) -> bool:
+        """Whether some rows that are alike in these columns have different labels."""
+        varied = f"group by {within} having count(distinct label) > 1"
+        return bool(self.fetch(f"select 1 from {self.keys(label)} {varied} limit 1"))
+
     def arm(self, table: ResultTable) -> str:
         """Equal for rows that will share an arm."""
         if "arm" in table.fields:

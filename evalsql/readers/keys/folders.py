@@ -9,7 +9,7 @@ from typing import NamedTuple
 from duckdb.sqltypes import BIGINT
 
 from evalsql.errors import listing
-from evalsql.readers.columns import casts, ids, names
+from evalsql.readers.columns import casts, names
 from evalsql.readers.columns.normalising import ResultTable
 from evalsql.readers.files.finding import ANY_SUFFIX
 from evalsql.readers.keys.batch import Batch, places
@@ -76,8 +76,8 @@ def _differ_in_variant(batch: Batch) -> bool:
 
 
 def _asked(table: ResultTable) -> str:
-    column = ids.input_of(table.fields, {column.name: column for column in table.others})
-    column = column or table.fields.get("input_digest") or table.fields.get("expected") or table.fields.get("slice")
+    fields = table.fields
+    column = table.asked or fields.get("input_digest") or fields.get("expected") or fields.get("slice")
     return f"md5({casts.text(column)})" if column else casts.NO_TEXT
 
 

@@ -34,8 +34,7 @@ def alternatives(table: ResultTable) -> dict[str, Column]:
     first = table.first_rows.get(table.fields["case_id"], ()) if others else ()
     is_random = bool(first) and all(RANDOM.search(text or "") for text in first)
     found = {each.key: each for each in others if is_random or names.among(each.name, OF_CASES)}
-    asked = ids.input_of(table.fields, {column.name: column for column in table.others})
-    return found | ({INPUT: asked} if asked else {})
+    return found | ({INPUT: table.asked} if table.asked else {})
 
 
 def pair_across(batches: Sequence[Batch]) -> None:

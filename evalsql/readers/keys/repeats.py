@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from duckdb.sqltypes import BIGINT
 
-from evalsql.readers.columns import casts, ids, kinds
+from evalsql.readers.columns import casts, kinds
 from evalsql.readers.columns.normalising import ResultTable
 from evalsql.readers.keys.batch import KEY, Batch
 from evalsql.readers.staging.loading import temporary_name
@@ -116,8 +116,7 @@ def of_samples(batch: Batch) -> None:
 
 
 def _samples(batch: Batch, table: ResultTable) -> int | None:
-    asked = ids.input_of(table.fields, {column.name: column for column in table.others})
-    texts = [casts.text(asked) if asked else casts.NO_TEXT, table.value("expected"), table.value("slice")]
+    texts = [casts.text(table.asked) if table.asked else casts.NO_TEXT, table.value("expected"), table.value("slice")]
     described = f"concat_ws('|', {', '.join(texts)})"
     shape = f"""
         select min(copies), max(copies), bool_and(copies = span and labels = 1)
@@ -130,8 +129,7 @@ def _samples(batch: Batch, table: ResultTable) -> int | None:
     [(least, most, are_alike)] = batch.fetch(shape)
     if least != most or most < 2 or not are_alike:
         return None
-    outputs = f"select 1 from {batch.keys(lambda _: table.value('output'))} group by {KEY}"
-    if not batch.fetch(f"{outputs} having count(distinct label) > 1 limit 1"):
+    if not batch.label_varies(lambda _: table.value("output")):
         return None
     # A column with a value for each copy, such as a turn or a judge, says that they are something else.
     for column in table.others:

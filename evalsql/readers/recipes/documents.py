@@ -3,8 +3,6 @@
 import csv
 import glob
 import io
-import os
-import re
 from collections.abc import Iterator
 from functools import cached_property, partial
 from itertools import islice
@@ -12,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from evalsql.readers.files import unpacking
-from evalsql.readers.files.finding import ANY_SUFFIX
+from evalsql.readers.files.finding import ANY_SUFFIX, absolute
 from evalsql.readers.harnesses import log_files
 
 
@@ -33,7 +31,7 @@ class Records:
 def names(path: Path, first: Any = None) -> dict[str, Any]:
     """`first` spares reading the file, where a part of its first record is enough."""
     records = Records(path)
-    folder = Path(os.path.abspath(path.parent))  # noqa: PTH100  Links keep their names.
+    folder = absolute(path.parent)
     stem = ANY_SUFFIX.sub("", path.name, 1) or path.name
     return {
         "file": {"name": path.name, "stem": stem, "folder": folder.name, "folders": folder.parts[:0:-1]},
@@ -56,14 +54,10 @@ def _beside(folder: Path, pattern: str) -> Iterator[Any]:
 
 
 def _records(path: Path) -> Iterator[Any]:
-    head = unpacking.head(path).lstrip()
-    if head.startswith(b"<"):
+    if unpacking.head(path).lstrip().startswith(b"<"):
         from evalsql.readers.recipes import xml_tree
 
         return iter([xml_tree.load(path)])
-    # One object over several lines, however they are broken.
-    if re.match(rb"\{[^\n]*[\[{,:]\s*\n[^{]", head):
-        return iter([log_files.load(path)])
     return (record for _, record in log_files.records(path))
 
 

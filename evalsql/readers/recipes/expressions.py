@@ -10,7 +10,7 @@ from typing import Any
 from jinja2 import TemplateError, Undefined, meta
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-from evalsql.readers.harnesses import fields, settings
+from evalsql.readers.harnesses import convert, settings
 
 Names = Mapping[str, Any]
 
@@ -73,11 +73,11 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "arguments": settings.arguments,
     "repeated": _repeated,
     "match": _match,
-    "number": fields.spelled_number,
-    "ms": lambda seconds: fields.milliseconds(fields.spelled_number(seconds)),
+    "number": convert.spelled_number,
+    "ms": lambda seconds: convert.milliseconds(convert.spelled_number(seconds)),
     "mean": _mean,
-    "text": lambda value: fields.text(plain(value)),
-    "digest": lambda value: fields.digest(fields.text(plain(value)) or "")[: fields.SHORT_DIGEST],
+    "text": lambda value: convert.text(plain(value)),
+    "digest": lambda value: convert.digest(convert.text(plain(value)) or "")[: convert.SHORT_DIGEST],
     "descendants": _descendants,
 }
 TESTS: dict[str, Callable[..., bool]] = {

@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import Any
 
 from evalsql.readers.harness_run import Row, Run, Total
-from evalsql.readers.harnesses import fields
+from evalsql.readers.harnesses import case_rows, convert
 
 TOLERANCE = 1e-6
 
@@ -18,10 +18,10 @@ def attach(run: Run, rows: list[Row], found: Iterable[dict[str, Any]], guessed: 
         scores[row["metric"]].append(None if row.get("error") else row["score"])
     task, doubted = rows[0]["task"], set(guessed)
     for total in found:
-        if (value := fields.spelled_number(total["value"])) is None or not total["metric"]:
+        if (value := convert.spelled_number(total["value"])) is None or not total["metric"]:
             continue
         metric, tolerance = str(total["metric"]), total.get("tolerance") or TOLERANCE
-        cases, scored = fields.count(total.get("cases")), [score for score in scores[metric] if score is not None]
+        cases, scored = convert.count(total.get("cases")), [score for score in scores[metric] if score is not None]
         if metric in doubted and scored:
             # A figure is often a percentage of scores that are fractions.
             for confirmed in (each for each in (value, value / 100) if abs(each - fmean(scored)) <= tolerance):
@@ -39,6 +39,6 @@ def attach(run: Run, rows: list[Row], found: Iterable[dict[str, Any]], guessed: 
             value *= len(scores[metric]) / len(scored)
         run.totals.append(Total(metric, value, task, cases, tolerance, bool(total.get("over_rows"))))
     run.rows = [row for row in rows if row["metric"] not in doubted]
-    run.notes += fields.skipped_note(task, doubted)
+    run.notes += case_rows.skipped_note(task, doubted)
     for metric in doubted:
         del run.contracts[metric]

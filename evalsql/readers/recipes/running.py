@@ -13,7 +13,7 @@ from evalsql.credentials import masked_path
 from evalsql.errors import EvalsqlError
 from evalsql.readers.case_fields import NUMBERS, of_kind
 from evalsql.readers.harness_run import NoScores, Row, Run
-from evalsql.readers.harnesses import fields, settings
+from evalsql.readers.harnesses import case_rows, convert, settings
 from evalsql.readers.harnesses.head import Head
 from evalsql.readers.harnesses.log_files import at, fault
 from evalsql.readers.recipes import documents, figures
@@ -50,7 +50,7 @@ def read(recipe: Recipe, recipe_name: str, path: Path) -> list[Run]:
         arms: dict[str | None, _Arm] = defaultdict(lambda: _Arm(about))
         for place, values in _scores(recipe, path, names):
             with at(path, place):
-                arms[fields.text(values.pop("arm", None) or about.get("arm"))].add(values, path, place)
+                arms[convert.text(values.pop("arm", None) or about.get("arm"))].add(values, path, place)
         if not arms:
             raise NoScores(f"{masked_path(path)} was read as {recipe.title}, but has no scored cases. Check the run.")
         return [replace(arm.run(recipe, path, name, names), recipe=recipe_name) for name, arm in arms.items()]
@@ -80,7 +80,7 @@ class _Arm:
 
     def __init__(self, about: dict[str, Any]) -> None:
         self.about = about
-        self.task = fields.text(about.get("task"))
+        self.task = convert.text(about.get("task"))
         self.rows: list[Row] = []
         self.seen: Counter[tuple[str, str]] = Counter()
         self.said: dict[str, dict[str, dict[str, Any]]] = defaultdict(lambda: defaultdict(dict))
@@ -89,20 +89,20 @@ class _Arm:
         for name in ("case_id", "metric"):
             if values[name] in (None, ""):
                 raise fault(path, place, f"it has no {name}. Check what wrote the file.")
-        row: Row = fields.identity(None, values["case_id"]) | {"task": self.task, "slice": self.task}
+        row: Row = case_rows.identity(None, values["case_id"]) | {"task": self.task, "slice": self.task}
         row |= {"metric": str(values["metric"]), "score": _score(values["score"], path, place)}
         row["meta"] = meta = settings.labels(labels) if isinstance(labels := values.get("labels"), dict) else {}
         for name, value in values.items():
             if value is None:
                 continue
             if name in TEXTS:
-                row[name] = fields.text(value)
+                row[name] = convert.text(value)
             elif name in NUMBERS:
-                row[name] = fields.spelled_number(value)
+                row[name] = convert.spelled_number(value)
             elif name.startswith("meta."):
                 meta |= {name[5:]: value} if value != "" else {}
             elif name.startswith(OF_METRIC):
-                self.said[row["metric"]][name][fields.canonical(value)] = value
+                self.said[row["metric"]][name][convert.canonical(value)] = value
         if self.about.get("repeats") and "repeat" not in row:
             row["repeat"] = self.seen[row["case_id"], row["metric"]]
             self.seen[row["case_id"], row["metric"]] += 1
@@ -112,9 +112,9 @@ class _Arm:
         about, folder = self.about, path.parent.resolve()
         place = Path(os.path.normpath(folder / (about.get("place") or names["file"]["stem"])))
         run = Run(settings.arm_name(name) if name else place.name, self.rows, dataset=about.get("dataset"))
-        run.commit = fields.text(about.get("commit"))
+        run.commit = convert.text(about.get("commit"))
         if name:
-            run.run_id = fields.text(about.get("id"))
+            run.run_id = convert.text(about.get("id"))
         else:
             run.place = place
         run.companions = [Path(os.path.normpath(folder / each)) for each in about.get("companions") or ()]
@@ -142,12 +142,12 @@ class _Arm:
         if "formula" in definition:
             del contract["aggregation"]
         if directions := said.get("direction"):
-            contract["direction"] = directions[0] if directions in (["higher"], ["lower"]) else fields.UNKNOWN
+            contract["direction"] = directions[0] if directions in (["higher"], ["lower"]) else case_rows.UNKNOWN
         return contract
 
 
 def _score(value: Any, path: Path, place: str) -> float | None:
-    score = fields.spelled_number(value)
+    score = convert.spelled_number(value)
     if score is None and not isinstance(value, float | None):
-        raise fault(path, place, f"the score is {fields.text(value)!r:.60}, not a number. Check what wrote the file.")
+        raise fault(path, place, f"the score is {convert.text(value)!r:.60}, not a number. Check what wrote the file.")
     return score

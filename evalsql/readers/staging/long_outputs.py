@@ -1,6 +1,5 @@
 """Rows whose outputs are long go straight to a Parquet file. As JSON, each output would be escaped and parsed again."""
 
-import re
 from array import array
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import accumulate
@@ -9,6 +8,8 @@ from typing import Any
 
 import pyarrow
 import pyarrow.parquet
+
+from evalsql.nested_data import encodable
 
 
 class LongOutputs:
@@ -48,7 +49,7 @@ class LongOutputs:
 def _array(texts: list[str | None]) -> pyarrow.Array:
     """A case's metrics share one output, which is kept once. Made of buffers: `pyarrow.array` imports pandas."""
     distinct = {id(text): text for text in texts}
-    encoded = [_utf8(text or "") for text in distinct.values()]
+    encoded = [encodable(text or "").encode() for text in distinct.values()]
     offsets = array("q", accumulate(map(len, encoded), initial=0))
     values = _of_buffers(pyarrow.large_string(), len(encoded), None, offsets, b"".join(encoded))
     places = {key: place for place, key in enumerate(distinct)}
@@ -62,10 +63,3 @@ def _of_buffers(kind: pyarrow.DataType, length: int, *buffers: Any) -> pyarrow.A
     return pyarrow.Array.from_buffers(
         kind, length, [each if each is None else pyarrow.py_buffer(each) for each in buffers]
     )
-
-
-def _utf8(text: str) -> bytes:
-    try:
-        return text.encode()
-    except UnicodeEncodeError:
-        return re.sub("[\ud800-\udfff]", "\ufffd", text).encode()

@@ -6,8 +6,8 @@ from typing import Any
 
 from evalsql.credentials import masked
 from evalsql.readers.harness_run import NoScores, Run, Total
-from evalsql.readers.harnesses import fields, reasons, settings
-from evalsql.readers.harnesses.fields import Case
+from evalsql.readers.harnesses import case_rows, convert, reasons, settings
+from evalsql.readers.harnesses.case_rows import Case
 from evalsql.readers.harnesses.log_files import at, existing, load, plain_name, records
 
 # The metric of rows that do not name theirs.
@@ -54,26 +54,26 @@ def _case(sample: dict[str, Any]) -> Case:
     if sample.get("evaluation_result_id"):
         task = task.removesuffix(f"/{metadata.get('filter')}")
     # Converted Inspect logs put the time spent waiting in latency_ms, far below the time spent generating.
-    times = [fields.number(performance.get(key)) for key in ("latency_ms", "generation_time_ms")]
+    times = [convert.number(performance.get(key)) for key in ("latency_ms", "generation_time_ms")]
     extracted = [answer.get("extracted_value") for answer in sample.get("answer_attribution") or []]
     about = {"extracted": extracted[-1] if extracted else None}
     shared = {
-        **fields.identity(task, sample["sample_id"]),
+        **case_rows.identity(task, sample["sample_id"]),
         "repeat": int(metadata["epoch"]) - 1 if "epoch" in metadata else int(metadata.get("train_trial_index", 0)),
-        "input": fields.question(asked["raw"], asked.get("choices")),
+        "input": case_rows.question(asked["raw"], asked.get("choices")),
         # sample_hash covers the few-shot prompt in converted lm-eval runs, and so does their input.
-        "input_digest": fields.text(metadata.get("doc_hash")),
-        "expected": fields.text(asked.get("reference") or None),
+        "input_digest": convert.text(metadata.get("doc_hash")),
+        "expected": convert.text(asked.get("reference") or None),
         "output": _output(sample),
-        "error": fields.text(sample.get("error") or None),
-        "tokens_in": fields.count(usage.get("input_tokens")),
-        "tokens_out": fields.count(usage.get("output_tokens")),
+        "error": convert.text(sample.get("error") or None),
+        "tokens_in": convert.count(usage.get("input_tokens")),
+        "tokens_out": convert.count(usage.get("output_tokens")),
         "latency_ms": max((time for time in times if time is not None), default=None),
         "meta": settings.labels(about, are_content=True) | settings.labels(metadata),
     }
     shared["meta"] |= _why(sample, shared)
     # The schema requires a score, so a converter with none to give writes 0.
-    score = None if shared["error"] else fields.number(sample["evaluation"]["score"])
+    score = None if shared["error"] else convert.number(sample["evaluation"]["score"])
     return Case(shared, {str(sample.get("evaluation_result_id") or UNNAMED): score})
 
 
@@ -83,8 +83,8 @@ def _why(sample: dict[str, Any], shared: dict[str, Any]) -> dict[str, Any]:
     answer = shared["meta"].get("extracted", shared["output"])
     return reasons.of_messages(turns) | reasons.about(
         reason=reasons.among((sample.get("metadata") or {}) | evaluation),
-        turns=fields.count(evaluation.get("num_turns")),
-        tool_calls=fields.count(evaluation.get("tool_calls_count")),
+        turns=convert.count(evaluation.get("num_turns")),
+        tool_calls=convert.count(evaluation.get("tool_calls_count")),
         expected_option=_option(shared["expected"], choices),
         output_option=_option(answer, choices),
     )
@@ -99,9 +99,9 @@ def _option(answer: str | None, choices: list[Any] | None) -> str | None:
 
 def _output(sample: dict[str, Any]) -> str | None:
     if sample.get("output"):
-        return fields.text(sample["output"]["raw"])
+        return convert.text(sample["output"]["raw"])
     turns = sample.get("messages") or sample.get("interactions") or []
-    return next((fields.text(turn.get("content")) for turn in reversed(turns) if turn["role"] == "assistant"), None)
+    return next((convert.text(turn.get("content")) for turn in reversed(turns) if turn["role"] == "assistant"), None)
 
 
 def _run(arm: str, task: str, cases: list[Case], results: list[dict[str, Any]]) -> Run:
@@ -116,12 +116,12 @@ def _run(arm: str, task: str, cases: list[Case], results: list[dict[str, Any]]) 
     elif len(results) == 1 and not named:
         by_metric = {UNNAMED: results[0]}
     metrics = {name for case in cases for name in case.scores}
-    run = Run(arm, fields.rows(cases, metrics), suite=task)
-    run.notes = fields.skipped_note(task, [] if metrics else by_metric.keys() or [UNNAMED])
+    run = Run(arm, case_rows.rows(cases, metrics), suite=task)
+    run.notes = case_rows.skipped_note(task, [] if metrics else by_metric.keys() or [UNNAMED])
     for metric, result in sorted(by_metric.items()):
         declared = result.get("metric_config") or {}
         run.contracts[metric] = _contract(task, declared)
-        if (mean := fields.number((result.get("score_details") or {}).get("score"))) is not None:
+        if (mean := convert.number((result.get("score_details") or {}).get("score"))) is not None:
             run.totals.append(Total(metric, mean, task))
         for case in cases if declared.get("has_unknown_level") else ():
             if case.scores.get(metric) == UNKNOWN_LEVEL:
@@ -141,7 +141,7 @@ def _contract(task: str, declared: dict[str, Any]) -> dict[str, str]:
     contract = settings.contract(
         task,
         None if lower is None else not lower,
-        judge=sorted(judges, key=fields.canonical),
+        judge=sorted(judges, key=convert.canonical),
         judge_prompt=judging.get("input_prompt"),
         jury=judging.get("aggregation_method"),
         levels=declared.get("level_names"),

@@ -9,8 +9,8 @@ from typing import Any
 
 from evalsql.errors import listing
 from evalsql.readers.harness_run import MACRO_OVER_TASKS, NoScores, Row, Run, Total
-from evalsql.readers.harnesses import fields, reasons, settings
-from evalsql.readers.harnesses.fields import Case
+from evalsql.readers.harnesses import case_rows, convert, reasons, settings
+from evalsql.readers.harnesses.case_rows import Case
 from evalsql.readers.harnesses.helm import is_companion, judges
 from evalsql.readers.harnesses.helm.schemas import Schema
 from evalsql.readers.harnesses.log_files import at, existing, load, numbered, records
@@ -64,10 +64,10 @@ def read(path: Path) -> list[Run]:
     parts: dict[str | None, list[Case]] = defaultdict(list, {None: []})
     for case in cases:
         parts[_dataset(case.fields["meta"], main)].append(case)
-    metrics = fields.scored_metrics(cases) | {name: None for case in cases for name in case.fields["unjudged"]}
+    metrics = case_rows.scored_metrics(cases) | {name: None for case in cases for name in case.fields["unjudged"]}
     totals = [total for total in _totals(path, scenario) if is_of_text or total.metric not in _OF_A_TEXT]
     named = {name for case in cases for name in case.scores}
-    run.notes += fields.skipped_note(scenario, named - metrics.keys())
+    run.notes += case_rows.skipped_note(scenario, named - metrics.keys())
     if others := sorted(filter(None, parts)):
         run.notes.append(
             f"HELM's headline covers only the main split. Other cases are kept apart, in {listing(others)}."
@@ -80,7 +80,7 @@ def read(path: Path) -> list[Run]:
             run.contracts[metric] = settings.contract(scenario, higher_is_better, **controls)
             if metric == "self_bleu":
                 # How alike the outputs are, for which HELM names no direction.
-                run.contracts[metric].setdefault("direction", fields.UNKNOWN)
+                run.contracts[metric].setdefault("direction", case_rows.UNKNOWN)
             run.contracts[metric] |= {"formula": _OF_A_TEXT[metric]} if is_of_text and metric in _OF_A_TEXT else {}
     return [_part(run, scenario, dataset, members, totals) for dataset, members in parts.items() if members]
 
@@ -116,7 +116,7 @@ def _part(whole: Run, scenario: str, dataset: str | None, cases: list[Case], tot
 
 
 def _rows(cases: list[Case], metrics: set[str]) -> Iterator[Row]:
-    for row in fields.rows(cases, metrics):
+    for row in case_rows.rows(cases, metrics):
         if row["metric"] in row.pop("unjudged"):
             row["error"] = "No judge gave a verdict."
         yield row
@@ -152,7 +152,7 @@ def _key(instance_id: Any, instance: dict[str, Any], request: dict[str, Any]) ->
         if key not in ("name", "robustness", "fairness", "computed_on") and value is not None
     }
     if details:
-        label += f"-{fields.digest(fields.canonical(details))[:6]}"
+        label += f"-{convert.digest(convert.canonical(details))[:6]}"
     return str(instance_id), label, int(request["train_trial_index"])
 
 
@@ -164,12 +164,12 @@ def _task(scenario: str, context: dict[str, Any], perturbation: str = "") -> str
 def _case(scenario: str, key: Key, stats: list[Any], texts: dict[str, Any], spec: dict[str, Any]) -> Case:
     instance, perturbation, trial = key
     context = stats[0][0]
-    values = {name: fields.number(stat.get("mean")) for _, name, stat in stats}
+    values = {name: convert.number(stat.get("mean")) for _, name, stat in stats}
     annotations, stands = texts.pop("annotations", None), texts.pop("stands", False)
     task = _task(scenario, context, perturbation)
-    identity = fields.identity(scenario, f"{instance}/{perturbation}" if perturbation else instance)
+    identity = case_rows.identity(scenario, f"{instance}/{perturbation}" if perturbation else instance)
     about = {
-        "instance": fields.identity(scenario, instance)["case_id"],
+        "instance": case_rows.identity(scenario, instance)["case_id"],
         "perturbation": perturbation or None,
         "prompt_truncated": values.get("prompt_truncated"),
         "prompt_digest": texts.pop("prompt_digest", None),
@@ -180,16 +180,16 @@ def _case(scenario: str, key: Key, stats: list[Any], texts: dict[str, Any], spec
         "task": task,
         "slice": task,
         "repeat": trial,
-        "tokens_in": fields.count(values.get("num_prompt_tokens")),
-        "tokens_out": fields.count(values.get("num_output_tokens")),
-        "latency_ms": fields.milliseconds(values.get("inference_runtime")),
+        "tokens_in": convert.count(values.get("num_prompt_tokens")),
+        "tokens_out": convert.count(values.get("num_output_tokens")),
+        "latency_ms": convert.milliseconds(values.get("inference_runtime")),
         "meta": settings.labels(about, are_content=True) | reasons.about(reason=judges.reason(annotations)),
         **texts,
     }
     scores = {name: value for name, value in values.items() if not _is_bookkeeping(name)}
     if (spec.get("adapter_spec") or {}).get("method") == "language_modeling":
         # A long text takes several requests.
-        sums = {name: fields.number(stat.get("sum")) for _, name, stat in stats}
+        sums = {name: convert.number(stat.get("sum")) for _, name, stat in stats}
         counts = {name: sums.get(name) for name in ("logprob", "num_perplexity_tokens", "num_bytes")}
         shared["meta"] |= counts
         scores |= _of_a_text(*counts.values())
@@ -229,7 +229,7 @@ def _texts(path: Path) -> Iterator[tuple[Key, dict[str, Any]]]:
         for place, prediction in records(predictions):
             with at(predictions, place):
                 key = _key(prediction["instance_id"], prediction, prediction)
-                output = fields.text(prediction.get("mapped_output") or prediction.get("predicted_text"))
+                output = convert.text(prediction.get("mapped_output") or prediction.get("predicted_text"))
                 yield key, asked.get(key[:2], {}) | {"output": output}
 
 
@@ -238,8 +238,8 @@ def _asked(instance: dict[str, Any]) -> dict[str, Any]:
     right = [reference["output"].get("text") for reference in references if "correct" in reference["tags"]]
     options = [reference["output"].get("text") for reference in references] if len(right) < len(references) else []
     return {
-        "input": fields.question(instance["input"].get("text", ""), options),
-        "expected": fields.text(right or None),
+        "input": case_rows.question(instance["input"].get("text", ""), options),
+        "expected": convert.text(right or None),
     }
 
 
@@ -248,14 +248,14 @@ def _answered(request: dict[str, Any]) -> dict[str, Any]:
         # Each option is scored by a request of its own, and none of them is the answer.
         return {}
     result = request.get("result") or {}
-    output = fields.text((result.get("completions") or [{}])[0].get("text"))
+    output = convert.text((result.get("completions") or [{}])[0].get("text"))
     return {
-        "output": fields.text((request.get("output_mapping") or {}).get((output or "").strip(), output)),
-        "error": fields.text(result.get("error") or "The request failed.") if result.get("success") is False else None,
+        "output": convert.text((request.get("output_mapping") or {}).get((output or "").strip(), output)),
+        "error": convert.text(result.get("error") or "The request failed.") if result.get("success") is False else None,
         # As when a provider refuses the prompt, which HELM scores as an empty answer.
         "stands": (result.get("error_flags") or {}).get("is_fatal") is False,
         "annotations": request.get("annotations"),
-        "prompt_digest": fields.digest(str(request["request"].get("prompt"))),
+        "prompt_digest": convert.digest(str(request["request"].get("prompt"))),
     }
 
 
@@ -263,7 +263,7 @@ def _totals(path: Path, scenario: str) -> Iterator[Total]:
     if stats := existing(path.with_name("stats.json")):
         for place, stat in records(stats):
             with at(stats, place):
-                context, mean = stat["name"], fields.number(stat.get("mean"))
+                context, mean = stat["name"], convert.number(stat.get("mean"))
                 # Worst-case robustness and fairness figures go by the same names.
                 if mean is not None and not context.get("perturbation") and not _is_bookkeeping(context["name"]):
                     yield Total(context["name"], mean, _task(scenario, context))

@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from evalsql.readers.harness_run import NoScores, Run, Total
-from evalsql.readers.harnesses import fields, settings
-from evalsql.readers.harnesses.fields import unpacked
+from evalsql.readers.harnesses import case_rows, convert, settings
+from evalsql.readers.harnesses.convert import unpacked
 from evalsql.readers.harnesses.head import Head
-from evalsql.readers.harnesses.inspect_ai import inspect_figures, inspect_judges, inspect_scores
-from evalsql.readers.harnesses.inspect_ai.inspect_scores import Sample, Scores
+from evalsql.readers.harnesses.inspect_ai import declared_figures, sample_scores
+from evalsql.readers.harnesses.inspect_ai.judges import Judges
+from evalsql.readers.harnesses.inspect_ai.sample_scores import Sample, Scores
 from evalsql.readers.harnesses.inspect_samples import wrote
 from evalsql.readers.harnesses.log_files import at, parquet_records
 
@@ -18,7 +19,7 @@ _LOG_NAME = re.compile(r"\d{4}-\d\d-\d\dT[\d+-]+_(?P<task>[^/\\]+)_[A-Za-z0-9]+\
 # What `SampleScores` adds for each scorer.
 _DETAILS = ("answer", "explanation", "reason", "metadata")
 _PERPLEXITY = re.compile(r"(target_)?perplexity\d*")
-_FIGURES = ("accuracy", "mean", "stderr", "std", "var", "bootstrap_stderr", *inspect_figures.PERPLEXITIES)
+_FIGURES = ("accuracy", "mean", "stderr", "std", "var", "bootstrap_stderr", *declared_figures.PERPLEXITIES)
 
 
 def read(path: Path) -> list[Run]:
@@ -51,16 +52,16 @@ def _evals_beside(path: Path) -> dict[str, dict[str, Any]]:
 def _run(path: Path, samples: list[tuple[str, dict[str, Any]]], described: dict[str, Any]) -> Run:
     log = described | samples[0][1]
     named = _LOG_NAME.search(log.get("log") or "")
-    task = fields.text(log.get("task_name")) or (named["task"] if named else None)
+    task = convert.text(log.get("task_name")) or (named["task"] if named else None)
     scores, scorers = Scores(), _scorers([sample for _, sample in samples], described)
     cases = []
     for place, sample in samples:
         with at(path, place):
             cases.append(_case(sample, task, log.get("model"), scores, scorers))
-    run_id = inspect_scores.run_id(log["created"], log.get("task_id")) if log.get("created") else str(log["eval_id"])
+    run_id = sample_scores.run_id(log["created"], log.get("task_id")) if log.get("created") else str(log["eval_id"])
     metrics = scores.metrics(cases)
     run = scores.run(settings.arm_name(log.get("model") or log["eval_id"]), run_id, cases, metrics)
-    of_model = [unpacked(part) for part in inspect_scores.model_settings(log)]
+    of_model = [unpacked(part) for part in sample_scores.model_settings(log)]
     settings.configure(run, task, of_model, [{"args": _prefixed(log, "task_arg_") or log.get("task_args")}])
     for metric in metrics:
         _define(run, log | {"task": task}, cases, metric, scores)
@@ -82,7 +83,7 @@ def _scorers(samples: list[dict[str, Any]], described: dict[str, Any]) -> list[s
     leading = columns[: columns.index("id")] if "task_name" in columns[: columns.index("id")] else []
 
     def is_total(name: str) -> bool:
-        values = {fields.canonical(sample[f"score_{name}"]) for sample in samples}
+        values = {convert.canonical(sample[f"score_{name}"]) for sample in samples}
         has_totals = "score_headline_value" in columns or "completed_samples" in columns
         is_so_placed = has_totals and (f"score_{name}" in leading or name.endswith(tuple(f"_{n}" for n in _FIGURES)))
         return len(values) == 1 and "_" in name and (f"score_{name}" in described or is_so_placed)
@@ -96,53 +97,51 @@ def _define(run: Run, log: dict[str, Any], cases: list[Sample], metric: str, sco
     key = metric.removeprefix(f"{scorer}.")
     reducers = unpacked(log.get("epochs_reducer"))
     reducers = reducers.split(",") if isinstance(reducers, str) and reducers else reducers
-    reducer = inspect_figures.first_reducer({"epochs": log.get("epochs"), "epochs_reducer": reducers})
+    reducer = declared_figures.first_reducer({"epochs": log.get("epochs"), "epochs_reducer": reducers})
     stems = [f"{stem}{end}" for stem in (f"{scorer}_{key}", key) for end in (f"_{reducer}", "")]
     stated = {
         kind: value
         for kind in ("perplexity_per_token", "perplexity_per_seq", "accuracy", "mean")
         for stem in stems
-        if (value := fields.number(log.get(f"score_{stem}_{kind}"))) is not None
+        if (value := convert.number(log.get(f"score_{stem}_{kind}"))) is not None
     }
     if _PERPLEXITY.fullmatch(scorer) or "perplexity_per_token" in stated:
         is_counted = any("meta" in case.own.get(metric, {}) for case in cases)
         kind = "perplexity_per_token" if is_counted else "perplexity_per_seq"
     else:
         kind = next(iter(stated), "mean")
-    definition = inspect_figures.Definition([inspect_figures.Figure(kind, {})], reducer)
+    definition = declared_figures.Definition([declared_figures.Figure(kind, {})], reducer)
     spec = {"task": task, "task_version": log.get("task_version"), "model_roles": unpacked(log.get("model_roles"))}
     # A judge that is neither a role nor the model itself shows only in the usage.
     others = sorted({name for case in cases for name in case.metadata["models"]} - {log.get("model")})
-    judges = inspect_judges.Judges(
-        spec | {"model": others or log.get("model")} if log.get("model") else spec | {"model": None}
-    )
+    judges = Judges(spec | {"model": others or log.get("model")} if log.get("model") else spec | {"model": None})
     contract = judges.contract(scorer) | scores.declared(cases, metric, scorer, kind == "accuracy")
     run.contracts[metric] = contract | definition.contract()
     if not log.get("epochs"):
         del run.contracts[metric]["reduce"]
-    name = metric if inspect_figures.reduce(reducer) else f"{metric},{reducer}"
-    headline = fields.number(log.get("score_headline_value"))
+    name = metric if declared_figures.reduce(reducer) else f"{metric},{reducer}"
+    headline = convert.number(log.get("score_headline_value"))
     is_headed = (log.get("score_headline_name"), log.get("score_headline_score") or scorer) == (scorer, key)
     if is_headed and headline is not None and log.get("score_headline_metric"):
         stated.setdefault(log["score_headline_metric"], headline)
     for each, value in stated.items():
-        is_own = each == kind or {each, kind} <= set(inspect_figures.MEANS)
+        is_own = each == kind or {each, kind} <= set(declared_figures.MEANS)
         run.totals.append(Total(name if is_own else f"{name},{each}", value, task))
 
 
 def _case(sample: dict[str, Any], task: str | None, model: str | None, scores: Scores, scorers: list[str]) -> Sample:
     asked, used = sample.get("input"), unpacked(sample.get("model_usage")) or {}
     shared = {
-        **fields.identity(task, sample["id"]),
+        **case_rows.identity(task, sample["id"]),
         "repeat": int(sample["epoch"]) - 1,
         # This matches the log's input, and so its digest, unless Inspect shortened it.
-        "input": fields.question(asked.removeprefix("user:\n"), unpacked(sample.get("choices"))) if asked else None,
-        "expected": fields.text(sample.get("target") or None),
-        "error": fields.text(sample.get("error") or None),
-        "latency_ms": fields.milliseconds(sample.get("working_time") or sample.get("total_time")),
-        **inspect_scores.usage(used, model or (next(iter(used)) if len(used) == 1 else None)),
+        "input": case_rows.question(asked.removeprefix("user:\n"), unpacked(sample.get("choices"))) if asked else None,
+        "expected": convert.text(sample.get("target") or None),
+        "error": convert.text(sample.get("error") or None),
+        "latency_ms": convert.milliseconds(sample.get("working_time") or sample.get("total_time")),
+        **sample_scores.usage(used, model or (next(iter(used)) if len(used) == 1 else None)),
         "meta": settings.labels(
-            {"limit": sample.get("limit"), "turns": fields.count(sample.get("turn_count"))},
+            {"limit": sample.get("limit"), "turns": convert.count(sample.get("turn_count"))},
             _prefixed(sample, "metadata_"),
         ),
     }
@@ -151,7 +150,7 @@ def _case(sample: dict[str, Any], task: str | None, model: str | None, scores: S
         | {"value": unpacked(sample[f"score_{scorer}"])}
         for scorer in scorers
     }
-    shared["meta"] |= inspect_scores.options(unpacked(sample.get("choices")), sample.get("target"), marks)
+    shared["meta"] |= sample_scores.options(unpacked(sample.get("choices")), sample.get("target"), marks)
     case = scores.sample(shared, marks)
     case.metadata = {"models": list(used)}
     return case

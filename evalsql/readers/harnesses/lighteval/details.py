@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from evalsql.errors import EvalsqlError
 from evalsql.readers.harness_run import MACRO_OVER_TASKS, NoScores, Row, Run
-from evalsql.readers.harnesses import fields, reasons, settings
+from evalsql.readers.harnesses import case_rows, convert, reasons, settings
 from evalsql.readers.harnesses.corpus import Rebuilt
 from evalsql.readers.harnesses.lighteval.results_file import Task
 from evalsql.readers.harnesses.log_files import at, existing, load_shared, parquet_records, plain_name, time_in_name
@@ -104,11 +104,11 @@ def _run(cases: list[Case], arm: str, time: str | None, label: str | None, resul
         _identify(own, task.name, len(task.config.get("evaluation_splits") or []) > 1, general.get("num_fewshot_seeds"))
         for metric in names:
             holders = [case for case in own if metric in case.values]
-            if any(fields.number(case.values[metric]) is not None for case in holders):
+            if any(convert.number(case.values[metric]) is not None for case in holders):
                 metrics[metric] = holders, None
             elif rebuilt := _rebuilt(run, task, metric, holders):
                 metrics[metric] = holders, rebuilt
-    run.notes += fields.skipped_note(task.name, {name for case in cases for name in case.values} - metrics.keys())
+    run.notes += case_rows.skipped_note(task.name, {name for case in cases for name in case.values} - metrics.keys())
     for metric in metrics | dict.fromkeys(task.figures()):
         contract = run.contracts[metric] = task.contract(metric)
         run.totals += task.headlines(metric)
@@ -138,8 +138,8 @@ def _place(run: Run, task: Task, metric: str, contract: dict[str, str], rebuilt:
 def _rows(metrics: dict[str, tuple[list[Case], Rebuilt | None]]) -> Iterator[Row]:
     for metric, (cases, rebuilt) in metrics.items():
         for index, case in enumerate(cases):
-            number = fields.number(case.values[metric])
-            yield rebuilt.row(index, case.fields, metric) if rebuilt else fields.row(case.fields, metric, number)
+            number = convert.number(case.values[metric])
+            yield rebuilt.row(index, case.fields, metric) if rebuilt else case_rows.row(case.fields, metric, number)
 
 
 def _by_method(cases: list[Case]) -> list[tuple[list[str], list[Case]]]:
@@ -165,7 +165,7 @@ def _letters(label: str) -> str:
 
 def _identify(cases: list[Case], task: str | None, several_splits: bool, seeds: int | None) -> None:
     """Rows are shuffled and `doc.id`, where there is one, restarts in each split; the question fills the gap."""
-    keys = [(case.fields.pop("id"), fields.digest(case.fields["input"])[: fields.SHORT_DIGEST]) for case in cases]
+    keys = [(case.fields.pop("id"), convert.digest(case.fields["input"])[: convert.SHORT_DIGEST]) for case in cases]
     ambiguous = several_splits or len(set(keys)) > len(dict(keys))
     occurrences: Counter[str] = Counter()
     for case, (position, digest) in zip(cases, keys, strict=True):
@@ -173,9 +173,9 @@ def _identify(cases: list[Case], task: str | None, several_splits: bool, seeds: 
         occurrence = occurrences[name]
         occurrences[name] += 1
         if (seeds or 1) > 1:
-            case.fields.update(fields.identity(task, name), repeat=occurrence)
+            case.fields.update(case_rows.identity(task, name), repeat=occurrence)
         else:
-            case.fields.update(fields.identity(task, f"{name}#{occurrence + 1}" if occurrence else name))
+            case.fields.update(case_rows.identity(task, f"{name}#{occurrence + 1}" if occurrence else name))
 
 
 def _nested(detail: dict[str, Any]) -> Case:
@@ -183,8 +183,8 @@ def _nested(detail: dict[str, Any]) -> Case:
     texts, choices = response.get("text") or [], doc.get("choices") or []
     likelihoods = [] if texts else response.get("logprobs") or []
     about = {
-        "extracted": fields.text(response.get("text_post_processed") or None),
-        "prompt_digest": fields.digest(fields.canonical(response["input"])) if response.get("input") else None,
+        "extracted": convert.text(response.get("text_post_processed") or None),
+        "prompt_digest": convert.digest(convert.canonical(response["input"])) if response.get("input") else None,
     }
     # When the model writes its answer, the choices are the right answers, and no part of the question.
     shared = _shared(doc["query"], doc.get("instruction"), choices if likelihoods else [], texts, likelihoods) | {
@@ -204,11 +204,11 @@ def _flat(detail: dict[str, Any]) -> Case:
     texts = [] if pairs else predictions
     shared = _shared(detail["example"], detail.get("instruction"), choices, texts, [pair[0] for pair in pairs]) | {
         "id": None,
-        "expected": fields.text(detail.get("gold") or None) or _gold(choices, detail.get("gold_index")),
+        "expected": convert.text(detail.get("gold") or None) or _gold(choices, detail.get("gold_index")),
         # The prompt is listed once for each option.
         "tokens_in": _tokens((detail.get("input_tokens") or [])[:1]),
         "tokens_out": _tokens(detail.get("cont_tokens")) if texts else None,
-        "meta": settings.labels({"prompt_digest": fields.digest(str(detail["full_prompt"]))}, detail.get("specifics")),
+        "meta": settings.labels({"prompt_digest": convert.digest(str(detail["full_prompt"]))}, detail.get("specifics")),
     }
     return Case(shared, dict(detail["metrics"].items()), len(pairs))
 
@@ -217,14 +217,14 @@ def _shared(query: str, instruction: Any, options: list[Any], texts: Any, likeli
     # The likeliest option stands for the output. A metric that normalises by length may have picked another.
     ranked = sorted(zip(likelihoods, options, strict=False), key=lambda pair: -pair[0])
     return {
-        "input": fields.question(query.removeprefix(instruction or ""), options),
-        "output": fields.text(ranked[0][1] if ranked else texts or None),
+        "input": case_rows.question(query.removeprefix(instruction or ""), options),
+        "output": convert.text(ranked[0][1] if ranked else texts or None),
     }
 
 
 def _gold(choices: list[Any], index: Any) -> str | None:
     indexes = index if isinstance(index, list) else [index]
-    return fields.text([choices[item] for item in indexes if item in range(len(choices))] or None)
+    return convert.text([choices[item] for item in indexes if item in range(len(choices))] or None)
 
 
 def _tokens(ids: Any) -> int | None:

@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any
 
 from evalsql.readers.harness_run import Total
-from evalsql.readers.harnesses import corpus, fields, settings
+from evalsql.readers.harnesses import convert, corpus, settings
 from evalsql.readers.harnesses.corpus import Rebuilt
 
 # Before 0.11 a function is logged by the name of its method, which says nothing.
@@ -49,7 +49,7 @@ class Task:
             key: figure
             for key, value in own
             if not key.endswith("_stderr")
-            if (figure := fields.number(value)) is not None
+            if (figure := convert.number(value)) is not None
         }
 
     def peers(self, metric: str) -> list[str]:
@@ -79,7 +79,7 @@ class Task:
         peers, average = self.peers(metric), _average(self.label)
         totals = [Total(metric, own, self.name)]
         for key, labels in ((average, [each for each in peers if _average(each) == average]), ("all", peers)):
-            if len(labels) > 1 and (figure := fields.number(self.totals.get(key, {}).get(metric))) is not None:
+            if len(labels) > 1 and (figure := convert.number(self.totals.get(key, {}).get(metric))) is not None:
                 tasks = tuple(map(self._told_apart, labels))
                 totals.append(
                     Total(metric, figure, tasks=tasks, group=self._told_apart(key), weights=(1,) * len(tasks))

@@ -7,8 +7,8 @@ from statistics import fmean
 from typing import Any
 
 from evalsql.readers.harness_run import Total
+from evalsql.readers.harnesses.convert import number
 from evalsql.readers.harnesses.corpus import agree
-from evalsql.readers.harnesses.fields import number
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Any
 
 from evalsql.errors import EvalsqlError
 from evalsql.readers.harness_run import MACRO_OVER_TASKS, Home, Run, Total
-from evalsql.readers.harnesses import fields, settings
+from evalsql.readers.harnesses import convert, settings
 from evalsql.readers.harnesses.corpus import Rebuilt
 from evalsql.readers.harnesses.lm_eval import scoring
 from evalsql.readers.harnesses.lm_eval.results_file import Task
@@ -46,7 +46,7 @@ class Metric:
     def spelled(self, text: str) -> str | float:
         """NumPy's numbers and booleans are logged as text, but so are a task's own remarks."""
         is_score = text in ("True", "False") or self.has_numbers or self.total is not None
-        return number if is_score and (number := fields.spelled_number(text)) is not None else text
+        return number if is_score and (number := convert.spelled_number(text)) is not None else text
 
     def applies(self, position: int, score: float | None) -> bool:
         """Count a case's score, and say whether it gets a row."""

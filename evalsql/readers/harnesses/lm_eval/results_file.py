@@ -9,7 +9,7 @@ from typing import Any
 
 from evalsql.credentials import masked
 from evalsql.readers.harnesses import settings
-from evalsql.readers.harnesses.fields import count, number
+from evalsql.readers.harnesses.convert import count, number
 from evalsql.readers.harnesses.lm_eval import groups
 from evalsql.readers.harnesses.log_files import at, existing, load_shared, plain_name
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from evalsql.credentials import masked_path
 from evalsql.readers.harness_run import NoScores, Row, Run
-from evalsql.readers.harnesses import fields, reasons, settings
+from evalsql.readers.harnesses import case_rows, convert, reasons, settings
 from evalsql.readers.harnesses.corpus import Rebuilt
 from evalsql.readers.harnesses.lm_eval import choices, is_totals
 from evalsql.readers.harnesses.lm_eval.metrics import Metric
@@ -85,12 +85,14 @@ class _Samples:
                 metric.has_numbers = True
                 # It is a plain metric after all, so the cases before this one were unscored.
                 for earlier in metric.held:
-                    yield fields.row(fields.identity(self.task.name, self.doc_ids[earlier]), metric.numbers_name, None)
+                    yield case_rows.row(
+                        case_rows.identity(self.task.name, self.doc_ids[earlier]), metric.numbers_name, None
+                    )
                 metric.rows = len(metric.held)
                 metric.held = dict.fromkeys(metric.held if metric.is_perplexity else ())
-            if not metric.applies(position, score := fields.number(value)):
+            if not metric.applies(position, score := convert.number(value)):
                 continue
-            yield fields.row(shared | chosen[key] if key in chosen else shared, metric.numbers_name, score)
+            yield case_rows.row(shared | chosen[key] if key in chosen else shared, metric.numbers_name, score)
 
     def _declare(self) -> list[tuple[Metric, Rebuilt]]:
         """Record contracts and totals. Gives the metrics whose rows had to wait for the whole file."""
@@ -111,7 +113,7 @@ class _Samples:
             elif not metric.rows:
                 metric.declare_figure(self.run)
                 skipped += [metric.metric] if metric.held else []
-        self.run.notes += fields.skipped_note(self.task.name, skipped)
+        self.run.notes += case_rows.skipped_note(self.task.name, skipped)
         return rebuilt
 
     def _rebuilt_rows(self, rebuilt: list[tuple[Metric, Rebuilt]]) -> Iterator[Row]:
@@ -133,20 +135,22 @@ class _Samples:
         about = {
             "group": self.task.group,
             "prompt_digest": sample.get("prompt_hash"),
-            "extracted": fields.text(extracted) if generated else None,
+            "extracted": convert.text(extracted) if generated else None,
         }
         meta = settings.labels(doc, about, are_content=True)
         if generated:
             meta |= choices.written(sample, extracted)
         if remarks := {key: sample[key] for key in sample if key not in _NOT_METRICS and type(sample[key]) is str}:
             meta |= reasons.about(reason=reasons.among(remarks))
-        return fields.identity(self.task.name, sample["doc_id"]) | {
+        return case_rows.identity(self.task.name, sample["doc_id"]) | {
             "input": _question(doc, target),
-            "input_digest": str(sample.get("doc_hash") or fields.digest(json.dumps(doc, indent=2, ensure_ascii=False))),
+            "input_digest": str(
+                sample.get("doc_hash") or convert.digest(json.dumps(doc, indent=2, ensure_ascii=False))
+            ),
             # From 0.4.3 the harness itself applies str().
             "expected": None if target is None else str(target),
             # Of several generations, no single one is what was scored.
-            "output": fields.text(generations[0] if len(generations) == 1 else extracted) if generated else None,
+            "output": convert.text(generations[0] if len(generations) == 1 else extracted) if generated else None,
             "meta": meta,
         }
 

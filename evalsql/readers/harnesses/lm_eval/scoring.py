@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from evalsql.readers.harnesses import corpus, fields, settings
+from evalsql.readers.harnesses import convert, corpus, settings
 from evalsql.readers.harnesses.corpus import Rebuilt
 
 MEANS = ("mean", "nanmean")
@@ -111,7 +111,7 @@ def _brier(gold: Any, probabilities: Any) -> tuple[float, dict[str, Any]] | None
     """The probabilities are logged as NumPy prints them."""
     items = probabilities.strip("[]").split() if isinstance(probabilities, str) else probabilities
     errors = [(float(item) - (str(option) == str(gold))) ** 2 for option, item in enumerate(items)]
-    return None if (score := fields.number(sum(errors))) is None else (score, {})
+    return None if (score := convert.number(sum(errors))) is None else (score, {})
 
 
 def _function_name(value: Any) -> str | None:
@@ -124,7 +124,7 @@ def _code(*sources: Any) -> str | None:
     texts = [str(source) for source in sources if source]
     if any(re.fullmatch(r"<function \S+ at 0x\w+>", text) for text in texts):
         return None
-    return fields.digest("\n".join(map(_essence, texts))) if texts else "default"
+    return convert.digest("\n".join(map(_essence, texts))) if texts else "default"
 
 
 @lru_cache(maxsize=64)

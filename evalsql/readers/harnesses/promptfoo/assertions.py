@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from evalsql.readers.harnesses import fields, settings
+from evalsql.readers.harnesses import case_rows, convert, settings
 
 # failureReason 1 is a failed assertion, which also fills `error`.
 REAL_ERROR = 2
@@ -46,7 +46,7 @@ def direction(name: str, feeding: list[dict[str, Any]]) -> str | None:
     coded = [each for each in feeding if str(each["type"]).removeprefix("not-") in _CODE]
     if not feeding or any(each.get("weight") == 0 for each in coded):
         return None
-    return fields.direction_of_grade(name) if coded else "higher"
+    return case_rows.direction_of_grade(name) if coded else "higher"
 
 
 def controls(test: dict[str, Any], assertions: list[dict[str, Any]], metric: str | None) -> dict[str, Any]:
@@ -81,7 +81,7 @@ def contract(by_case: dict[str, dict[str, Any]]) -> dict[str, str]:
     values: dict[str, dict[str, Any]] = defaultdict(dict)
     for own in by_case.values():
         for name, value in own.items():
-            values[name][fields.canonical(value)] = value
+            values[name][convert.canonical(value)] = value
     declared = {name: next(iter(each.values())) if len(each) == 1 else _VARIES for name, each in values.items()}
     stored = settings.contract(None, None, **declared)
     for name in (name for name in declared if len(values[name]) > 1):
@@ -89,5 +89,5 @@ def contract(by_case: dict[str, dict[str, Any]]) -> dict[str, str]:
         spelled = {text: settings.spelled(name, value) for text, value in values[name].items()}
         for case, own in by_case.items():
             if name in own:
-                stored[f"control.{case}.{name}"] = spelled[fields.canonical(own[name])]
+                stored[f"control.{case}.{name}"] = spelled[convert.canonical(own[name])]
     return stored

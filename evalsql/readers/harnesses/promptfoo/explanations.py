@@ -3,8 +3,8 @@
 from collections import defaultdict
 from typing import Any
 
-from evalsql.credentials import masked
-from evalsql.readers.harnesses import fields, reasons, shapes
+from evalsql import credentials
+from evalsql.readers.harnesses import convert, reasons
 from evalsql.readers.harnesses.promptfoo import assertions
 
 _EMPTY = ("Assertion passed", "All assertions passed", "No assertions", "Grading passed")
@@ -21,7 +21,7 @@ def by_metric(
     for part in parts or [whole]:
         for name in assertions.fed_by(part.get("assertion") or {}, listed, variables):
             graded[name].append(part)
-    secrets = [str(value) for name, value in variables.items() if value and shapes.is_named("credential", name)]
+    secrets = [str(value) for name, value in variables.items() if value and credentials.is_named("credential", name)]
     return {name: _said(own, secrets) for name, own in graded.items()}
 
 
@@ -31,7 +31,7 @@ def _said(parts: list[dict[str, Any]], secrets: list[str]) -> str | None:
     # A reason may quote a variable, or a webhook's URL.
     for secret in secrets:
         text = text and text.replace(secret, "[secret]")
-    return text and masked(text)
+    return text and credentials.masked(text)
 
 
 def counts(response: dict[str, Any]) -> dict[str, Any]:
@@ -43,6 +43,6 @@ def counts(response: dict[str, Any]) -> dict[str, Any]:
         calls = [each for each in output if isinstance(each, dict) and each.get("type") in ("function", "tool_use")]
     messages = about["messages"] if isinstance(about.get("messages"), list) else []
     return reasons.of_messages([each for each in messages if isinstance(each, dict)]) | reasons.about(
-        turns=fields.count(about.get("numTurns")),
+        turns=convert.count(about.get("numTurns")),
         tool_calls=len(calls) if isinstance(calls, list) and (calls or "toolCalls" in about) else None,
     )

@@ -3,7 +3,8 @@
 import re
 from typing import Any
 
-from evalsql.readers.harnesses import fields, shapes
+from evalsql import credentials
+from evalsql.readers.harnesses import convert
 
 MARK = "[REDACTED]"
 _PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*\}\}")
@@ -11,8 +12,8 @@ _PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 
 def hidden(variables: dict[str, Any]) -> list[str]:
     """The variables that were redacted for their looks, and not as credentials."""
-    marked = (name for name, value in variables.items() if MARK in (fields.text(value) or ""))
-    return [name for name in marked if not shapes.is_named("credential", name)]
+    marked = (name for name, value in variables.items() if MARK in (convert.text(value) or ""))
+    return [name for name in marked if not credentials.is_named("credential", name)]
 
 
 def recovered(variables: dict[str, Any], template: str, prompt: str) -> dict[str, Any]:

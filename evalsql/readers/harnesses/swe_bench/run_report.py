@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from evalsql.readers.harness_run import NoScores, Row, Run, Total
-from evalsql.readers.harnesses import fields, reasons, settings
+from evalsql.readers.harnesses import case_rows, reasons, settings
 from evalsql.readers.harnesses.log_files import load, plain_name
 
 METRIC = "resolved"
@@ -46,4 +46,4 @@ def _row(instance: str, outcome: str) -> Row:
         "error": f"The evaluation ended in an {outcome.replace('_', ' ')}." if score is None else None,
         "meta": {"outcome": outcome} | reasons.about(reason=_REASONS.get(outcome)),
     }
-    return fields.row(shared, METRIC, score)
+    return case_rows.row(shared, METRIC, score)

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from evalsql.readers.files.unpacking import opened
+from evalsql.readers.files import unpacking
 from evalsql.readers.harness_run import NoScores, Run, Total
-from evalsql.readers.harnesses import fields, settings
-from evalsql.readers.harnesses.fields import Case
+from evalsql.readers.harnesses import case_rows, convert, settings
+from evalsql.readers.harnesses.case_rows import Case
 from evalsql.readers.harnesses.log_files import at, damaged, lines, plain_name, records
 from evalsql.readers.harnesses.trec import KNOWN, LOWER, NEITHER, is_measure_first
 
@@ -32,7 +32,7 @@ def read(path: Path) -> list[Run]:
             if not measure.startswith(_COUNTS):
                 decimals.add(len(value.strip().partition(".")[2]) if isinstance(value, str) else 4)
             with at(path, place):
-                value = fields.number(float(value))
+                value = convert.number(float(value))
         queries[query][measure] = value
     summary = queries.pop("all", {})
     if not queries:
@@ -44,9 +44,9 @@ def read(path: Path) -> list[Run]:
         # Their per-query values are not printed, but are those of the plain measures.
         values |= {name: values[name[3:]] for name in geometric if name[3:] in values}
     cases = [_case(query, values) for query, values in queries.items()]
-    metrics = fields.scored_metrics(cases)
-    run = Run(plain_name(path), fields.rows(cases, metrics), config=settings.config({"runid": summary.get("runid")}))
-    counted = fields.count(summary.get("num_q")) or len(cases)
+    metrics = case_rows.scored_metrics(cases)
+    run = Run(plain_name(path), case_rows.rows(cases, metrics), config=settings.config({"runid": summary.get("runid")}))
+    counted = convert.count(summary.get("num_q")) or len(cases)
     for metric in metrics:
         is_count = metric.startswith(_COUNTS)
         run.contracts[metric] = settings.contract(None, _higher_is_better(metric))
@@ -59,7 +59,7 @@ def read(path: Path) -> list[Run]:
         if counted == len(cases) and summary.get(metric) is not None:
             run.totals.append(Total(metric, summary[metric] / (counted if is_count else 1), tolerance=tolerance))
     for name in sorted(summary.keys() - metrics.keys() - {"runid", "num_q"}):
-        if (figure := fields.number(summary[name])) is not None:
+        if (figure := convert.number(summary[name])) is not None:
             run.totals.append(Total(name, figure))
     if counted != len(cases):
         run.notes.append(
@@ -83,20 +83,18 @@ def _blur(scores: list[float], error: float) -> float:
 
 def _case(query: str, values: dict[str, Any]) -> Case:
     # The judgements are not named, but a different count of relevant documents gives away that they changed.
-    relevant = fields.count(values.get("num_rel"))
+    relevant = convert.count(values.get("num_rel"))
     shared = {
         "case_id": query,
         "expected": None if relevant is None else f"{relevant} relevant",
         "output": values["relstring"].strip("'") if "relstring" in values else None,
     }
-    return Case(shared, {measure: fields.number(value) for measure, value in values.items()})
+    return Case(shared, {measure: convert.number(value) for measure, value in values.items()})
 
 
 def _lines(path: Path) -> Iterator[tuple[str, str, str, Any]]:
     """Each line's place, query, measure and value."""
-    with opened(path) as file:
-        as_json = file.read(64).lstrip().startswith(b"{")
-    if as_json:
+    if unpacking.head(path).lstrip().startswith(b"{"):
         for place, record in records(path):
             with at(path, place):
                 yield place, str(record["query_id"]), str(record["measure"]), record["value"]

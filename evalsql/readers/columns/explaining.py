@@ -1,15 +1,16 @@
 """Finds, among a table's other columns, why a case got its score and how much work an agent did."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from evalsql.readers.case_fields import EXPLAINING, is_reason
 from evalsql.readers.columns.normalising import ResultTable, Score
+from evalsql.readers.columns.paths import beside
 from evalsql.readers.staging.staged_table import Column
 from evalsql.text import snake_case
 
 
-def add_reasons(table: ResultTable, beside: Callable[[Column], Sequence[Column]]) -> None:
-    """Give each score its columns for these keys of `meta`. `beside` gives the fields of the object that holds one."""
+def add_reasons(table: ResultTable) -> None:
+    """Give each score its columns for these keys of `meta`."""
     mapped = {key: table.fields.get(key) for key in EXPLAINING if key in table.mapped}
     # A column with the key's own name is in `meta` already.
     free = [key for key in EXPLAINING if key not in mapped and all(key != each.name for each in table.others)]
@@ -17,19 +18,20 @@ def add_reasons(table: ResultTable, beside: Callable[[Column], Sequence[Column]]
     if "reason" in free:
         shared["reason"] = next((column for column in _ranked(table.others) if is_reason(column.key)), None)
     for score in [*table.scores, None]:
-        own = next(_own(score, table.others, beside), None) if score else None
+        own = next(_own(table, score), None) if score else None
         chosen = shared | ({"reason": own} if own else {}) | mapped
         table.explaining[score] = {key: column for key, column in chosen.items() if column}
 
 
-def _own(score: Score, others: Sequence[Column], beside: Callable[[Column], Sequence[Column]]) -> Iterator[Column]:
+def _own(table: ResultTable, score: Score) -> Iterator[Column]:
     """As `tone_reason` is for `tone` or `tone_score`, and `tone.reason` for `tone.score`."""
     name = snake_case(score.metric or "").removesuffix("_score")
-    for column in _ranked(others) if name else ():
+    for column in _ranked(table.others) if name else ():
         rest = f"_{column.key}_".replace(f"_{name}_", "_", 1).strip("_")
         if rest != column.key and is_reason(rest):
             yield column
-    yield from (each for each in _ranked(beside(score.column)) if is_reason(snake_case(each.name.rpartition(".")[2])))
+    siblings = _ranked(beside(table, score.column))
+    yield from (each for each in siblings if is_reason(snake_case(each.name.rpartition(".")[2])))
 
 
 def _ranked(columns: Sequence[Column]) -> list[Column]:

@@ -132,3 +132,7 @@ def are_ids(keys: Sequence[str]) -> bool:
 
 def _shape(key: str) -> str:
     return re.sub(r"\d+", "#", key)
+
+
+def spelled(path: Path) -> str:
+    return ".".join(path) or "."

@@ -8,9 +8,9 @@ from typing import Any
 
 from evalsql.errors import listing
 from evalsql.readers.harness_run import Row, Run
-from evalsql.readers.harnesses import fields, reasons
-from evalsql.readers.harnesses.fields import Case
-from evalsql.readers.harnesses.inspect_ai.inspect_judges import is_built_in
+from evalsql.readers.harnesses import case_rows, convert, reasons
+from evalsql.readers.harnesses.case_rows import Case
+from evalsql.readers.harnesses.inspect_ai.judges import is_built_in
 
 # N is no answer, which is wrong and not missing.
 _GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
@@ -34,7 +34,7 @@ class Sample(Case):
 
 
 def number(value: Any) -> float | None:
-    score = fields.spelled_number(value)
+    score = convert.spelled_number(value)
     return _GRADES.get(value, _WORDS.get(value.lower(), score)) if isinstance(value, str) else score
 
 
@@ -58,14 +58,14 @@ class Scores:
                 self.scorer_of[metric] = scorer
                 sample.values[metric], sample.scores[metric] = value, number(value)
                 if "sum_log_probs" in about:
-                    sample.own[metric]["meta"] = {"num_tokens": fields.number(about.get("num_tokens"))}
+                    sample.own[metric]["meta"] = {"num_tokens": convert.number(about.get("num_tokens"))}
                 if why := _why(mark, shared):
                     sample.reasons[metric] = why
         return sample
 
     def metrics(self, samples: list[Sample]) -> list[str]:
         """A scorer that failed on every sample still has its metric, so that the outage is seen."""
-        metrics = list(fields.scored_metrics(samples))
+        metrics = list(case_rows.scored_metrics(samples))
         failed = {scorer: scorer for sample in samples for scorer in sample.failures}
         silent = [scorer for scorer in failed if scorer not in map(self.scorer_of.get, metrics)]
         self.scorer_of |= failed
@@ -76,7 +76,7 @@ class Scores:
         for sample in samples:
             for metric in metrics:
                 own = sample.own.get(metric, {})
-                row = fields.row(sample.fields | own, metric, sample.scores.get(metric))
+                row = case_rows.row(sample.fields | own, metric, sample.scores.get(metric))
                 if "meta" in own:
                     row["meta"] = sample.fields["meta"] | own["meta"]
                 if metric in sample.reasons:
@@ -89,9 +89,9 @@ class Scores:
         for sample in samples:
             for metric, value in sample.values.items():
                 if sample.scores[metric] is None and isinstance(value, str | list | dict):
-                    unreadable[metric].add(f"{fields.text(value)!s:.40}")
+                    unreadable[metric].add(f"{convert.text(value)!s:.40}")
         task = samples[0].fields["task"]
-        notes = fields.skipped_note(task, unreadable.keys() - set(metrics)) + [
+        notes = case_rows.skipped_note(task, unreadable.keys() - set(metrics)) + [
             f"'{metric}' is unscored where it reads {listing(sorted(values))}, which Inspect counts as 0 by default."
             for metric, values in unreadable.items()
             if metric in metrics
@@ -103,7 +103,7 @@ class Scores:
         is_graded = any(sample.values.get(metric) in ("C", "I") for sample in samples)
         contract: dict[str, str] = {}
         if is_built_in(kind) or is_accuracy or is_graded:
-            contract["direction"] = fields.direction_of_grade(metric)
+            contract["direction"] = case_rows.direction_of_grade(metric)
         if any(sample.fields["error"] and sample.scores.get(metric) is not None for sample in samples):
             contract["errors"] = "scored"
         return contract
@@ -111,7 +111,7 @@ class Scores:
 
 def _why(mark: dict[str, Any], shared: dict[str, Any]) -> str | None:
     """Inspect's own scorers give the model's output as their explanation, which says nothing new."""
-    explanation, limit = fields.text(mark.get("explanation")) or "", shared["meta"].get("limit")
+    explanation, limit = convert.text(mark.get("explanation")) or "", shared["meta"].get("limit")
     is_echo = explanation.strip() in (str(shared.get("output")).strip(), str(mark.get("answer")).strip())
     stopped = f"Stopped at the {limit} limit." if limit else None
     return reasons.joined([stopped, mark.get("reason") if is_echo or not explanation else explanation])
@@ -139,9 +139,9 @@ def usage(by_model: dict[str, Any], model: object) -> dict[str, Any]:
     if not used:
         return {}
     return {
-        "tokens_in": sum(fields.count(used.get(key)) or 0 for key in _INPUT_TOKENS),
-        "tokens_out": fields.count(used.get("output_tokens")),
-        "cost": fields.number(used.get("total_cost")),
+        "tokens_in": sum(convert.count(used.get(key)) or 0 for key in _INPUT_TOKENS),
+        "tokens_out": convert.count(used.get("output_tokens")),
+        "cost": convert.number(used.get("total_cost")),
     }
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from duckdb.sqltypes import DOUBLE, VARCHAR
 
-from evalsql.readers import choosing
+from evalsql.readers import registry
 from evalsql.readers.case_fields import NUMBERS, STORED
 from evalsql.readers.files.finding import TABLE_SUFFIX, InputFile, expand
 from evalsql.readers.harness_run import Harness, LastResort, NoScores, Row, Run
@@ -60,7 +60,7 @@ def load(
                 if harness.kind != "harness" and options.duplicates in ("repeats", "last"):
                     _settle(run, options.duplicates)
                 staging.loader(file, COLUMNS, keyed=True).add_rows(_origin(file, harness, run), run.rows)
-        elif file.is_named or (TABLE_SUFFIX.search(file.name) and not choosing.is_reader(options.reader)):
+        elif file.is_named or (TABLE_SUFFIX.search(file.name) and not registry.is_reader(options.reader)):
             others.append(file)
     suites.arrange(read)
     if logs := {path for run in read for path in run.companions}:
@@ -77,12 +77,12 @@ def harness_of(file: InputFile, options: ReadOptions) -> Harness | None:
     paths = [path for name, path in options.map.items() if name not in ("arm", "dataset") or not is_template(path)]
     names_columns = options.score or options.exact_match or not all(path.startswith("meta.") for path in paths)
     names_columns = names_columns or options.rows or options.arm_columns or options.knobs
-    if file.path is None or (options.reader and not choosing.is_reader(options.reader)):
+    if file.path is None or (options.reader and not registry.is_reader(options.reader)):
         return None
     # --reader is forced only on files that the user named: a folder holds the harness's settings and logs too.
     if options.reader and file.is_named:
-        return choosing.named(options.reader, file.path)
-    found = choosing.recognised(file.path, options.reader)
+        return registry.named(options.reader, file.path)
+    found = registry.recognised(file.path, options.reader)
     return found if found and (options.reader or found.insists or not names_columns) else None
 
 

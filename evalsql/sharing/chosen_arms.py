@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from duckdb import DuckDBPyConnection
 
 from evalsql.errors import listing, unknown
-from evalsql.sharing.sql_files import statement
+from evalsql.ingest.sql_files import statement
 from evalsql.sharing.tables import TABLES
 from evalsql.sqltext import identifier
 from evalsql.store.own_tables import Columns, own_tables
@@ -25,7 +25,7 @@ def conditions(connection: DuckDBPyConnection, arms: Sequence[str]) -> dict[str,
         if arm not in known:
             raise unknown("arm", arm, known)
     connection.execute("create temp table _chosen_arms as select distinct unnest(?::varchar[]) as arm", [list(arms)])
-    connection.execute(statement("choosing"))
+    connection.execute(statement("chosen_arms", "sharing"))
     left = connection.execute("select campaign from _chosen_campaigns where not is_kept order by 1").fetchall()
     if names := listing(name for (name,) in left):
         note(f"Campaigns that name other arms are left out, with their reads: {names}. Those arms would bring them.")

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from evalsql.readers.harnesses import settings
-from evalsql.readers.harnesses.inspect_ai.inspect_figures import scorers, unqualified
+from evalsql.readers.harnesses import convert, settings
+from evalsql.readers.harnesses.inspect_ai.declared_figures import scorers, unqualified
 
 _MODEL_GRADED = re.compile(r"model_graded_(qa|fact)\d*")
 _BY_RULE = re.compile(r"(match|includes|pattern|answer|choice|exact|f1|math)\d*")
@@ -52,7 +52,7 @@ class Judges:
         options = _defining(given)
         asked = self.asked.get(name) or set(self._declared(name, scorer))
         roles = sorted({role for _, role in asked if role in self.roles})
-        tuning = [_tuning(model) for role in roles for model in _listed(self.roles[role])]
+        tuning = [_tuning(model) for role in roles for model in convert.listed(self.roles[role])]
         models = sorted({model for model, _ in asked})
         grader = self.roles.get("grader") if "grader" in roles else None
         # `scoring` and `grader` are spelled as databases already hold them, so they are given only where that is fair.
@@ -75,7 +75,9 @@ class Judges:
             role = role.get("name") if isinstance(role, dict) else role
             if options.get("model") or role not in self.roles:
                 yield from (
-                    (_name(model), None) for model in _listed(options.get("model") or self.spec["model"]) if model
+                    (_name(model), None)
+                    for model in convert.listed(options.get("model") or self.spec["model"])
+                    if model
                 )
                 return
             roles = [role]
@@ -83,11 +85,7 @@ class Judges:
             return
         else:
             roles = [role for role in self.roles if role == "grader" or role in options.values()]
-        yield from ((_name(model), role) for role in roles for model in _listed(self.roles[role]))
-
-
-def _listed(models: Any) -> list[Any]:
-    return models if isinstance(models, list) else [models]
+        yield from ((_name(model), role) for role in roles for model in convert.listed(self.roles[role]))
 
 
 def _name(model: Any) -> str:

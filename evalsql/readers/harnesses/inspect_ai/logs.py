@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from evalsql.readers.harness_run import NoScores, Run
-from evalsql.readers.harnesses import fields, reasons, settings
-from evalsql.readers.harnesses.inspect_ai import inspect_archive, inspect_figures, inspect_metrics, inspect_scores
-from evalsql.readers.harnesses.inspect_ai.inspect_judges import Judges
-from evalsql.readers.harnesses.inspect_ai.inspect_scores import Sample, Scores
+from evalsql.readers.harnesses import case_rows, convert, reasons, settings
+from evalsql.readers.harnesses.inspect_ai import declared_figures, eval_archive, sample_metrics, sample_scores
+from evalsql.readers.harnesses.inspect_ai.judges import Judges
+from evalsql.readers.harnesses.inspect_ai.sample_scores import Sample, Scores
 from evalsql.readers.harnesses.log_files import at, load, numbered
 
 _RUN_KNOBS = ("limit", "epochs", "epochs_reducer", "message_limit", "token_limit", "time_limit")
@@ -42,37 +42,37 @@ def read(path: Path) -> list[Run]:
 
 def _run(path: Path, log: dict[str, Any], samples: list[Sample], scores: Scores, judges: Judges) -> Run:
     spec, results = log["eval"], log.get("results") or {}
-    definitions = inspect_figures.definitions(log, scores.scorer_of)
+    definitions = declared_figures.definitions(log, scores.scorer_of)
     # A log that was cut short cannot be held to its figures.
     is_whole = len(samples) >= results.get("completed_samples", 0)
-    regraded = [inspect_metrics.regrade(samples, *each) for each in definitions.items() if is_whole]
+    regraded = [sample_metrics.regrade(samples, *each) for each in definitions.items() if is_whole]
     metrics = scores.metrics(samples)
     if not metrics:
         raise NoScores(f"No sample in {path} has a numeric score. Score the log with `inspect score`, or rerun it.")
-    definitions = inspect_figures.definitions(log, scores.scorer_of)
+    definitions = declared_figures.definitions(log, scores.scorer_of)
     defined = {}
     for metric in metrics:
-        inspect_metrics.label(samples, metric, definitions[metric])
+        sample_metrics.label(samples, metric, definitions[metric])
         for name, definition in {
             metric: definitions[metric],
-            **inspect_metrics.perplexities(samples, metric, definitions[metric]),
+            **sample_metrics.perplexities(samples, metric, definitions[metric]),
         }.items():
             defined[name], scores.scorer_of[name] = definition, scores.scorer_of[metric]
-    run_id = inspect_scores.run_id(spec["created"], spec.get("task_id"))
+    run_id = sample_scores.run_id(spec["created"], spec.get("task_id"))
     run = scores.run(settings.arm_name(spec["model"]), run_id, samples, list(defined))
     run.commit = settings.commit(spec.get("revision"))
     run.notes += filter(None, regraded)
     for metric, definition in defined.items():
         scorer, headline = scores.scorer_of[metric], definition.headline
-        kind = inspect_figures.unqualified(judges.scorers.get(scorer, {}).get("name", scorer))
+        kind = declared_figures.unqualified(judges.scorers.get(scorer, {}).get("name", scorer))
         declared = scores.declared(samples, metric, kind, bool(headline and headline.kind == "accuracy"))
         run.contracts[metric] = judges.contract(scorer) | declared | definition.contract()
-        if not inspect_figures.reduce(definition.reducer):
-            reductions = log.get("reductions") if log.get("samples") else inspect_archive.reductions(path)
-            inspect_metrics.add_reduced(run, samples, metric, scorer, definition.reducer, reductions)
+        if not declared_figures.reduce(definition.reducer):
+            reductions = log.get("reductions") if log.get("samples") else eval_archive.reductions(path)
+            sample_metrics.add_reduced(run, samples, metric, scorer, definition.reducer, reductions)
     is_unreduced = (spec.get("config") or {}).get("epochs_reducer") == []
     for metric, definition in definitions.items():
-        for total in inspect_metrics.totals(samples, metric, definition, set(run.contracts)):
+        for total in sample_metrics.totals(samples, metric, definition, set(run.contracts)):
             if (total := replace(total, over_rows=is_unreduced)) not in run.totals:
                 run.totals.append(total)
     return run
@@ -81,7 +81,7 @@ def _run(path: Path, log: dict[str, Any], samples: list[Sample], scores: Scores,
 def _open(path: Path) -> tuple[Any, Iterable[tuple[str, Any]]]:
     with path.open("rb") as file:
         if file.read(2) == b"PK":
-            return inspect_archive.header(path), inspect_archive.samples(path)
+            return eval_archive.header(path), eval_archive.samples(path)
     log = load(path)
     return log, numbered(log.get("samples") or [], "sample")
 
@@ -118,7 +118,7 @@ def _case(sample: dict[str, Any], spec: dict[str, Any], scores: Scores) -> Sampl
     marks = sample.get("scores") or {}
     choice = (output.get("choices") or [{}])[0]
     completion = output.get("completion") or choice.get("message", {}).get("content")
-    error = fields.text((sample.get("error") or {}).get("message"))
+    error = convert.text((sample.get("error") or {}).get("message"))
     if sample.get("invalidation"):
         error, marks = f"Invalidated: {sample['invalidation'].get('reason') or 'no reason given'}", {}
     times = (sample.get("working_time"), sample.get("total_time"), output.get("time"))
@@ -130,17 +130,17 @@ def _case(sample: dict[str, Any], spec: dict[str, Any], scores: Scores) -> Sampl
     }
     about |= reasons.of_messages(sample.get("messages") or []) | reasons.about(turns=sample.get("turn_count"))
     shared = {
-        **fields.identity(str(spec["task"]), sample["id"]),
+        **case_rows.identity(str(spec["task"]), sample["id"]),
         "repeat": int(sample["epoch"]) - 1,
-        "input": fields.question(_input(sample["input"], attachments), sample.get("choices")),
-        "expected": fields.text(sample.get("target") or None),
+        "input": case_rows.question(_input(sample["input"], attachments), sample.get("choices")),
+        "expected": convert.text(sample.get("target") or None),
         "output": None if completion is None else _content(completion, attachments),
         "error": error,
-        "latency_ms": fields.milliseconds(next((time for time in times if time is not None), None)),
-        **inspect_scores.usage(sample.get("model_usage") or {}, spec["model"]),
+        "latency_ms": convert.milliseconds(next((time for time in times if time is not None), None)),
+        **sample_scores.usage(sample.get("model_usage") or {}, spec["model"]),
         "meta": settings.labels(about, are_content=True) | settings.labels(sample.get("metadata")),
     }
-    shared["meta"] |= inspect_scores.options(sample.get("choices"), sample.get("target"), marks)
+    shared["meta"] |= sample_scores.options(sample.get("choices"), sample.get("target"), marks)
     case = scores.sample(shared, marks)
     case.id, case.metadata = str(sample["id"]), sample.get("metadata") or {}
     return case
@@ -162,9 +162,9 @@ def _content(content: Any, attachments: dict[str, str]) -> str:
     parts = []
     for part in content:
         kind = part["type"]
-        body = _content(fields.text(part.get(kind)) or "", attachments)
+        body = _content(convert.text(part.get(kind)) or "", attachments)
         if kind != "reasoning":
-            parts.append(body if kind == "text" else f"[{kind} {fields.digest(body)[: fields.SHORT_DIGEST]}]")
+            parts.append(body if kind == "text" else f"[{kind} {convert.digest(body)[: convert.SHORT_DIGEST]}]")
     return "\n".join(parts)
 
 
@@ -179,4 +179,4 @@ def _configure(run: Run, log: dict[str, Any]) -> None:
         **{key: (spec.get("config") or {}).get(key) for key in _RUN_KNOBS},
         "inspect_version": (spec.get("packages") or {}).get("inspect_ai"),
     }
-    settings.configure(run, str(spec["task"]), inspect_scores.model_settings(spec), [of_task])
+    settings.configure(run, str(spec["task"]), sample_scores.model_settings(spec), [of_task])

@@ -23,7 +23,7 @@ def remove(database: Path, arm: str) -> int:
     count_rows(database, arm)  # Writing would create a database where there is none.
     # Any table that the user added to the file is theirs, and stays whole.
     with store.empty() as ours:
-        keyed = ours.execute(statement("keyed_tables")).fetchall()
+        keyed = ours.execute(statement("keyed_tables", "editing")).fetchall()
     with store.holding(database) as connection:
         rows = _rows(connection, arm)
         other_arm = f"arm is distinct from {literal(arm)}"

@@ -8,9 +8,9 @@ from statistics import fmean
 from typing import Any
 
 from evalsql.readers.harness_run import Run, Total
-from evalsql.readers.harnesses import fields, settings
-from evalsql.readers.harnesses.inspect_ai.inspect_figures import MEANS, PERPLEXITIES, Definition, Figure, reduce
-from evalsql.readers.harnesses.inspect_ai.inspect_scores import Sample, number
+from evalsql.readers.harnesses import case_rows, convert, settings
+from evalsql.readers.harnesses.inspect_ai.declared_figures import MEANS, PERPLEXITIES, Definition, Figure, reduce
+from evalsql.readers.harnesses.inspect_ai.sample_scores import Sample, number
 
 # Inspect's value_to_float names a correct, a partial, an incorrect and a missing answer.
 MOST_GRADES = 4
@@ -28,7 +28,7 @@ def label(samples: list[Sample], metric: str, definition: Definition) -> None:
 
 def _short(key: str, value: object) -> object:
     kept = settings.labels({key: value}).get(key, "[secret]")
-    return kept if kept != "[secret]" else f"sha256:{fields.digest(str(value))[: fields.SHORT_DIGEST]}"
+    return kept if kept != "[secret]" else f"sha256:{convert.digest(str(value))[: convert.SHORT_DIGEST]}"
 
 
 def regrade(samples: list[Sample], metric: str, definition: Definition) -> str | None:
@@ -97,7 +97,7 @@ def add_reduced(run: Run, samples: list[Sample], metric: str, scorer: str, reduc
         value = values.get(sample.id)
         shared = {field: sample.fields[field] for field in ("case_id", "task", "slice", "input", "expected", "meta")}
         shared["slice"] = sample.own[metric].get("slice", shared["slice"])
-        rows[sample.id] = fields.row(shared, name, number(value.get(key) if isinstance(value, dict) else value))
+        rows[sample.id] = case_rows.row(shared, name, number(value.get(key) if isinstance(value, dict) else value))
     run.rows, run.contracts[name] = chain(run.rows, rows.values()), dict(run.contracts[metric])
 
 

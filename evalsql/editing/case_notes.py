@@ -49,14 +49,14 @@ def add_note(
         raise EvalsqlError('Give at least one case and then the text, as in `evalsql note q17 --status known "why"`.')
     with store.writing(database) as connection:
         has_results = bool(connection.execute("from _series limit 1").fetchall())
-        homes = dict(connection.execute(statement("datasets_of_cases"), [cases, dataset]).fetchall())
+        homes = dict(connection.execute(statement("datasets_of_cases", "editing"), [cases, dataset]).fetchall())
         if has_results and not force:
             _refuse_unknown(connection, [case for case in cases if case not in homes], dataset, metric)
             if _is_a_case(connection, text):
                 raise EvalsqlError(
                     f"'{text}' is a case, and the note's text comes last. If it is the text, add --force."
                 )
-        connection.execute(statement("add_notes"), [cases, dataset, metric, status, _storable(text)])
+        connection.execute(statement("add_notes", "editing"), [cases, dataset, metric, status, _storable(text)])
     shared_by = sorted({name for names in homes.values() if len(names) > 1 for name in names})
     return Noted(tuple(cases), status, database, tuple(shared_by), has_results)
 
@@ -66,7 +66,7 @@ def remove_notes(database: Path, cases: Sequence[str], dataset: str | None, metr
     with store.reading(database):  # Writing would create a database where there is none.
         pass
     with store.writing(database) as connection:
-        removed = connection.execute(statement("remove_notes"), [cases, dataset, metric]).fetchall()
+        removed = connection.execute(statement("remove_notes", "editing"), [cases, dataset, metric]).fetchall()
         if lacking := sorted({*cases} - {case for (case,) in removed}):
             raise EvalsqlError(f"There is no such note on {listing(lacking)}. `evalsql run notes` lists them.")
     return len(removed)

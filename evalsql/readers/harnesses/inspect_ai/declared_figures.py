@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from typing import Any
 
-from evalsql.readers.harnesses import fields
+from evalsql.readers.harnesses import convert
 
 MEANS = ("accuracy", "mean")
 # A sample's score is its negative log-likelihood per token.
@@ -141,7 +141,7 @@ def _reported(log: dict[str, Any], chosen: dict[str, Any]) -> Iterator[tuple[str
             own_name = unqualified(stated.get("name") or label)
             key, figure = _unwrapped(unqualified(stated.get("group") or own_name), options)
             own_name = str(stated["name"]) if figure.grouping and "name" in stated else own_name
-            figure = replace(figure, reducer=reducer, name=own_name, value=fields.number(stated.get("value")))
+            figure = replace(figure, reducer=reducer, name=own_name, value=convert.number(stated.get("value")))
             key = key or (None if name == scorer else name)
             is_chosen = (chosen.get("scorer"), chosen.get("score"), chosen.get("metric")) == (scorer, name, label)
             yield (f"{scorer}.{key}" if key else scorer), figure, is_chosen

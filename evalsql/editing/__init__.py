@@ -1,0 +1,1 @@
+"""Changes to what is stored: `note`, `rm` and `mv`."""
