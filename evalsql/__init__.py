@@ -2,12 +2,15 @@
 
 from evalsql.database import Database, connect
 from evalsql.errors import EvalsqlError
-from evalsql.output.display import show_tables_in_notebooks
+from evalsql.notebook import shell
 from evalsql.reports.report import Report
 from evalsql.resources import VERSION
 
 __version__ = VERSION
 
-show_tables_in_notebooks()
+if shell():
+    from evalsql.output.display import show_tables_in_notebooks
+
+    show_tables_in_notebooks()
 
 __all__ = ["Database", "EvalsqlError", "Report", "connect"]

@@ -1,8 +1,8 @@
 """The Python API. The command line calls this and adds nothing to it."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -11,20 +11,13 @@ from typing import TYPE_CHECKING, Any, Self
 from evalsql.errors import EvalsqlError
 from evalsql.location import DEFAULT_DATABASE, Location
 from evalsql.metrics.fields import FIELDS, by_metric
-from evalsql.query.ad_hoc import frames_and_values
-from evalsql.query.answer import Answer
 from evalsql.query.catalog import Catalog
-from evalsql.query.compiler import Compiler
-from evalsql.query.definitions import definitions_in
-from evalsql.query.listing import listing
-from evalsql.query.parameters import resolve
 from evalsql.query.project import find_project
 from evalsql.readers.read_options import ReadOptions
 from evalsql.reports.definition import find_report
 from evalsql.reports.report import Report, build_report
 from evalsql.session import Session, open_session
 from evalsql.store import schema
-from evalsql.store.exports import exports_in
 
 if TYPE_CHECKING:
     import pyarrow
@@ -34,6 +27,7 @@ if TYPE_CHECKING:
     from evalsql.ingest import Ingested
     from evalsql.ingest.peeking import Peeked
     from evalsql.ledger import Ledger
+    from evalsql.query.answer import Answer
     from evalsql.sharing import Exported
 
 PathLike = str | os.PathLike[str]
@@ -109,6 +103,7 @@ class Database:
                 `cluster`, each as one value or a dict by metric. `at` and `commit` are the run's time and commit.
         """
         from evalsql.ingest import ingest
+        from evalsql.store.exports import exports_in
 
         told = {name: reading.pop(name, None) for name in FIELDS}
         declared = {name: by_metric(name, value) for name, value in told.items() if value is not None and value != ()}
@@ -227,6 +222,8 @@ class Database:
             params: A dict of those, or a list with a value for each `?`.
             **named: More of them.
         """
+        from evalsql.query.ad_hoc import frames_and_values
+
         tables, frames, values = frames_and_values(params, named)
         needs_database = self.needs_database(sql)
         with open_session(self.location, self.catalog(), tables, frames, needs_database=needs_database) as session:
@@ -234,23 +231,17 @@ class Database:
 
     def queries(self) -> "pyarrow.Table":
         """The named queries: `name`, `origin` and `help`."""
+        from evalsql.query.listing import listing
+
         with listing(self.catalog()) as answer:
             return answer.to_arrow()
 
     def show(self, query: PathLike, /, **parameters: Any) -> str:
         """A query and all it reads, for any DuckDB client: the SQL that runs here or, with no data, for any data."""
+        from evalsql.named_queries import shown
+
         catalog = self.catalog()
-        step = catalog.root(str(query))
-        declared = catalog.options(catalog.parameters(step))
-        values = resolve(declared, parameters, complete=False)
-        # Only a rendering with placeholders shows one that stands in quotes.
-        definitions = definitions_in(catalog.project, declared, values)
-        Compiler(catalog, None, definitions).standalone(step, values)
-        if self.path.exists() and all(values[name] is not None for name in declared if declared[name].required):
-            # Whatever stops the query here, such as an arm that is stored elsewhere, leaves the SQL for any data.
-            with suppress(EvalsqlError), open_session(self.location, catalog, declared, values) as session:
-                return session.show(step)
-        return Compiler(catalog, None, definitions, literals=True).standalone(step, values)
+        return shown(self.location, catalog, catalog.root(str(query)), parameters)
 
     def compare(self, baseline: Any, candidate: Any, **parameters: Any) -> Report:
         """The whole reading of two arms, each given by name or as a file, folder or data frame."""
@@ -298,23 +289,12 @@ class Database:
 
         return Ledger(self.path, self.answer)
 
-    @contextmanager
-    def answer(self, query: PathLike, parameters: Mapping[str, Any]) -> Iterator[Answer]:
+    def answer(self, query: PathLike, parameters: Mapping[str, Any]) -> AbstractContextManager["Answer"]:
         """Like `run`, but the rows can be streamed while the block lasts."""
-        catalog = self.catalog()
-        step = catalog.root(str(query))
-        declared = catalog.options(catalog.parameters(step))
-        if step.query.name == "gate" and {"baseline", "candidate"} <= declared.keys():
-            from evalsql.gate import open_gate
+        from evalsql.named_queries import answer
 
-            step = catalog.step(step.query, {"_requested": catalog.step(catalog.find("_one_metric", builtin=True))})
-            opened = open_gate(self.location, catalog, declared, parameters)
-        else:
-            values = resolve(declared, parameters)
-            opened = open_session(self.location, catalog, declared, values, needs_database=step.query.needs_database)
-        with opened as session:
-            answer = partial(session.answer, step)
-            yield session.by_campaign(answer) if step.query.builtin else answer()
+        catalog = self.catalog()
+        return answer(self.location, catalog, catalog.root(str(query)), parameters)
 
     def session(self, *, needs_database: bool = True) -> AbstractContextManager[Session]:
         """The data, open for ad hoc SQL while the block lasts."""

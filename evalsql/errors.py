@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from evalsql.notebook import for_caller
+from evalsql.text import printable, some_of
 
 NAMES_LISTED = 12
 
@@ -15,16 +16,12 @@ class EvalsqlError(Exception):
 
     def _render_traceback_(self) -> list[str]:
         """What IPython and Jupyter show in place of a traceback, which would be all evalsql's own frames."""
-        from evalsql.text import printable
-
         return [f"{EvalsqlError.__name__}: {printable(str(self))}"]
 
 
 def listing(names: Iterable[str]) -> str:
     """Quote the first few names and count the rest."""
-    quoted = [f"'{name}'" for name in names]
-    rest = len(quoted) - NAMES_LISTED
-    return ", ".join(quoted[:NAMES_LISTED]) + (f" and {rest:,} more" if rest > 0 else "")
+    return some_of((f"'{name}'" for name in names), NAMES_LISTED)
 
 
 def near_matches(name: str, known: Iterable[str], cutoff: float = 0.85) -> list[str]:

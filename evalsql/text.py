@@ -35,6 +35,12 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def some_of(words: Iterable[str], most: int) -> str:
+    """'a, b, c', or 'a, b and 5 more'."""
+    words = list(words)
+    return ", ".join(words[:most]) + (f" and {len(words) - most:,} more" if len(words) > most else "")
+
+
 def snake_case(name: str) -> str:
     """'Case ID', 'case-id' and 'caseId' are all 'case_id'."""
     return re.sub(r"[\W_]+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name)).strip("_").lower()

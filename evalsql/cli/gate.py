@@ -8,8 +8,7 @@ import click
 
 from evalsql.cli import options
 from evalsql.cli.named import ParameterCommand
-from evalsql.gate import definition_of
-from evalsql.gate.decision import FORMATS
+from evalsql.gate import Decision, definition_of
 from evalsql.output import saving
 from evalsql.query.answer import EXIT_STATUS
 from evalsql.query.catalog import Catalog
@@ -32,13 +31,13 @@ def _action(catalog: Catalog, values: dict[str, Any], given: dict[str, Any]) -> 
 
 
 def _outputs(named: str | None, paths: tuple[Path, ...]) -> list[options.Output]:
-    return [options.Output(saving.choose_format(named, path, FORMATS), path) for path in paths or [None]]
+    return [options.Output(saving.choose_format(named, path, Decision.FORMATS), path) for path in paths or [None]]
 
 
 _SHARED = [
     click.Option(["--policy"], type=options.FILE, metavar="FILE.toml", help="Rules, over the project's. Flags win."),
     *options.data_options(),
-    options.output_options(FORMATS)[0],
+    options.output_options(Decision.FORMATS)[0],
     click.Option(
         ["-o", "--output"], type=options.FILE, multiple=True, help="Also write .md, .xml, .html or .json. Repeatable."
     ),

@@ -45,8 +45,9 @@ class ParameterCommand(click.Command):
         )
 
     def _call(self, action: Action, /, **values: Any) -> None:
-        if self.name == "gate" and values.get("_candidate", "") is values.get("candidate") is None:
-            # A gate's only arm is its candidate.
+        required = [side for side in self._sides if self._parameters[side].required]
+        if len(self._sides) == 2 and required == ["candidate"] and values["_candidate"] is values["candidate"] is None:
+            # Where the baseline can be left out, an only arm is the candidate.
             values["_baseline"], values["_candidate"] = None, values.get("_baseline")
         for side in self._sides:
             if values[f"_{side}"] is not None:

@@ -7,6 +7,7 @@ import click
 from evalsql.cli import options
 from evalsql.cli.named import NamedCommands, ParameterCommand
 from evalsql.database import connect
+from evalsql.named_queries import options_of
 from evalsql.output import formats
 from evalsql.query.answer import EXIT_STATUS, Answer
 from evalsql.query.catalog import Catalog
@@ -32,7 +33,7 @@ def _run(catalog: Catalog, name: str) -> click.Command:
             emit(answer, output)
 
     shared = [*options.data_options(), *options.output_options(formats.FORMATS)]
-    return ParameterCommand(name, step.query.help, catalog.options(catalog.parameters(step)), shared, action)
+    return ParameterCommand(name, step.query.help, options_of(catalog, step), shared, action)
 
 
 def _show(catalog: Catalog, name: str) -> click.Command:
@@ -43,9 +44,7 @@ def _show(catalog: Catalog, name: str) -> click.Command:
         # Values are already spelled out, which leaves names and help. A tab is SQL's own white space.
         click.echo("\t".join(map(printable, sql.split("\t"))))
 
-    return ParameterCommand(
-        name, step.query.help, catalog.options(catalog.parameters(step)), options.data_options()[:1], action
-    )
+    return ParameterCommand(name, step.query.help, options_of(catalog, step), options.data_options()[:1], action)
 
 
 run_command = NamedCommands(

@@ -8,7 +8,7 @@ from evalsql.cli import options
 from evalsql.cli.named import NamedCommands, ParameterCommand
 from evalsql.query.catalog import Catalog
 from evalsql.reports.definition import find_report, report_files
-from evalsql.reports.report import FORMATS, ONE_QUERY_FORMATS, report_format
+from evalsql.reports.report import ONE_QUERY_FORMATS, Report
 
 
 class _Format(click.Choice[str]):
@@ -24,21 +24,21 @@ def _report(catalog: Catalog, name: str) -> click.Command:
     def action(values: dict[str, Any], given: dict[str, Any]) -> None:
         # `compare` read its catalog before --queries was parsed.
         database = options.take_database(values, None if values["queries"] else catalog)
-        output = options.Output(report_format(values["format"], values["output"]), values["output"])
+        output = options.Output(Report.format_for(values["format"], values["output"]), values["output"])
         output.protect(database, values["params"], *given.values())
         text = database.report(name, format=output.format, **given).render(output.format, colour=output.colour)
         with output.open(shows_notes=True) as out:
             out.write(text.encode())
 
-    format_option, output_option = options.output_options(FORMATS)
-    format_option.type = _Format(FORMATS)
+    format_option, output_option = options.output_options(Report.FORMATS)
+    format_option.type = _Format(Report.FORMATS)
     shared = [*options.data_options(), format_option, output_option]
     return ParameterCommand(name, definition.help, definition.parameters, shared, action)
 
 
 report_command = NamedCommands(
     "report",
-    "Run a report: compare, sweep, burn or your own. -o picks .html, .md, .yaml or .json.",
+    "Run a report: compare, history, leaderboard, sweep, burn or your own. -o picks .html, .md, .yaml or .json.",
     report_files,
     _report,
 )

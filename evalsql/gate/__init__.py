@@ -18,13 +18,12 @@ from evalsql.resources import QUERIES
 from evalsql.session import Session, open_session
 from evalsql.text import note
 
-__all__ = ["Decision", "decide", "definition_of", "open_gate"]
+__all__ = ["Decision", "baseline_optional", "decide", "definition_of", "is_gate", "on_one_metric", "open_gate"]
 
 HELP = """Decide a release on every dataset and metric: pass (exit 0), fail (1) or unknown (3).
 
 With no policy, it fails if anything is significantly worse. One arm alone gets the rules that need no baseline."""
 MOST_EXPLAINED = 3
-OF_ONE_ARM = ("min_cases", "min_score", "max_score", "min_case_score")
 
 
 def definition_of(catalog: Catalog) -> Definition:
@@ -43,7 +42,7 @@ def definition_of(catalog: Catalog) -> Definition:
     for declared in map(catalog.parameters, steps.values()):
         parameters |= {name: each for name, each in declared.items() if name not in parameters}
     cases = cases_step(catalog, **counted)
-    options = _baseline_optional(catalog.options(parameters | size_of(cases)))
+    options = baseline_optional(catalog.options(parameters | size_of(cases)))
     return Definition(QUERIES / "reports/gate.toml", HELP, steps, frozenset(), {}, None, None, options, {}, cases)
 
 
@@ -76,23 +75,32 @@ def open_gate(
     is_suite: bool = False,
 ) -> Iterator[Session]:
     """A session under the policy. With no baseline, the candidate is paired with itself."""
-    declared = _baseline_optional(declared)
-    if given.get("baseline") is None:
-        for name, rule in rules_in(catalog).items():
-            if name not in OF_ONE_ARM and given.get(name) is not None and given[name] is not False:
-                raise EvalsqlError(f"{rule.flag} compares two arms. Give a baseline and a candidate.")
-    catalog, given = under_policy(catalog, declared, given, policy, is_suite=is_suite)
+    catalog, ruled = under_policy(catalog, declared, given, policy, is_suite=is_suite)
     has_baseline = catalog.project.policy.has_baseline
-    values = resolve(declared, given if has_baseline else {"missing": "drop"} | given)
+    values = resolve(declared, ruled if has_baseline else {"missing": "drop"} | ruled)
     with open_session(location, catalog, declared, values) as session:
         if not has_baseline:
             session.fix({"baseline": session.values["candidate"]})
+            for row in session.rows(catalog.step(catalog.find("_policy", builtin=True))):
+                # A policy may serve gates with and without a baseline. A rule that was given for this one is a slip.
+                if row["needs_baseline"] and row["own_metric"] is None and given.get(row["rule"]) is not None:
+                    flag = declared[row["rule"]].flag
+                    raise EvalsqlError(f"{flag} compares two arms. Give a baseline and a candidate.")
         elif session.values["baseline"] == session.values["candidate"]:
             note("The baseline and the candidate are the same arm, so no rule that compares them can fail.")
         yield session
 
 
-def _baseline_optional(declared: Mapping[str, Parameter]) -> dict[str, Parameter]:
+def is_gate(step: Step, declared: Mapping[str, Parameter]) -> bool:
+    """Whether this is the query of `run gate`, or an analyst's copy that stands in its place."""
+    return step.query.name == "gate" and {"baseline", "candidate"} <= declared.keys()
+
+
+def on_one_metric(catalog: Catalog, step: Step) -> Step:
+    return catalog.step(step.query, {"_requested": catalog.step(catalog.find("_one_metric", builtin=True))})
+
+
+def baseline_optional(declared: Mapping[str, Parameter]) -> dict[str, Parameter]:
     return {**declared, "baseline": replace(declared["baseline"], required=False)}
 
 
@@ -111,7 +119,7 @@ def _worst_groups(session: Session, step: Step, rules: list[dict[str, Any]]) -> 
     """What the cases have in common, for the few that did not pass and in which most cases got worse."""
     lost = [row for row in rules if row["status"] != "pass" and (row["worsened"] or 0) > (row["improved"] or 0)]
     lost.sort(key=lambda row: (row["status"] != "fail", row["improved"] - row["worsened"]))
-    own = session.origin.catalog.project.policy.by_metric
+    policy = session.origin.catalog.project.policy
     pairs = list({(row["dataset"], row["metric"]): None for row in lost})[:MOST_EXPLAINED]
-    chosen = (own.get(metric, {}) | {"dataset": dataset, "metric": metric} for dataset, metric in pairs)
+    chosen = (policy.with_own({"dataset": dataset, "metric": metric}) for dataset, metric in pairs)
     return [row for values in chosen for row in session.rows(step, values)]

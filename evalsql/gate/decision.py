@@ -1,14 +1,10 @@
 """What a gate decided, and each form it can be written in."""
 
-import json
-from pathlib import Path
+from typing import Any
 
-from evalsql.output import saving
-from evalsql.output.values import as_yaml, plain
 from evalsql.query.answer import EXIT_STATUS
 from evalsql.reports.report import Report
 
-FORMATS = ("table", "markdown", "junit", "json", "jsonl", "yaml", "html")
 # GitHub refuses a comment of over 65,536 characters. This leaves room for a workflow's own lines.
 MOST_COMMENT_BYTES = 64_000
 CUT = "\n\nThe rest is cut, to fit in a comment. The JSON and the page have it all.\n"
@@ -16,6 +12,8 @@ CUT = "\n\nThe rest is cut, to fit in a comment. The JSON and the page have it a
 
 class Decision(Report):
     """True only if the gate passed. `decision["gate"]` has a row for each rule, dataset and metric."""
+
+    FORMATS = ("table", "markdown", "junit", "json", "jsonl", "yaml", "html")
 
     @property
     def status(self) -> str:
@@ -52,13 +50,7 @@ class Decision(Report):
             from evalsql.gate.junit import as_junit
 
             return as_junit(self["gate"], self.render("table"))
-        if format in ("json", "yaml"):
-            document = plain({"status": self.status, **self.sections, "notes": self.notes})
-            return as_yaml(document) if format == "yaml" else json.dumps(document, ensure_ascii=False, indent=2) + "\n"
         return super().render(format, colour=colour)
 
-    def save(self, path: str | Path) -> None:
-        """Write it in the format that the extension stands for: .xml is JUnit."""
-        text = self.render(saving.choose_format(None, Path(path), FORMATS))
-        with saving.atomically(Path(path)) as out:
-            out.write(text.encode())
+    def _document(self) -> dict[str, Any]:
+        return {"status": self.status, **super()._document(), "notes": self.notes}

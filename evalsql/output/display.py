@@ -15,10 +15,8 @@ MOST_ROWS, MOST_COLUMNS = 50, 40
 
 
 def show_tables_in_notebooks() -> None:
-    if (running := shell()) is None:
-        return
     for media_type, show in (("text/plain", _text), ("text/html", _html)):
-        formatter = running.display_formatter.formatters[media_type]
+        formatter = shell().display_formatter.formatters[media_type]
         # By name, which spares importing pyarrow.
         if "pyarrow.lib.Table" not in formatter:
             formatter.for_type("pyarrow.lib.Table", show)

@@ -43,6 +43,11 @@ def unit(scale: str) -> str:
     return "" if scale == "own" else " points"
 
 
+def amount(value: float, scale: str) -> str:
+    """The size of a change, with its unit and without its sign."""
+    return change(abs(value), scale).lstrip("+") + unit(scale)
+
+
 def interval(low: float | None, high: float | None, scale: str) -> str:
     return NOT_KNOWN if low is None else f"{change(low, scale)} to {change(high, scale)}"
 

@@ -1,7 +1,8 @@
 """Layouts: Jinja templates that turn rows into a page of text, for the terminal and Markdown alike."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,28 +17,26 @@ from evalsql.query.cache import bytecode_cache
 from evalsql.query.files import QueryFileError, blamed_on
 from evalsql.query.origin import Origin
 from evalsql.resources import QUERIES
-from evalsql.text import counted
+from evalsql.text import counted, some_of
 
 SUFFIX = ".text.jinja"
 BUILTIN = QUERIES / "reports"
+# What every layout and page can call.
 FIGURES: dict[str, Callable[..., Any]] = {
-    "counted": counted,
     "adjustment": {"holm": "Holm", "bh": "Benjamini-Hochberg"}.get,
-    **{
-        name: getattr(figures, name)
-        for name in (
-            "change",
-            "interval",
-            "number",
-            "p_value",
-            "percent",
-            "plot",
-            "reach",
-            "score",
-            "sparkline",
-            "unit",
-        )
-    },
+    "amount": figures.amount,
+    "change": figures.change,
+    "counted": counted,
+    "interval": figures.interval,
+    "number": figures.number,
+    "p_value": figures.p_value,
+    "percent": figures.percent,
+    "plot": figures.plot,
+    "reach": figures.reach,
+    "score": figures.score,
+    "some_of": some_of,
+    "sparkline": figures.sparkline,
+    "unit": figures.unit,
 }
 
 
@@ -50,14 +49,21 @@ def note_lines(notes: Sequence[str], medium: Medium) -> list[str]:
     return [medium.strong("Notes.", "open"), *(f"- {medium.text(message)}" for message in notes)]
 
 
+@contextmanager
+def rendering(path: Path) -> Iterator[None]:
+    """A template's failure becomes an error that names its file."""
+    with blamed_on(path):
+        try:
+            yield
+        except (jinja2.TemplateRuntimeError, ArithmeticError, LookupError, TypeError, ValueError) as error:
+            raise QueryFileError(path, f"Jinja cannot render this: {error}") from None
+
+
 def exported(path: Path, name: str, context: Mapping[str, Any]) -> Any:
     """What a template sets this name to."""
     jinja = SandboxedEnvironment(loader=jinja2.FileSystemLoader(path.parent), undefined=jinja2.StrictUndefined)
-    with blamed_on(path):
-        try:
-            return getattr(jinja.get_template(path.name).make_module(dict(context)), name, None)
-        except (jinja2.TemplateRuntimeError, ArithmeticError, LookupError, TypeError, ValueError) as error:
-            raise QueryFileError(path, f"Jinja cannot render this: {error}") from None
+    with rendering(path):
+        return getattr(jinja.get_template(path.name).make_module(dict(context)), name, None)
 
 
 def render(
@@ -96,11 +102,8 @@ def render(
     }
     if origin:
         jinja.globals["command"] = replace(origin, hides_paths=isinstance(medium, Markdown)).command_named
-    with blamed_on(layout):
-        try:
-            page = jinja.get_template(layout.name).render(context)
-        except (jinja2.TemplateRuntimeError, ArithmeticError, LookupError, TypeError, ValueError) as error:
-            raise QueryFileError(layout, f"Jinja cannot render this: {error}") from None
+    with rendering(layout):
+        page = jinja.get_template(layout.name).render(context)
     if notes:
         page += "\n\n" + "\n".join(note_lines(notes, medium))
     return re.sub(r"\n{3,}", "\n\n", page).strip("\n") + "\n"

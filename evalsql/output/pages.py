@@ -17,7 +17,6 @@ from evalsql.errors import unknown
 from evalsql.output import charts, layouts, markup
 from evalsql.output.queue import Queue, Sample
 from evalsql.query.catalog import Step
-from evalsql.query.files import QueryFileError, blamed_on
 from evalsql.query.origin import ELSEWHERE, Origin
 from evalsql.resources import QUERIES, VERSION
 
@@ -78,11 +77,8 @@ def render(
     rows = {name: section.rows for name, section in sections.items()}
     # A query may be called `number` or `chart`. It is then only in `sections`.
     by_name = {name: found for name, found in rows.items() if name not in jinja.globals}
-    with blamed_on(used):
-        try:
-            return jinja.get_template(used.name).render({**by_name, "sections": rows, "status": None, **context}) + "\n"
-        except (jinja2.TemplateRuntimeError, ArithmeticError, LookupError, TypeError, ValueError) as error:
-            raise QueryFileError(used, f"Jinja cannot render this: {error}") from None
+    with layouts.rendering(used):
+        return jinja.get_template(used.name).render({**by_name, "sections": rows, "status": None, **context}) + "\n"
 
 
 def framed(page: str, title: str) -> str:

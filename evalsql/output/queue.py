@@ -113,10 +113,10 @@ class Queue:
         names = {name: row[name] for name in (*ARMS, *MEASURE)}
         key = tuple(names.values())
         if key not in self._comparisons and self._origin:
-            own = self._origin.catalog.project.policy.by_metric.get(row["metric"], {})
-            given = {name: value for name, value in {**own, **values}.items() if name != "where"}
             # A strict list is the one comparison that the report's own options name.
-            given |= {} if given.pop("strict", False) else {name: row[name] for name in MEASURE}
+            named = {} if values.get("strict") else {name: row[name] for name in MEASURE}
+            whole = {name: value for name, value in values.items() if name not in ("where", "strict")}
+            given = self._origin.catalog.project.policy.with_own(whole | named)
             self._comparisons[key] = {
                 "number": len(self._comparisons),
                 "names": names,

@@ -43,6 +43,10 @@ class Policy:
     def mentions(self, rule: str) -> bool:
         return any(rule in own for own in self.by_metric.values())
 
+    def with_own(self, values: dict[str, Any]) -> dict[str, Any]:
+        """These values, over the rules and options of the metric that they name."""
+        return {**self.by_metric.get(values.get("metric") or "", {}), **values}
+
 
 @dataclass(frozen=True)
 class Project:

@@ -36,12 +36,12 @@ def read_cases(
         given = {name: value for name, value in values.items() if name in declared}
         if missing := [name for name in ("baseline", "candidate") if {**session.values, **given}.get(name) is None]:
             raise QueryFileError(path, f"Give each of `wanted` a {missing[0]}, since the report has none.")
-        own = catalog.project.policy.by_metric.get(given.get("metric", ""), {})
         size = ceil(most / (SHARE_OF_CONDITION if given.get("where") else wholes))
         try:
             # The report has made its own notes. Those of these further comparisons would be about other things.
             with without_notes():
-                samples.append(Sample(given, session.rows(definition.cases, own | given | {"review_rows": size})))
+                rows = session.rows(definition.cases, catalog.project.policy.with_own(given) | {"review_rows": size})
+            samples.append(Sample(given, rows))
         except EvalsqlError as error:
             samples.append(Sample(given, [], session.origin.shareable(str(error))))
     return samples

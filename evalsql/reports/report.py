@@ -6,23 +6,22 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from evalsql.errors import EvalsqlError, unknown
 from evalsql.location import Location
 from evalsql.output import layouts, saving
 from evalsql.output.media import Markdown, Terminal
-from evalsql.output.queue import Sample
-from evalsql.output.values import as_yaml, plain
 from evalsql.query.catalog import Catalog
 from evalsql.query.origin import Origin
 from evalsql.query.parameters import resolve
-from evalsql.reports.cases import read_cases
 from evalsql.reports.definition import Definition
 from evalsql.session import Session, open_session
 from evalsql.text import without_notes
 
-FORMATS = ("table", "markdown", "json", "jsonl", "yaml", "html")
+if TYPE_CHECKING:
+    from evalsql.output.queue import Sample
+
 ONE_QUERY_FORMATS = ("csv", "parquet", "svg")
 Rows = list[dict[str, Any]]
 
@@ -30,6 +29,8 @@ Rows = list[dict[str, Any]]
 @dataclass(frozen=True, repr=False, eq=False)
 class Report(Mapping[str, Rows]):
     """Maps each query that ran to its rows. Printing it gives the terminal view, and a notebook shows the page."""
+
+    FORMATS: ClassVar[tuple[str, ...]] = ("table", "markdown", "json", "jsonl", "yaml", "html")
 
     definition: Definition
     origin: Origin
@@ -39,7 +40,7 @@ class Report(Mapping[str, Rows]):
     # What bears on the meaning of the rows, such as a metric that was left out.
     notes: list[str]
     # The cases that the page holds. With None, they are read when it is rendered, from what `remake` makes.
-    samples: Sequence[Sample] | None = ()
+    samples: Sequence["Sample"] | None = ()
     remake: Callable[[], "Report"] | None = None
 
     @property
@@ -76,25 +77,38 @@ class Report(Mapping[str, Rows]):
             )
         if format == "html":
             return self._page()
+        if format not in self.FORMATS:
+            raise unknown("report format", format, self.FORMATS)
+        from evalsql.output.values import as_yaml, plain
+
         if format == "jsonl":
             sections = {**self, self._notes_key(self): [{"note": message} for message in self.notes]}
             rows = ({"query": query, **row} for query, rows in sections.items() for row in rows)
             return "".join(json.dumps(plain(row), ensure_ascii=False) + "\n" for row in rows)
-        definition = self.definition
-        document = plain(self[definition.document][0] if definition.document else self.sections, definition.unknown)
-        if self.notes:
-            document[self._notes_key(document)] = self.notes
-        if format == "json":
-            return json.dumps(document, ensure_ascii=False, indent=2) + "\n"
-        if format == "yaml":
-            return as_yaml(document)
-        raise unknown("report format", format, FORMATS)
+        document = plain(self._document(), self.definition.unknown)
+        return as_yaml(document) if format == "yaml" else json.dumps(document, ensure_ascii=False, indent=2) + "\n"
 
     def save(self, path: str | Path) -> None:
         """Write the report in the format that the extension stands for."""
-        text = self.render(report_format(None, Path(path)))
+        text = self.render(self.format_for(None, Path(path)))
         with saving.atomically(Path(path)) as out:
             out.write(text.encode())
+
+    @classmethod
+    def format_for(cls, named: str | None, path: Path | None) -> str:
+        """The format named or implied by the file. Those that hold a single table get a pointer to `run`."""
+        if (wanted := named or (path and saving.EXTENSIONS.get(path.suffix.lower()))) in ONE_QUERY_FORMATS:
+            raise EvalsqlError(
+                f"A report is several tables, and {wanted} holds one. Write one query with `evalsql run`, such as "
+                f"`evalsql run discordance BASELINE CANDIDATE -o slices.{wanted}` (`evalsql list` shows them all), "
+                "or write the report as .html, .md, .json or .yaml."
+            )
+        return saving.choose_format(named, path, cls.FORMATS)
+
+    def _document(self) -> dict[str, Any]:
+        """What its JSON and YAML hold."""
+        document = self[self.definition.document][0] if self.definition.document else self.sections
+        return {**document, **({self._notes_key(document): self.notes} if self.notes else {})}
 
     @staticmethod
     def _notes_key(taken: Mapping[str, Any]) -> str:
@@ -117,7 +131,9 @@ class Report(Mapping[str, Rows]):
         )
 
     @cached_property
-    def _samples(self) -> Sequence[Sample]:
+    def _samples(self) -> Sequence["Sample"]:
+        from evalsql.output.queue import Sample
+
         if self.samples is not None or not self.remake:
             return self.samples or ()
         with suppress(EvalsqlError), without_notes():
@@ -146,18 +162,9 @@ def _read(session: Session, definition: Definition, format: str | None) -> Repor
     sections = {name: session.rows(step) for name, step in steps.items() if name not in definition.page}
     if format not in (None, "html"):
         return Report(definition, session.origin, sections, None, session.notes())
+    from evalsql.reports.cases import read_cases
+
     page = {name: session.rows(step) for name, step in steps.items() if name in definition.page}
     notes = session.notes()
     samples = read_cases(session, definition, sections | page, can_wait=format is None)
     return Report(definition, session.origin, sections, page, notes, samples)
-
-
-def report_format(named: str | None, path: Path | None) -> str:
-    """The format named or implied by the file. Those that hold a single table get a pointer to `run`."""
-    if (wanted := named or (path and saving.EXTENSIONS.get(path.suffix.lower()))) in ONE_QUERY_FORMATS:
-        raise EvalsqlError(
-            f"A report is several tables, and {wanted} holds one. Write one query with `evalsql run`, such as "
-            f"`evalsql run discordance BASELINE CANDIDATE -o slices.{wanted}` (`evalsql list` shows them all), "
-            "or write the report as .html, .md, .json or .yaml."
-        )
-    return saving.choose_format(named, path, FORMATS)

@@ -5,9 +5,9 @@ create macro direction_by_name(metric, higher, lower, plain, unclear) as [case w
     or regexp_matches(_name, higher) = regexp_matches(_name, lower) then null when regexp_matches(_name, lower) then 'lower' else 'higher' end
     for _name in [lower(metric || chr(10) || regexp_replace(metric, '([a-z])([A-Z])', '\1 \2', 'g'))]][1];
 
--- How deltas are shown: in points for a `fraction` or `percent`, else in the metric's `own` unit.
+-- How deltas are shown: in points for a `fraction` or `percent`, else in the metric's `own` unit. That includes scores that are all under 0.0001.
 create macro scale_of(metric, unit, lowest, highest) as case when unit = 'percent' then 'percent'
-    when unit <> 'fraction' or is_expense(metric) or lowest < 0 or highest > 1 then 'own' else 'fraction' end;
+    when unit <> 'fraction' or is_expense(metric) or lowest < 0 or highest > 1 or (unit is null and highest > 0 and highest < 1e-4) then 'own' else 'fraction' end;
 
 -- The widest delta that a scale allows, if it has ends.
 create macro span_of(scale, highest) as case when scale = 'fraction' then 1e0 when scale = 'percent' and highest <= 100 then 1e2 end;
