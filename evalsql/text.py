@@ -41,6 +41,11 @@ def some_of(words: Iterable[str], most: int) -> str:
     return ", ".join(words[:most]) + (f" and {len(words) - most:,} more" if len(words) > most else "")
 
 
+def opening(clause: str) -> str:
+    """With a capital, and the rest as it is."""
+    return clause[:1].upper() + clause[1:]
+
+
 def snake_case(name: str) -> str:
     """'Case ID', 'case-id' and 'caseId' are all 'case_id'."""
     return re.sub(r"[\W_]+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name)).strip("_").lower()

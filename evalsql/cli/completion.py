@@ -3,10 +3,10 @@
 import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 import click
 import duckdb
-from click.shell_completion import CompletionItem
 
 from evalsql.database import connect
 from evalsql.errors import EvalsqlError
@@ -15,25 +15,31 @@ from evalsql.query.engine import Engine
 from evalsql.sqltext import literal
 from evalsql.store import in_memory
 
-Completer = Callable[[click.Context, click.Parameter, str], list[CompletionItem]]
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+
+Completer = Callable[[click.Context, click.Parameter, str], list["CompletionItem"]]
 # Slices are left out, since listing them scans every result.
 LISTED_KINDS = ("arm", "dataset", "metric")
 
 
-def matching(names: Iterable[str], typed: str) -> list[CompletionItem]:
-    return [CompletionItem(name) for name in sorted(names) if name.startswith(typed) and name.isprintable()]
+def matching(names: Iterable[str], typed: str, *, or_files: bool = True) -> list["CompletionItem"]:
+    from click.shell_completion import CompletionItem
+
+    found = [CompletionItem(name) for name in sorted(names) if name.startswith(typed) and name.isprintable()]
+    return [CompletionItem(typed, type="file")] if or_files and not found else found
 
 
-def queries(ctx: click.Context, _parameter: click.Parameter, typed: str) -> list[CompletionItem]:
+def queries(ctx: click.Context, _parameter: click.Parameter, typed: str) -> list["CompletionItem"]:
     given = ctx.params.get("queries")
     folders = filter(os.path.isdir, given if isinstance(given, tuple) else ())
-    return matching(Catalog(folders).names(), typed) or [CompletionItem(typed, type="file")]
+    return matching(Catalog(folders).names(), typed)
 
 
 def stored_names(kind: str) -> Completer | None:
     """Completes the arms, datasets or metrics in the command's database. An arm may also be a path."""
 
-    def complete(ctx: click.Context, _parameter: click.Parameter, typed: str) -> list[CompletionItem]:
+    def complete(ctx: click.Context, _parameter: click.Parameter, typed: str) -> list["CompletionItem"]:
         names: Iterable[str] = ()
         with suppress(duckdb.Error, EvalsqlError, OSError, RuntimeError):
             path = connect(ctx.params.get("db")).path
@@ -43,6 +49,6 @@ def stored_names(kind: str) -> Completer | None:
                     f"attach {literal(str(path.resolve()))} as store (type duckdb, read_only); use store"
                 )
                 names = Engine(connection).known_names(kind)
-        return matching(names, typed) or [CompletionItem(typed, type="file")] * (kind == "arm")
+        return matching(names, typed, or_files=kind == "arm")
 
     return complete if kind in LISTED_KINDS else None

@@ -4,10 +4,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import nullcontext, suppress
 from functools import partial
 from itertools import pairwise
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
-from click.shell_completion import CompletionItem
 
 from evalsql.cli.completion import matching, stored_names
 from evalsql.cli.options import parameter_options, params_option, queries_option, take_parameters
@@ -16,6 +15,9 @@ from evalsql.errors import EvalsqlError
 from evalsql.query.catalog import Catalog
 from evalsql.query.parameters import Parameter
 from evalsql.text import holding_notes, one_line, printable
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
 
 SIDES = ("baseline", "candidate")
 # Called with the shared options' values and the parameters given.
@@ -104,9 +106,9 @@ class NamedCommands(click.Group):
             return self._build(Catalog(ctx.meta.get("queries", ()), notes=not ctx.resilient_parsing), cmd_name)
         return None
 
-    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list["CompletionItem"]:
         with suppress(EvalsqlError):
-            return matching(self.list_commands(ctx), incomplete) or [CompletionItem(incomplete, type="file")]
+            return matching(self.list_commands(ctx), incomplete)
         return []
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

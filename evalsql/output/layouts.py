@@ -12,12 +12,11 @@ from jinja2.sandbox import SandboxedEnvironment
 
 from evalsql.output import figures
 from evalsql.output.media import Markdown, Medium
-from evalsql.output.tables import plain_table
 from evalsql.query.cache import bytecode_cache
 from evalsql.query.files import QueryFileError, blamed_on
 from evalsql.query.origin import Origin
 from evalsql.resources import QUERIES
-from evalsql.text import counted, some_of
+from evalsql.text import counted, opening, some_of
 
 SUFFIX = ".text.jinja"
 BUILTIN = QUERIES / "reports"
@@ -29,6 +28,7 @@ FIGURES: dict[str, Callable[..., Any]] = {
     "counted": counted,
     "interval": figures.interval,
     "number": figures.number,
+    "opening": opening,
     "p_value": figures.p_value,
     "percent": figures.percent,
     "plot": figures.plot,
@@ -75,6 +75,8 @@ def render(
         return Laid("\n".join(medium.table(header, cells, [side == "r" for side in align.ljust(len(header))])))
 
     def records(rows: Sequence[Mapping[str, Any]]) -> Laid:
+        from evalsql.output.tables import plain_table
+
         return Laid(
             "\n".join(plain_table(medium, list(rows[0]), (tuple(row.values()) for row in rows))) if rows else ""
         )

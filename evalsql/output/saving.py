@@ -4,7 +4,6 @@ import os
 import stat
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from glob import glob
 from pathlib import Path
 from typing import BinaryIO
 
@@ -41,6 +40,8 @@ def choose_format(named: str | None, path: Path | None, offered: Sequence[str]) 
 
 def refuse_overwrite(path: Path, inputs: Iterable[object]) -> None:
     """`inputs` are the paths, folders and globs that the command reads; anything else among them is ignored."""
+    from glob import glob
+
     for given in inputs:
         if isinstance(given, str | os.PathLike):
             for found in map(Path, [given, *glob(str(given), recursive=True)]):  # noqa: PTH207 - patterns may be absolute

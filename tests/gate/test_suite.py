@@ -228,3 +228,10 @@ def test_several_metrics_get_a_verdict():
     assert verdict(x_accuracy=STEADY, x_f1=better) == "improvement"
     assert verdict(x_accuracy=STEADY, x_f1=better, x_recall={"a": [1]}) == "undetermined"
     assert verdict(x_length=BROKEN, x_f1=better) == "undetermined"
+
+
+def test_a_gate_on_one_metric_does_not_keep_naming_it():
+    database = stored(binary(5, 12, 0, 3))
+    assert "\n10 of the 12 that got worse.\n" in database.gate("a", "b").comment
+    assert "the score is 0.2500; the policy needs at least 0.5." in database.gate("b", min_score=0.5).comment
+    assert "nothing is significantly worse on 20 cases." in database.gate("b", "a").comment

@@ -197,7 +197,10 @@ def test_one_command_finds_what_happened_in_the_demo_month(cli, is_stored):
             ("helpfulness", "rag@2026-12-22", "judge changed"),
         }
         return
-    first, second = cli("report", "history", "--from", "nightly").stdout.split("\n\n")[:2]
+    text = cli("report", "history", "--from", "nightly").stdout
+    first, second = text.split("\n\n")[:2]
+    broke, too_recent = re.search(r"(\d+) broke, .*of which (\d+) changed with a shift", text).groups()
+    assert f"; {int(broke) + int(too_recent)} cases have failed since" in first
     assert re.fullmatch(
         r"rag fell [\d.]+ points \(correct on manuals\) at or next to the run of 17 December \(commit \w{7}\); "
         r"\d+ cases have failed since, all with has_table=yes\.",

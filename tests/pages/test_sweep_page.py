@@ -29,7 +29,7 @@ def test_the_winner_and_the_cheapest_tie_are_marked_where_they_lie(visit, cli):
     assert page.locator("img, b, i").count() == 0
     assert all(text in page.inner_text("main") for text in (hostile, "<b>b</b>", "<i>rubric</i>"))
     assert page.locator("tr", has_text="p50 latency").locator("td").all_inner_texts()[1:] == ["40", "90", "7"]
-    page.get_by_role("link", name="thrifty").click()
+    page.get_by_role("link", name="thrifty").first.click()
     assert page.get_by_role("status").inner_text() == "Showing 20 of 29: thrifty against base."
     page.set_viewport_size({"width": 360, "height": 800})
     assert page.evaluate("document.documentElement.scrollWidth") == 360

@@ -139,3 +139,9 @@ def test_compare_imports_no_heavy_library(fixtures, source):
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "duckdb" in imported
     assert not imported & {"pyarrow", "numpy", "pandas", "sqlglot", "rich", "yaml", "pyspark"}
+
+
+def test_tiny_scores_are_shown_in_their_own_unit():
+    text = repr(stored({"a": [5e-9, 7e-9], "b": [4e-9, 5e-9]}, metric="mse").compare("a", "b"))
+    assert "Delta -1.5e-09," in text
+    assert "points" not in text

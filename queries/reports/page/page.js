@@ -214,6 +214,15 @@ function addCopyButton(block) {
   block.after(button);
 }
 
+function openWithCommand(box) {
+  for (const button of document.querySelectorAll("button.listing")) {
+    button.popoverTargetElement = box;
+    button.popoverTargetAction = "show";
+    button.addEventListener("click", () => (box.querySelector("code").textContent = button.title));
+  }
+}
+
+document.querySelectorAll("#listing").forEach(openWithCommand);
 document.querySelectorAll("#queue").forEach(filterQueue);
 document.querySelectorAll(".code > pre").forEach(addCopyButton);
 
