@@ -12,7 +12,9 @@ TOTAL = COUNTS[-1]
 
 
 def open_ends(report: Document) -> Iterator[Fault]:
-    for fields, check in ((SCORES, _scores), (COUNTS, _counts)):
+    # Under AUROC, no single case is better or worse.
+    has_counts = "reproduce" not in report or any(lookup(report, field) != NOT_MEASURED for field in COUNTS[:2])
+    for fields, check in ((SCORES, _scores), (COUNTS, _counts)) if has_counts else ((SCORES, _scores),):
         unusable = [field for field in fields if not is_number(lookup(report, field))]
         yield from (
             (field, "is missing or is not a number") for field in unusable if field not in dict(unchecked(report))

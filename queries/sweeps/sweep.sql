@@ -23,7 +23,7 @@ compared as (
 
 select
     rank, arm, score, delta, ci_low, ci_high, p_value, p_adjusted, mde,
-    coalesce(improved, 0) as improved, coalesce(worsened, 0) as worsened, coalesce(tied, cases) as tied,
+    if(is_baseline, 0, improved) as improved, if(is_baseline, 0, worsened) as worsened, coalesce(tied, cases) as tied,
     cost_per_1k,
     reaches_down_to <= first(reaches_up_to) over ranked and first(reaches_down_to) over ranked <= reaches_up_to as overlaps_winner,
     if(significant(p_adjusted, confidence), finding, null) as finding,

@@ -164,3 +164,16 @@ def test_an_archive_with_the_first_wording_still_verifies():
     del document["cheapest"]["p50_latency_ms"]
     assert faults(saved(document, {"conclusion": "Edited."}), database) == ["cheapest.p50_latency_ms", "conclusion"]
     assert faults(saved(document, {"conclusion": "Within the searched ranges (not recorded), ..."}), database) == []
+
+
+def test_a_sweep_by_auroc_counts_no_case_as_better_or_worse_and_verifies():
+    rising = [number / 20 for number in range(20)]
+    database = stored({"base": rising[1:] + rising[:1], "x": rising}, expected=["0"] * 10 + ["1"] * 10)
+    report = database.report("sweep", baseline="base", aggregate="auroc")
+    assert [(row["arm"], row["improved"], row["worsened"]) for row in report["sweep"]] == [
+        ("x", None, None),
+        ("base", 0, 0),
+    ]
+    assert "0 improved" not in repr(report)
+    report.save("report.yaml")
+    assert verify("report.yaml", database)["status"].to_pylist() == ["pass"]
