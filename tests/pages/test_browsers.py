@@ -99,3 +99,6 @@ def test_in_firefox(firefox, pages, name):
         assert text(".status").startswith(f"Showing {cases} of {cases}: ")
         firefox.go_back()
         assert text(".status") == before
+    if name == "history":
+        firefox.find_element("css selector", "button.listing").click()
+        assert text("#listing code").startswith("evalsql run broken --metric em ")
