@@ -15,7 +15,7 @@ from evalsql.readers.harness_run import MACRO_OVER_TASKS
 _STORED = "select distinct dataset, metric, task from _task_contracts join _series using (series_key)"
 
 
-def join_other_arms(summaries: Sequence[Summary], connection: DuckDBPyConnection | None = None) -> None:
+def join_other_arms(summaries: Sequence[Summary], connection: DuckDBPyConnection) -> None:
     homes = {
         summary: (run, home)
         for summary in summaries
@@ -23,7 +23,7 @@ def join_other_arms(summaries: Sequence[Summary], connection: DuckDBPyConnection
     }
     if not homes:
         return
-    stored = connection.execute(_STORED).fetchall() if connection else []
+    stored = connection.execute(_STORED).fetchall()
     settled = set(stored)
     # Into a group's own dataset first, since that is the better place.
     for to_default in (False, True):

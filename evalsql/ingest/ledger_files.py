@@ -20,7 +20,7 @@ from evalsql.ledger.record_kinds import (
     with_arm,
 )
 from evalsql.nested_data import parse_json
-from evalsql.readers.files import limits, unpacking
+from evalsql.readers.files import json_text, limits
 from evalsql.readers.files.finding import InputFile, expand_to
 from evalsql.readers.staging.loading import Staging
 from evalsql.text import counted, note
@@ -53,7 +53,8 @@ def import_log(database: Path, paths: Sequence[Any], campaign: str | None = None
         spelled = {record.identity for record in known}
         for file, its_digest, read in files:
             records = {
-                n: each if each.identity in spelled else originals.get(each.identity, each) for n, each in read.items()
+                place: each if each.identity in spelled else originals.get(each.identity, each)
+                for place, each in read.items()
             }
             if new := _add_new(book, file, records, known):
                 known += new
@@ -69,19 +70,19 @@ def _ledger_files(paths: Sequence[Any], staging: Staging) -> list[InputFile]:
     return files
 
 
-def _add_new(book: Book, file: InputFile, records: dict[int, Record], known: list[Record]) -> list[Record]:
+def _add_new(book: Book, file: InputFile, records: dict[str, Record], known: list[Record]) -> list[Record]:
     """Equal lines are counted, since one dataset can be read twice in a day for the same purpose."""
     unmatched = Counter(record.identity for record in known)
     new = {}
-    for number, record in records.items():
+    for place, record in records.items():
         if unmatched[record.identity]:
             unmatched[record.identity] -= 1
         else:
-            new[number] = record
+            new[place] = record
     doubts: list[str] = []
     absent = {_occasion(record) for record in known if unmatched[record.identity]} - {None}
-    for number, record in new.items():
-        with _at(file, number):
+    for place, record in new.items():
+        with _at(file, place):
             if _occasion(record) in absent:
                 raise EvalsqlError(
                     "This checkpoint is stored with other values, and the ledger is never rewritten. Restore the "
@@ -89,7 +90,7 @@ def _add_new(book: Book, file: InputFile, records: dict[int, Record], known: lis
                 )
             entry = book.add(record.kind, record.fields, record.line)
             found = () if record.fields.get("anyway") else about_entry(book, entry, record.fields)
-            doubts += [f"line {number}: {doubt.partition('. ')[0]}." for doubt in found]
+            doubts += [f"{place}: {doubt.partition('. ')[0]}." for doubt in found]
     if doubts:
         # A file is a history, in which a later line may put the slip right.
         note(f"{file.name} has {counted(len(doubts), 'line')} to check. First, {doubts[0]} See `evalsql log list`.")
@@ -103,14 +104,12 @@ def _occasion(record: Record) -> tuple[object, ...] | None:
     return None
 
 
-def _read(file: InputFile, campaign: str) -> dict[int, Record]:
+def _read(file: InputFile, campaign: str) -> dict[str, Record]:
     records = {}
-    for number, line in unpacking.lines(file.on_disk, limits.FIELD_BYTES):
-        with _at(file, number):
-            if len(line) > limits.FIELD_BYTES:
-                raise ValueError(f"it is over the limit of {limits.FIELD_BYTES >> 20} MB")
+    for place, line in json_text.lines(file.on_disk, file.name, limits.FIELD_BYTES):
+        with _at(file, place):
             if text := line.decode("utf-8-sig").strip():
-                records[number] = _record(text, campaign)
+                records[place] = _record(text, campaign)
     if not records:
         raise EvalsqlError(f"{file.name} has no records. Check what wrote it.")
     return records
@@ -126,15 +125,13 @@ def _record(line: str, campaign: str) -> Record:
 
 
 @contextmanager
-def _at(file: InputFile, number: int) -> Iterator[None]:
+def _at(file: InputFile, place: str) -> Iterator[None]:
     """Say where, and name fields as the file does rather than as flags."""
     try:
         yield
     except ValueError as error:
-        raise EvalsqlError(
-            f"{file.name}, line {number}: {error}. A ledger is one JSON object a line, in UTF-8."
-        ) from None
+        raise EvalsqlError(f"{file.name}, {place}: {error}. A ledger is one JSON object a line, in UTF-8.") from None
     except EvalsqlError as error:
         first, stop, advice = error.args[0].partition(". ")
         first = re.sub(r"(?<!\S)--([a-z-]+)", lambda flag: flag[1].replace("-", "_"), first)
-        raise EvalsqlError(f"{file.name}, line {number}: {first}{stop}{advice}") from None
+        raise EvalsqlError(f"{file.name}, {place}: {first}{stop}{advice}") from None

@@ -1,4 +1,4 @@
-"""Names that differ only in letter case. They stay apart, as they may be meant to, and the user is told."""
+"""Names that differ only in letter case or outer spaces. They may be meant to, so the user is only told."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -11,6 +11,7 @@ from evalsql.ingest.sql_files import statement
 from evalsql.ingest.summaries import Names, shown
 from evalsql.text import counted, note
 
+ALIKE = "differ only in letter case or outer spaces"
 ADVICE = "If they are meant to be one, spell them alike and read them again."
 
 
@@ -21,7 +22,7 @@ def note_lookalikes(incoming: Incoming, *, keep: bool = False) -> None:
         new = {names[position] for names in incoming.names.values()}
         for twins in _twins(row[position] for row in stored):
             if not new.isdisjoint(twins):
-                note(f"The {kind}s {listing(twins)} differ only in letter case, and are kept apart. {ADVICE}")
+                note(f"The {kind}s {listing(twins)} {ALIKE}, and are kept apart. {ADVICE}")
     sliced = [table for table in incoming.tables if "slice" in table.fields]
     said = note_slices(incoming.fetch, [(table.value("slice"), table.relation) for table in sliced])
     if said and keep:
@@ -33,10 +34,7 @@ def note_slices(fetch: Callable[[str], list[Any]], sources: Sequence[tuple[str, 
     labels = " union all ".join(f"select distinct {label} as label from {rows}" for label, rows in sources)
     for one, other, total in fetch(statement("lookalike_labels", labels=labels)) if sources else ():
         more = f" So {'does' if total == 2 else 'do'} {counted(total - 1, 'more pair')}." if total > 1 else ""
-        said = (
-            f"The slices {shown(one)} and {shown(other)} differ only in letter case or outer spaces, and are counted "
-            f"apart.{more} {ADVICE}"
-        )
+        said = f"The slices {shown(one)} and {shown(other)} {ALIKE}, and are counted apart.{more} {ADVICE}"
         note(said)
         return said
     return None
@@ -45,5 +43,5 @@ def note_slices(fetch: Callable[[str], list[Any]], sources: Sequence[tuple[str, 
 def _twins(names: Iterable[str]) -> list[list[str]]:
     alike = defaultdict(set)
     for name in names:
-        alike[name.casefold()].add(name)
+        alike[name.strip().casefold()].add(name)
     return sorted(sorted(each) for each in alike.values() if len(each) > 1)

@@ -12,9 +12,11 @@ from evalsql.readers.case_fields import STORED, of_kind
 from evalsql.readers.keys.advice import Row, on_duplicates
 from evalsql.readers.staging.loading import Staging, write_rows
 from evalsql.sqltext import literal
+from evalsql.store.packing import ROW_GROUP
 from evalsql.text import counted
 
 KEYS = "(select series_key, 0 as _table, arm, dataset, metric, 0 as _origin, '' as task, true as is_whole from _series)"
+FEW_SERIES = 4
 COLUMNS = ", ".join(STORED)
 # Equal keys mean equal outputs. The length in front keeps apart the known pairs of texts with one MD5.
 KEYED_OUTPUT = "strlen(output) || ':' || output"
@@ -66,9 +68,12 @@ class Incoming:
         doubtful = list(alike)
         # Hashes are quicker to count, and as many as there are rows proves that no id repeats. Fewer prove nothing.
         hashed = self._can_hash and not any("repeat" in table.fields for table in self.tables)
+        # Large series are counted sooner one at a time, if that takes only a few scans.
+        are_apart = hashed and len(rows) <= FEW_SERIES and min(rows.values()) > ROW_GROUP
         for case in ["hash(case_id)"] * hashed + ["case_id"]:
-            cases = f"select series_key, count(distinct {case}) from {within(relation, doubtful)} group by series_key"
-            if not (doubtful := [key for key, count in self.fetch(cases) if count < rows[key]]):
+            parts = (within(relation, keys) for keys in (zip(doubtful) if are_apart else [doubtful]))
+            cases = (f"select series_key, count(distinct {case}) from {part} group by series_key" for part in parts)
+            if not (doubtful := [key for query in cases for key, count in self.fetch(query) if count < rows[key]]):
                 break
         return {same for key in doubtful for same in alike[key]}
 
@@ -124,9 +129,8 @@ def record(
     counts: Mapping[int, Sequence[Counts]],
     repeated: set[int],
 ) -> None:
-    """Give these series their rows in `_series`, in place of any that they have."""
+    """Give these series their rows in `_series`."""
     rows = [_series_row(key, names[key], own, key in repeated) for key, own in counts.items()]
-    connection.execute("delete from _series where series_key in ?", [list(counts)])
     write_rows(connection, "insert into _series {}", rows, like="_series")
 
 

@@ -1,13 +1,13 @@
 """What an ingest and a merge both ask of the rows in `_results`."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from duckdb import DuckDBPyConnection
 
 from evalsql.ingest import series
 from evalsql.ingest.sql_files import statement
-from evalsql.ingest.summaries import Counts, count_by
+from evalsql.ingest.summaries import Counts, Names, count_by
 from evalsql.readers.case_fields import of_kind
 
 # CSV cannot tell an empty output from none.
@@ -25,9 +25,17 @@ def find_overlap(connection: DuckDBPyConnection) -> None:
     connection.execute(statement("overlap", differences="\n".join(differences)))
 
 
-def measure_text(connection: DuckDBPyConnection, keys: Iterable[int]) -> None:
+def record_series(
+    connection: DuckDBPyConnection,
+    names: Mapping[int, Names],
+    counts: Mapping[int, Sequence[Counts]],
+    repeated: set[int],
+) -> None:
+    """Sum these series up in `_series`, in place of what it says of them, once their rows are stored."""
+    connection.execute("delete from _series where series_key in ?", [list(counts)])
+    series.record(connection, names, counts, repeated)
     text_bytes = " + ".join(f"coalesce(strlen({name}), 0)" for name in LONG_TEXTS)
-    connection.execute(statement("measure_text", text_bytes=text_bytes, rows=series.within("_results", keys)))
+    connection.execute(statement("measure_text", text_bytes=text_bytes, rows=series.within("_results", counts)))
 
 
 def count_stored(fetch: Callable[[str], list[Any]], keys: Iterable[int]) -> dict[int, list[Counts]]:

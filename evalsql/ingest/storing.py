@@ -182,5 +182,4 @@ def _record_series(incoming: Incoming, extended: set[int], repeated: set[int]) -
         if now_repeated := incoming.repeated("_results", whole):
             incoming.refuse_torn_cases(series.within("_results", now_repeated))
         repeated = repeated | now_repeated
-    series.record(incoming.connection, incoming.names, counts, repeated)
-    stored_rows.measure_text(incoming.connection, counts)
+    stored_rows.record_series(incoming.connection, incoming.names, counts, repeated)

@@ -40,7 +40,7 @@ TYPE_OF_DATES = """
 
 
 def read_lookups(
-    staging: Staging, given: Sequence[Any], vocabulary: Vocabulary, encoding: str | None = None
+    staging: Staging, given: Sequence[Any], vocabulary: Vocabulary, encoding: str | None
 ) -> list[StagedTable]:
     files = expand_to(TABLE_SUFFIX, given, staging.scratch)
     if not files:

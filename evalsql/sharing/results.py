@@ -112,5 +112,4 @@ def _sum_up(connection: DuckDBPyConnection, extended: dict[int, Names]) -> None:
     for key, case_id, one, other, _ in fetch(statement("torn_cases", rows=rows)) if repeated else ():
         problem = f"Case {shown(case_id)} of {extended[key]} would have two slices, {shown(one)} and {shown(other)}."
         raise Disagreement(problem, extended[key].arm)
-    series.record(connection, extended, stored_rows.count_stored(fetch, extended), repeated)
-    stored_rows.measure_text(connection, extended)
+    stored_rows.record_series(connection, extended, stored_rows.count_stored(fetch, extended), repeated)

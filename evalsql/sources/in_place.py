@@ -12,7 +12,7 @@ from duckdb import DuckDBPyConnection
 
 from evalsql import store
 from evalsql.errors import EvalsqlError, listing
-from evalsql.ingest import contracts, descriptions, file_arms, homes, run_arms, series, totals
+from evalsql.ingest import contracts, descriptions, file_arms, homes, run_arms, series
 from evalsql.ingest.lookalikes import note_lookalikes
 from evalsql.ingest.progress import status_line
 from evalsql.ingest.run_times import RunTimes
@@ -115,7 +115,10 @@ def mount(
             incoming = series.Incoming(staging, summaries)
             _show(incoming, contract, RunTimes(summaries, options), has_store and with_stored)
             tables = incoming.tables
-            totals.record_totals(incoming, [origin for table in tables for origin in table.origins])
+            if origins := [origin for table in tables for origin in table.origins if origin.run]:
+                from evalsql.ingest.totals import record_totals
+
+                record_totals(incoming, origins)
             files = dict.fromkeys(file for table in tables for file in table.scanned_paths)
             yield Mounted(connection, list(files), side_arms)
 

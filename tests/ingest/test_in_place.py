@@ -12,6 +12,7 @@ from builders import rows_of, save
 
 import evalsql
 from evalsql import EvalsqlError, store
+from evalsql.ingest import series
 from evalsql.readers.case_fields import FIELDS
 from evalsql.readers.read_options import ReadOptions
 from evalsql.sources.in_place import mount
@@ -163,3 +164,23 @@ def test_the_report_does_not_deny_costs_that_an_unnamed_database_holds(write, pu
     assert "--into" not in report
     for advice in (["--db", DATABASE], ["--costs", "costs.csv"]):
         assert "slice costs" not in cli("compare", *sides, *advice).stdout
+
+
+@pytest.mark.parametrize("name", ["runs.csv", "runs.parquet"])
+def test_a_plain_table_loads_no_library_or_reader_that_it_does_not_need(name, write):
+    write("runs.csv", "arm,id,score\nold,a,1\nnew,a,0\n")
+    pq.write_table(pa.table({"arm": ["old", "new"], "id": ["a", "a"], "score": [1, 0]}), "runs.parquet")
+    command = [sys.executable, "-X", "importtime", "-m", "evalsql", "compare", "old", "new", "--from", name]
+    lines = subprocess.run(command, capture_output=True, text=True, check=True).stderr.splitlines()
+    loaded = {line.rpartition("|")[2].strip().removeprefix("evalsql.") for line in lines}
+    assert "sources.in_place" in loaded
+    assert not loaded & {"pyarrow", "sqlglot", "chardetng_py", "python_calamine", "jiter", "statistics"}
+    assert not loaded & {"readers.harnesses.convert", "readers.recipes.recipe", "ingest.totals", "ingest.storing"}
+
+
+def test_a_duplicate_is_found_among_the_hashes_of_one_large_arm(write, read, monkeypatch):
+    monkeypatch.setattr(series, "ROW_GROUP", 1)
+    table = "arm,id,score\nold,a,1\nold,b,1\nnew,a,0\nnew,b,0\n"
+    assert len(read(write("runs.csv", table))) == 4
+    with pytest.raises(EvalsqlError, match="Duplicate case 'b' in arm 'new'"):
+        read(write("runs.csv", table + "new,b,1\n"))

@@ -26,3 +26,8 @@ def test_a_name_is_checked_against_those_that_are_stored(kind, write, put, caplo
     assert "letter case" not in caplog.text
     put(write("b.csv", f"{kind},id,score\ngpt-4,2,1\n"))
     assert f"The {kind}s 'GPT-4', 'gpt-4' differ only in letter case" in caplog.text
+
+
+def test_an_arm_with_stray_spaces_in_json_is_told_of(write, read, caplog):
+    read(write("a.jsonl", '{"arm":"old","id":1,"score":1}\n{"arm":"old ","id":2,"score":0}\n'))
+    assert "The arms 'old', 'old ' differ only in letter case or outer spaces" in caplog.text

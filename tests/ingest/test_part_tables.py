@@ -56,6 +56,12 @@ def test_what_would_give_a_wrong_score_is_refused(name, content, reason, write):
         means(write(name, content))
 
 
+@pytest.mark.parametrize("total", ["Total,2,1", "Average,0.667,0.333"])
+def test_a_total_under_a_column_for_each_arm_is_no_case(total, write, read):
+    with pytest.raises(EvalsqlError, match=r"line 5: '\w+' is the total or mean"):
+        read(write("wide.csv", f"id,old,new\na,1,0\nb,1,1\nc,0,0\n{total}\n"), arm_columns=["old", "new"])
+
+
 @pytest.mark.parametrize("missing", ["refuse", "drop", "zero"])
 def test_two_lists_of_failures_are_never_zero_against_zero(missing, write, tmp_path):
     old, new = write("old.csv", "id,correct\n1,0\n2,0\n"), write("new.csv", "id,correct\n2,0\n3,0\n4,0\n")

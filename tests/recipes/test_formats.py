@@ -218,6 +218,26 @@ def test_evalplus_counts_the_extra_tests_only_with_the_base_ones(samples):
     assert rows(path, sql) == [("model", 0), ("model", 1)]
 
 
+def test_an_unknown_evalplus_status_is_no_failure():
+    path = save("model/eval_results.json", {"hash": "ab", "eval": {"Mbpp/2": [{"base_status": "PASS"}]}})
+    with pytest.raises(evalsql.EvalsqlError, match="case 1: the score is 'PASS'"):
+        scores(path)
+
+
+def test_a_case_whose_score_is_text_is_not_dropped(fixtures):
+    def changed(name, pattern, old, new):
+        first, *rest = next((fixtures / "recipes" / name / "old").rglob(pattern)).read_text().splitlines(keepends=True)
+        return save("rows.jsonl", "".join([first.replace(old, new), *rest]))
+
+    assert scores(changed("evalscope", "*time.jsonl", '"acc": 1', '"acc": "1"')) == [
+        *zip("0123", (1, 1, 0, 1), strict=True)
+    ]
+    with pytest.raises(evalsql.EvalsqlError, match="case 1: the score is 'n/a'"):
+        scores(changed("evalscope", "*time.jsonl", '"acc": 1', '"acc": "n/a"'))
+    found = scores(changed("lmms-eval", "*.jsonl", '"exact_match": 1.0', '"exact_match": "n/a"'))
+    assert (len(found), found[0]) == (8, ("0", None))
+
+
 def test_a_terminal_bench_trial_fails_by_its_own_timeout_but_not_by_the_harnesss_fault(fixtures):
     def change(content):
         content["results"][2] |= {"is_resolved": None, "failure_mode": "test_timeout"}

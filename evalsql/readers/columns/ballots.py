@@ -46,7 +46,7 @@ SIDES = pairs_of(*ARM_WORDS)
 KNOWN = {*VERDICTS, *BOTH_ORDERS, *ONE_HOT, *(side for pair in SIDES for side in pair)}
 
 
-def ballot_of(columns: Iterable[str], verdict: str | None = None) -> Ballot | None:
+def ballot_of(columns: Iterable[str], verdict: str | None) -> Ballot | None:
     """`verdict` is the column that the user named as the score."""
     named = {key(column): column for column in columns}
 

@@ -88,9 +88,10 @@ class ResultTable(StagedTable):
 
     @cached_property
     def first_rows(self) -> Mapping[Column, Sequence[str | None]]:
-        """The start of the id and of each other column, in the first rows."""
+        """The start of the id, the arm and each other column, in the first rows."""
         has_more = self.others or "output" in self.fields or "input" in self.fields
-        return kinds.first_rows(self, [self.fields["case_id"], *self.others] if has_more else [])
+        keys = [self.fields[name] for name in ("case_id", "arm") if name in self.fields]
+        return kinds.first_rows(self, [*keys, *self.others] if has_more else [])
 
     def refield(self, name: str, column: Column, reason: str) -> None:
         """Take a field from somewhere else. An id that gives way is kept."""

@@ -3,16 +3,14 @@
 import codecs
 import io
 import json
-import re
 import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from functools import partial
 from importlib import import_module
 from itertools import chain
 from pathlib import Path
-from typing import IO, Any, Literal
+from typing import IO, Any
 
 from evalsql.credentials import masked_path
 from evalsql.errors import EvalsqlError
@@ -42,19 +40,6 @@ def opened(path: Path) -> Iterator[IO[bytes]]:
 def head(path: Path) -> bytes:
     with opened(path) as file:
         return file.read(HEAD_BYTES)
-
-
-def json_layout(path: Path) -> Literal["array", "document", "newline_delimited"]:
-    """A document is one object over several lines, however they are broken. The other two are DuckDB's words."""
-    start = head(path).lstrip()
-    is_indented = re.match(rb"[^\n]*[\[{,:]\s*\n", start) and not re.match(rb"[^\n]*\n\{", start)
-    return "array" if start.startswith(b"[") else "document" if is_indented else "newline_delimited"
-
-
-def lines(path: Path, longest: int) -> Iterator[tuple[int, bytes]]:
-    """Each line with its number. One that is too long is cut just past the limit, for the caller to refuse."""
-    with opened(path) as file:
-        yield from enumerate(iter(partial(file.readline, longest + 1), b""), 1)
 
 
 def is_plain(path: Path) -> bool:

@@ -5,16 +5,15 @@ As with CSV, Python defines what a file holds, and DuckDB is tried first on larg
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import Any
 
 import duckdb
 
-from evalsql.errors import EvalsqlError
-from evalsql.nested_data import parse_json
 from evalsql.readers.columns.vocabulary import Vocabulary
-from evalsql.readers.files import encodings, limits, unpacking
+from evalsql.readers.files import json_text, limits, unpacking
 from evalsql.readers.files.finding import InputFile
 from evalsql.readers.formats import json_documents, json_search, json_totals
 from evalsql.readers.harness_run import NoScores
@@ -41,6 +40,7 @@ READ_JSON = """
 SURVEYED_SHAPES = 10_000
 # A record, and where it is.
 Placed = tuple[str, dict[str, Any]]
+_parse = partial(json_text.parse, float_mode="lossless-float", catch_duplicate_keys=True)
 
 
 def load(staging: Staging, file: InputFile, vocabulary: Vocabulary) -> None:
@@ -62,7 +62,7 @@ def load(staging: Staging, file: InputFile, vocabulary: Vocabulary) -> None:
 
 
 def _origin(file: InputFile, vocabulary: Vocabulary) -> RowOrigin:
-    is_lines = unpacking.json_layout(file.content) == "newline_delimited"
+    is_lines = json_text.layout(file.content) == "newline_delimited"
     return RowOrigin(
         file,
         "json",
@@ -95,14 +95,8 @@ def _loader(staging: Staging, file: InputFile, keys: list[str], rows_path: str =
 
 
 def _lines(file: InputFile) -> Iterator[tuple[str, Any]]:
-    for number, line in unpacking.lines(file.content, limits.FIELD_BYTES):
-        place = f"line {number}"
-        if len(line) > limits.FIELD_BYTES:
-            raise EvalsqlError(
-                f"{file.name}, {place}: this row is over the limit of {limits.FIELD_BYTES >> 20} MB. Shorten it."
-            )
-        if content := line.rstrip():
-            yield place, _parse(f"{file.name}, {place}", content)
+    for place, line in json_text.lines(file.content, file.name, limits.FIELD_BYTES):
+        yield place, _parse(line, f"{file.name}, {place}")
 
 
 def _objects(file: InputFile) -> Iterator[Placed]:
@@ -131,9 +125,9 @@ def _records(file: InputFile, vocabulary: Vocabulary, *, tells: bool = False) ->
 
 def _within(file: InputFile, vocabulary: Vocabulary) -> json_documents.Rows | None:
     """The rows, unless they are simply the lines."""
-    if unpacking.json_layout(file.content) != "newline_delimited":
+    if json_text.layout(file.content) != "newline_delimited":
         with unpacking.opened(file.content) as stream:
-            return json_documents.rows_of(file, _parse(file.name, stream.read()), vocabulary)
+            return json_documents.rows_of(file, _parse(stream.read(), file.name), vocabulary)
     first = [value for _, value in islice(_lines(file), 2)]
     if len(first) == 1 and isinstance(first[0], dict):
         is_a_line = ".jsonl" in file.name.lower() and vocabulary.is_complete(first[0]) and not vocabulary.rows
@@ -141,21 +135,6 @@ def _within(file: InputFile, vocabulary: Vocabulary) -> json_documents.Rows | No
     if first and (vocabulary.rows or json_search.holds_rows(first[0], vocabulary)):
         return json_documents.rows_of(file, [value for _, value in _lines(file)], vocabulary)
     return None
-
-
-def _parse(place: str, data: bytes) -> Any:
-    try:
-        return parse_json(data, float_mode="lossless-float", catch_duplicate_keys=True)
-    except ValueError as error:
-        if "recursion limit" in str(error):
-            raise EvalsqlError(
-                f"{place}: JSON is nested past the limit of {limits.NESTING} levels. Flatten it."
-            ) from None
-        if data.decode(errors="ignore").encode() != data and "EOF" not in str(error):
-            raise EvalsqlError(f"{place}: this is not UTF-8 text. {encodings.ADVICE}") from None
-        raise EvalsqlError(
-            f"{place}: this is not valid JSON ({error}). Correct it, or export the file again if it was cut short."
-        ) from None
 
 
 def _is_closed(array: Path) -> bool:
@@ -166,7 +145,7 @@ def _is_closed(array: Path) -> bool:
 
 
 def _load_with_duckdb(staging: Staging, origin: RowOrigin, vocabulary: Vocabulary) -> bool:
-    file, layout = origin.file, unpacking.json_layout(origin.file.content)
+    file, layout = origin.file, json_text.layout(origin.file.content)
     if layout == "document":
         return False
     scan = {"path": staging.link(file.content), "layout": layout}

@@ -107,7 +107,7 @@ def translation(kind: str, pairs: Sequence[Pair], language: str = "") -> Rebuilt
     return rebuild(metrics[kind](), (pair and (pair[0], pair[1][0]) for pair in texts))
 
 
-def classifier(kind: str, pairs: Sequence[Pair], options: int = 0) -> Rebuilt | None:
+def classifier(kind: str, pairs: Sequence[Pair], options: int) -> Rebuilt | None:
     """scikit-learn's `mcc`, or its F1: `binary`, `micro`, `macro`, `weighted`, or that of the `best` class.
 
     `one_against_rest` is the mean over classes of the accuracy at telling that class from the others.

@@ -10,8 +10,7 @@ from typing import Any
 
 from evalsql.credentials import masked_path
 from evalsql.errors import EvalsqlError
-from evalsql.nested_data import parse_json
-from evalsql.readers.files import limits, unpacking
+from evalsql.readers.files import json_text, unpacking
 
 # JSON that is parsed in one piece: a whole file, a line, or one member of an archive.
 DOCUMENT_BYTES = 1 << 30
@@ -41,16 +40,6 @@ def too_large(path: Path, place: str) -> EvalsqlError:
     return fault(path, place, f"over the limit of {DOCUMENT_BYTES >> 20:,} MB of JSON in one piece. Split the run.")
 
 
-def decode(data: bytes, path: Path, place: str = "") -> Any:
-    """One JSON document, or an error that says where it came from."""
-    try:
-        return parse_json(data)
-    except ValueError as error:
-        if "recursion limit" in str(error):
-            raise fault(path, place, f"JSON is nested past the limit of {limits.NESTING} levels. {_REDO}") from error
-        raise damaged(path, place, error) from error
-
-
 def load(path: Path) -> Any:
     """A file that is one JSON document."""
     data = bytearray()
@@ -60,28 +49,21 @@ def load(path: Path) -> Any:
             data += chunk
             if len(data) > DOCUMENT_BYTES:
                 raise too_large(path, "")
-    return decode(bytes(data), path)
-
-
-def lines(path: Path) -> Iterator[tuple[str, bytes]]:
-    """Each line that is not blank, with its place. Only LF ends a line: U+2028 is common inside model output."""
-    for number, line in unpacking.lines(path, DOCUMENT_BYTES):
-        if len(line) > DOCUMENT_BYTES:
-            raise too_large(path, f"line {number}")
-        if content := line.rstrip():
-            yield f"line {number}", content
+    return json_text.parse(bytes(data), masked_path(path))
 
 
 def records(path: Path) -> Iterator[tuple[str, Any]]:
     """Each row of JSON Lines or of one JSON array, with its place. An indented object is a single record."""
     if not unpacking.head(path).strip():
         raise damaged(path, "", "it is empty")
-    if (layout := unpacking.json_layout(path)) == "array":
+    if (layout := json_text.layout(path)) == "array":
         yield from numbered(load(path), "record")
     elif layout == "document":
         yield "", load(path)
     else:
-        yield from ((place, decode(line, path, place)) for place, line in lines(path))
+        name = masked_path(path)
+        for place, line in json_text.lines(path, name, DOCUMENT_BYTES):
+            yield place, json_text.parse(line, f"{name}, {place}")
 
 
 def numbered(items: Any, noun: str) -> Iterator[tuple[str, Any]]:

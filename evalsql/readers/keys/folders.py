@@ -40,7 +40,7 @@ class File(NamedTuple):
     cases: frozenset[tuple[str, str | None]]
 
 
-def read_files(batch: Batch, *, are_repeats: bool = False) -> None:
+def read_files(batch: Batch, *, are_repeats: bool) -> None:
     files = [origin.file for table in batch.tables for origin in table.origins]
     if not batch.is_one_arm or any(file.is_named for file in files) or len(files) < 2:
         return

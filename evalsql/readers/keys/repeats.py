@@ -107,7 +107,9 @@ def of_samples(batch: Batch) -> None:
     """Several outputs in a row for every case, with nothing else to tell them apart, are samples."""
     for table in batch.tables if batch.staging.can_hash else ():
         first = table.first_rows.get(table.fields["case_id"], ())
-        if "output" in table.fields and "repeat" not in table.fields and len(first) > 3 and first[0] == first[1]:
+        arms = table.first_rows.get(table.fields["arm"], ()) if "arm" in table.fields else ()
+        opens_alike = len(first) > 3 and first[0] == first[1] and len(set(arms[:2])) < 2
+        if "output" in table.fields and "repeat" not in table.fields and opens_alike:
             own = batch.only([table])
             if samples := _samples(own, table):
                 _count_copies(own)

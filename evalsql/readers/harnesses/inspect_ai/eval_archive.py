@@ -9,7 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from evalsql.readers.files import limits
+from evalsql.credentials import masked_path
+from evalsql.readers.files import json_text, limits
 from evalsql.readers.harnesses import log_files
 
 if sys.version_info >= (3, 14):
@@ -62,11 +63,13 @@ def _member(archive: zipfile.ZipFile, path: Path, name: str) -> Any:
         raise log_files.too_large(path, name)
     try:
         if member.compress_type == ZSTANDARD:
-            return log_files.decode(_zstandard(archive, member), path, name)
-        with archive.open(member) as file:
-            return log_files.decode(file.read(member.file_size + 1), path, name)
+            data = _zstandard(archive, member)
+        else:
+            with archive.open(member) as file:
+                data = file.read(member.file_size + 1)
     except _DAMAGE as error:
         raise log_files.damaged(path, name, error) from error
+    return json_text.parse(data, f"{masked_path(path)}, {name}")
 
 
 def _zstandard(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from evalsql.readers.files import unpacking
+from evalsql.credentials import masked_path
+from evalsql.readers.files import json_text, unpacking
 from evalsql.readers.harness_run import NoScores, Run, Total
 from evalsql.readers.harnesses import case_rows, convert, settings
 from evalsql.readers.harnesses.case_rows import Case
-from evalsql.readers.harnesses.log_files import at, damaged, lines, plain_name, records
+from evalsql.readers.harnesses.log_files import DOCUMENT_BYTES, at, damaged, plain_name, records
 from evalsql.readers.harnesses.trec import KNOWN, LOWER, NEITHER, is_measure_first
 
 # trec_eval's floor under a score in a geometric mean.
@@ -100,7 +101,7 @@ def _lines(path: Path) -> Iterator[tuple[str, str, str, Any]]:
                 yield place, str(record["query_id"]), str(record["measure"]), record["value"]
         return
     measure_first = None
-    for place, line in lines(path):
+    for place, line in json_text.lines(path, masked_path(path), DOCUMENT_BYTES):
         with at(path, place):
             first, second, value = line.decode().split("\t")
         if measure_first is None:
