@@ -10,7 +10,7 @@ from benchmarks.revisions import ROOT, unpacked
 # The survey takes longest, and Spark needs its extra and Java.
 DEFAULT = ("races", "calls", "aggregates", "grid", "pages", "ledger", "coverage", "aggregate_coverage", "selection")
 DEFAULT += ("leaderboard", "board_coverage", "explain")
-PARTS = (*DEFAULT, "gate", "history", "history_alarms", "sharing", "survey", "spark")
+PARTS = (*DEFAULT, "gate", "history", "history_alarms", "commands", "survey", "spark")
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))

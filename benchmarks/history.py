@@ -36,9 +36,9 @@ CALLS = {
 }
 
 
-def store_year(folder, cases):
+def store_year(folder, cases, runs=RUNS):
     results, database = Path(folder, "year.parquet"), ["--db", Path(folder, "results.duckdb")]
-    duckdb.execute(YEAR.format(results), {"runs": RUNS, "cases": cases, "breaks_on": BREAKS_ON})
+    duckdb.execute(YEAR.format(results), {"runs": runs, "cases": cases, "breaks_on": runs * BREAKS_ON // RUNS})
     once([*EVALSQL, "ingest", results, *database])
     return database
 

@@ -16,10 +16,10 @@ CALLS = {
 }
 
 
-def records():
+def records(entries):
     parent = None
-    for number in range(1, ENTRIES + 1):
-        record = {"logged": "2026-01-01", "dev_score": 0.5 + number / ENTRIES / 4}
+    for number in range(1, entries + 1):
+        record = {"logged": "2026-01-01", "dev_score": 0.5 + number / entries / 4}
         if number % CHECKPOINT_EVERY:
             edit = {"change": f"Edit {number}", "motivated_by": [f"case-{number}"], "kept": True}
             yield {"kind": "Variant", "variant_id": f"v{number}", "parent": parent, **edit, **record}
@@ -28,11 +28,16 @@ def records():
             yield {"kind": "Checkpoint", "holdout_score": 0.6, "dev_se": 0.02, **record}
 
 
+def store_ledger(folder, entries):
+    ledger, database = Path(folder, "ledger.jsonl"), ["--db", Path(folder, "results.duckdb")]
+    ledger.write_text("".join(json.dumps(record) + "\n" for record in records(entries)))
+    once([*EVALSQL, "ingest", ledger, "--into", "log", *database])
+    return database
+
+
 def main():
     with tempfile.TemporaryDirectory() as folder:
-        ledger, database = Path(folder, "ledger.jsonl"), ["--db", Path(folder, "results.duckdb")]
-        ledger.write_text("".join(json.dumps(record) + "\n" for record in records()))
-        once([*EVALSQL, "ingest", ledger, "--into", "log", *database])
+        database = store_ledger(folder, ENTRIES)
         timings = in_turn(*([*EVALSQL, *call, *database] for call in CALLS.values()))
     print("| call | time, memory |\n|---|---:|")
     for name, timing in zip(CALLS, timings, strict=True):

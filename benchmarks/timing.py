@@ -24,6 +24,13 @@ started = time.perf_counter()
 status = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
 print(status, time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
+CALLER = """
+import sys, time, evalsql, pyarrow
+db = evalsql.connect()
+started = time.perf_counter()
+exec(sys.argv[1])
+print(time.perf_counter() - started, file=sys.stderr)
+"""
 
 
 @dataclass(frozen=True)
@@ -39,14 +46,26 @@ def rival(name, *arguments):
     return [sys.executable, Path(__file__).parent / "rivals" / f"{name}.py", *arguments]
 
 
-def once(command):
+def launched(command, folder):
+    """The command's timing, and what it wrote to stderr."""
     command = [str(part) for part in command]
-    run = subprocess.run([sys.executable, "-c", LAUNCHER, *command], capture_output=True, text=True, check=True)
+    launcher = [sys.executable, "-c", LAUNCHER, *command]
+    run = subprocess.run(launcher, cwd=folder, capture_output=True, text=True, check=True)
     status, seconds, peak = map(float, run.stdout.split())
-    # A check that lacks the evidence to decide has still done all its work.
-    if status not in (0, 3):
+    # A check that fails, or lacks the evidence to decide, has still done all its work.
+    if status not in (0, 1, 3) or "Traceback" in run.stderr:
         sys.exit(f"{' '.join(command)} exited with {status:.0f}:\n{run.stderr}")
-    return Timing(seconds, peak / (2**20 if sys.platform == "darwin" else 2**10))
+    return Timing(seconds, peak / (2**20 if sys.platform == "darwin" else 2**10)), run.stderr
+
+
+def once(command, folder=None):
+    return launched(command, folder)[0]
+
+
+def first_call(code, folder):
+    """The time of Python code that uses `db`, in a new process that has done its imports, and that process's memory."""
+    whole, said = launched([sys.executable, "-c", CALLER, code], folder)
+    return Timing(float(said.split()[-1]), whole.megabytes)
 
 
 def in_turn(*commands, before=lambda: None, most_runs=MOST_RUNS):
