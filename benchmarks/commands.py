@@ -33,7 +33,8 @@ from range($cases) as cases (number), (values (false), (true)) as orders (swappe
 """
 # People label a tenth of the cases, and overrule the judge on a tenth of those.
 LABELS = """
-select arm, case_id, if(hash(case_id, arm) % 10 = 0, 1 - score, score) as human from results where hash(case_id) % 10 = 0
+select arm, case_id, if(hash(case_id, arm) % 10 = 0, 1 - score, score) as human
+from results where hash(case_id) % 10 = 0
 """
 OWNERS = "select distinct case_id, 'tier-' || hash(case_id) % 4 as tier from results"
 
@@ -107,8 +108,12 @@ GATE = {
     "gate old same --missing drop": "db.gate('old', 'same', missing='drop')",
     "gate old broken --missing drop": "db.gate('old', 'broken', missing='drop')",
     "gate old broken --missing drop -o a.xml": "db.gate('old', 'broken', missing='drop').save('a.xml')",
-    "gate old broken --missing drop -o a.html": "db.gate('old', 'broken', missing='drop', format='html').save('a.html')",
-    "compare old broken --missing drop -o a.html": "db.compare('old', 'broken', missing='drop').save('a.html')",
+    "gate old broken --missing drop -o a.html": (
+        "db.gate('old', 'broken', missing='drop', format='html').save('a.html')"
+    ),
+    "compare old broken --missing drop -o a.html": (
+        "db.compare('old', 'broken', missing='drop', format='html').save('a.html')"
+    ),
 }
 HISTORY = {"report history rag": "db.report('history', name='rag', format='table')"}
 RUNS = {

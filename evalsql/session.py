@@ -91,7 +91,7 @@ class Session:
 
 def _names_runs(parameters: Mapping[str, Parameter], values: Mapping[str, Any]) -> bool:
     return any(
-        each.names == "runs" or (each.names == "arm" and "@" in str(values.get(name)))
+        each.names == "runs" or (each.names in ("arm", "opponent") and "@" in str(values.get(name)))
         for name, each in parameters.items()
     )
 

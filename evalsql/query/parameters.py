@@ -211,7 +211,7 @@ def _check_declaration(name: str, declared: dict[str, Any]) -> None:
             raise EvalsqlError(f"The parameter {name} cannot have {key} = {value!r}.")
     if declared.get("type", "text") not in TYPES:
         raise unknown("parameter type", declared["type"], TYPES)
-    if declared.get("names", "") not in ("", "runs", *NAME_KINDS):
+    if declared.get("names", "") not in ("", "runs", "opponent", *NAME_KINDS):
         raise unknown("kind of name", declared["names"], NAME_KINDS)
     if declared.get("delta") and declared.get("type") != "float":
         raise EvalsqlError(f'The parameter {name} is a delta, so it needs type = "float".')

@@ -73,6 +73,8 @@ class RunNames:
             kind, value = parameters[key].names, values[key]
             if kind == "runs":
                 found = self._history(value) if key == "name" else self._arm_or_runs(value)
+            elif kind == "opponent" and value:  # An arm that may be known only from the votes against it.
+                found = self.arm(value)
             elif kind != "arm" or value is None:
                 continue
             elif isinstance(value, tuple):
@@ -83,7 +85,8 @@ class RunNames:
                 found = self.arm(value)
             if found != value:
                 changed[key] = found
-        if {"baseline", "candidate"} <= parameters.keys() and changed.keys() & {"baseline", "candidate"}:
+        paired = {side for side in ("baseline", "candidate") if side in parameters and parameters[side].names == "arm"}
+        if len(paired) == 2 and changed.keys() & paired:
             self.runs = replace(self.runs, are_compared=True)
         name = str(changed.get("baseline", values.get("baseline"))).rpartition("@")[0]
         if values.get("new") is True and name in self._names_with_runs():

@@ -27,7 +27,7 @@ slices as (
 
 select
     comparison, label as slice, favg(baseline_score) as baseline_score, favg(candidate_score) as candidate_score,
-    if(count(se) = count(*), sqrt(fsum(se ^ 2)) / count(*), null) as se,
+    sqrt(_sum_of_all(se ^ 2)) / count(*) as se,
     satterthwaite(se ^ 2, cases - 1) as df,
     count(*) as slices, sum(differing)::bigint as differing, sum(clusters)::bigint as clusters,
     -- This many cases of equal weight would be as precise.

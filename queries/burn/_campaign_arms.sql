@@ -17,5 +17,5 @@ select grid, count(*) over (partition by grid) as arms, series_key,
     -- Arms that are compared share one definition.
     min(arm) over (partition by grid) as baseline, arm as candidate, dataset, metric, true as must_be_sound
 from logged
-join {{ ref('_campaign_series') }} using (arm, dataset, metric)
+join {{ ref('_metrics', metric=none, dataset=none) }} using (arm, dataset, metric)
 where metric = coalesce({{ metric }}, metric) and dataset = coalesce({{ dataset }}, dataset)

@@ -14,5 +14,5 @@ join {{ ref('_chosen_campaigns') }} using (campaign)
 join variants as parent on parent.campaign = child.campaign and parent.variant_id = child.parent
 where len(child.motivated_by) > 0
     and child.metric = coalesce({{ metric }}, child.metric) and child.dev_dataset = coalesce({{ dataset }}, child.dev_dataset)
-    and (parent.arm, child.dev_dataset, child.metric) in (select (arm, dataset, metric) from {{ ref('_campaign_series') }})
-    and (child.arm, child.dev_dataset, child.metric) in (select (arm, dataset, metric) from {{ ref('_campaign_series') }})
+    and (parent.arm, child.dev_dataset, child.metric) in (select (arm, dataset, metric) from {{ ref('_metrics', metric=none, dataset=none) }})
+    and (child.arm, child.dev_dataset, child.metric) in (select (arm, dataset, metric) from {{ ref('_metrics', metric=none, dataset=none) }})

@@ -10,10 +10,8 @@ with clusters as materialized (
     group by series_key, cluster
 ),
 
--- The cluster-robust (CR1) error of one score.
 errors as (
-    select metric, if(sum(labelled) = sum(cases),
-        sqrt(fsum(pow(total - cases * score, 2)) * count(*) / nullif(count(*) - 1, 0)) / sum(cases), null) as se
+    select metric, if(sum(labelled) = sum(cases), _cluster_error(total - cases * score, cases), null) as se
     from (select *, fsum(total) over same / sum(cases) over same as score from clusters window same as (partition by series_key))
     join {{ ref('_comparisons', using={'_requested': '_each_arm'}) }} on candidate_key = series_key
     group by metric

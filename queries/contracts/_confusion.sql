@@ -13,7 +13,7 @@ with predictions as materialized (
     select
         series_key,
         lower(trim(expected)) as label,
-        case_score >= {{ cutoff }} - tolerance({{ cutoff }}) as predicted,
+        _at_least(case_score, {{ cutoff }}) as predicted,
         count(*) as cases,
         count(*) filter (where unscored > 0) as unscored,
         min(case when unscored > 0 then case_id end) as first_unscored,

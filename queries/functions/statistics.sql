@@ -3,6 +3,12 @@
 -- How far apart two scores of about this size can be and still tie.
 create macro tolerance(size) as 1e-9 * size;
 
+-- How far apart these two scores can be and still tie.
+create macro _tolerance_of(one, other) as tolerance(greatest(abs(one), abs(other)));
+
+-- Whether a value is at least this bound, or short of it only by rounding.
+create macro _at_least(value, bound) as value >= bound - tolerance(abs(bound));
+
 -- Whether a case improved, worsened or tied; with no direction, whether it rose or fell. It has moved if its delta reaches the threshold or, with none, is not zero.
 create macro movement(delta, gain_sign, threshold, tie) as case
     when delta = 0 or abs(delta) < threshold - tie then 'tied' when delta * gain_sign > 0 then 'improved'
@@ -42,8 +48,7 @@ with cluster_sums as (
     group by 1, 2, cluster
 ),
 errors as (
-    select comparison, slice, count(*) as clusters,
-        sqrt(fsum(residual * residual) * clusters / nullif(clusters - 1, 0)) / sum(cases) as se
+    select comparison, slice, count(*) as clusters, _cluster_error(residual, cases) as se
     from (
         select *, delta_sum - cases * fsum(delta_sum) over same / sum(cases) over same as residual
         from cluster_sums
@@ -156,3 +161,9 @@ create macro _variance(count, total, squares) as greatest(squares - total * tota
 
 -- An aggregate: the degrees of freedom of a sum of variances, each with its own (Satterthwaite 1946).
 create macro satterthwaite(variance, df) as fsum(variance) ^ 2 / nullif(fsum(variance ^ 2 / df), 0);
+
+-- An aggregate: the sum, or null if any value is.
+create macro _sum_of_all(value) as if(count(value) = count(*), fsum(value), null);
+
+-- An aggregate over clusters: the cluster-robust (CR1) standard error of a mean. `residual` is a cluster's total less its cases times that mean.
+create macro _cluster_error(residual, cases) as sqrt(fsum(residual * residual) * count(*) / nullif(count(*) - 1, 0)) / sum(cases);

@@ -9,8 +9,8 @@ slice = { required = false, names = "", help = "Only the cases of this slice." }
 with ranked as materialized (
     select
         comparison, case_id, case_score,
-        coalesce(case_score < {{ min_case_score }} - tolerance(abs({{ min_case_score }})), false) as is_below,
-        sum(if(case_score < {{ min_case_score }} - tolerance(abs({{ min_case_score }})), 1, 0)) over (partition by comparison) as cases_below,
+        coalesce(not _at_least(case_score, {{ min_case_score }}), false) as is_below,
+        sum(if(not _at_least(case_score, {{ min_case_score }}), 1, 0)) over (partition by comparison) as cases_below,
         sum(if(case_score is null, 1, 0)) over (partition by comparison) as cases_unknown,
         row_number() over (partition by comparison order by case_score nulls last, case_id) as place
     from {{ ref('_candidate_scores', reduce='mean', by=none, cluster=none) }}

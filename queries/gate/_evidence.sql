@@ -21,12 +21,16 @@ own_scores as (
 ),
 
 collapsed_tasks as (
+    {% if has_rows(ref('_tasks')) %}
     select comparison, listed(list(task || ' (' || worded(mean_delta, scale) || ')' order by gain_sign * mean_delta, task)) as collapsed_tasks
     from {{ ref('_tasks') }} as tasks join pairs using (comparison)
     -- The mean of a case's repeats says how it moved only where that is its score.
     where improved is not null and reduce = 'mean' and kept < cases and _has_collapsed(
         if(gain_sign > 0, tasks.rose, tasks.fell), if(gain_sign > 0, tasks.fell, tasks.rose), -gain_sign * mean_delta, score_range)
     group by comparison
+    {% else %}
+    select 0 as comparison, '' as collapsed_tasks where false
+    {% endif %}
 )
 {% if no_slice_regression %}
 

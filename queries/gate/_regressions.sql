@@ -3,7 +3,9 @@ help = "Whether each dataset and metric is significantly worse, overall and on s
 materialize = true
 */
 with implied as (
-    select *, implied_p_value(delta, ci_low, ci_high, confidence) as interval_p_value
+    select
+        *, greatest(gain_sign * ci_low, gain_sign * ci_high) < 0 and finding is null as is_disputed,
+        if(is_disputed or p_value is null, implied_p_value(delta, ci_low, ci_high, confidence), null) as interval_p_value
     from {{ ref('_applied_rules') }}
     where rule in ('no_regression', 'no_slice_regression') and problem is null
 ),
@@ -12,8 +14,7 @@ tests as (
     select
         dataset, metric, rule, confidence, power, interval_p_value, is_binary and clusters is null and aggregate = 'mean' as is_pass_rate,
         cases, differing, se, (ci_high - ci_low) / 2 as margin, score_range,
-        rule = 'no_slice_regression' or finding = 'worse' or hides_loss as is_loss,
-        greatest(gain_sign * ci_low, gain_sign * ci_high) < 0 and finding is null as is_disputed,
+        rule = 'no_slice_regression' or finding = 'worse' or hides_loss as is_loss, is_disputed,
         case
             when rule = 'no_slice_regression' then if(named_slices > 0, coalesce(slice_p_value, 1), null)
             when finding is distinct from 'worse' and hides_loss then hidden_loss.p_value
@@ -25,7 +26,7 @@ tests as (
 
 -- Normal quantiles for the interval, for the strictest of these tests, and for the power.
 levels as (
-    select *, [normal_critical(_tail) for _tail in [(1 - confidence) / 2, (1 - confidence) / 2 / greatest(family_size, 1), 1 - power]] as quantiles
+    select *, (select [normal_critical(_tail) for _tail in [(1 - confidence) / 2, (1 - confidence) / 2 / greatest(family_size, 1), 1 - power]]) as quantiles
     from (
         select *, count(p_value) over (partition by rule) as family_size
         from {{ 'holm' if adjust == 'holm' else 'benjamini_hochberg' }}(tests, family := rule)

@@ -2,7 +2,6 @@
 help = "A release policy as a check on one metric: a row for each dataset and rule, each pass, fail or unknown. `evalsql gate` tests every metric."
 check = true
 */
-{% macro at_least(value, bound) %}{{ value }} >= {{ bound }} - tolerance(abs({{ bound }})){% endmacro %}
 {% set evidence = ref('_evidence', using={'_repeats': '_counted_repeats'}) %}
 with gains as (
     select
@@ -10,8 +9,8 @@ with gains as (
         least(gain_sign * ci_low, gain_sign * ci_high) as gain_low,
         greatest(gain_sign * ci_low, gain_sign * ci_high) as gain_high,
         case rule
-            when 'min_score' then {{ at_least('least(baseline_score, candidate_score)', 'required') }} and not {{ at_least('own_score', 'required') }}
-            when 'max_score' then {{ at_least('required', 'candidate_score') }} and not {{ at_least('required', 'own_score') }}
+            when 'min_score' then _at_least(least(baseline_score, candidate_score), required) and not _at_least(own_score, required)
+            when 'max_score' then _at_least(required, candidate_score) and not _at_least(required, own_score)
         end as breaks_unpaired,
         {% if min_lower or definitions.policy.mentions('min_lower') %}
         case when not is_binary and gain_low + cautious_se is not null then greatest(-span,
@@ -65,15 +64,15 @@ judged as (
         case
             when problem is not null or observed + required is null then 'unknown'
             when rule = 'min_cases' then if(observed >= required, 'pass', 'unknown')
-            when rule = 'max_width' then if({{ at_least('required', 'observed') }} and doubt is null, 'pass', 'unknown')
+            when rule = 'max_width' then if(_at_least(required, observed) and doubt is null, 'pass', 'unknown')
             when gain_sign is null then 'unknown'
             when rule = 'min_lower' then case
                 when doubt is not null then 'unknown'
-                when {{ at_least('observed', 'required') }} then 'pass'
+                when _at_least(observed, required) then 'pass'
                 when gain_high < required then 'fail'
                 else 'unknown'
             end
-            when not if(starts_with(rule, 'min'), {{ at_least('observed', 'required') }}, {{ at_least('required', 'observed') }}) then 'fail'
+            when not if(starts_with(rule, 'min'), _at_least(observed, required), _at_least(required, observed)) then 'fail'
             when doubt is not null then 'unknown'
             else 'pass'
         end as status

@@ -4,7 +4,7 @@ help = "The cases whose score has gone both up and down over the runs, and that 
 with varying as (
     select *, [_score for _score in scores if _score is not null] as seen
     from {{ ref('_case_histories') }}
-    where highest - lowest > tolerance(greatest(abs(lowest), abs(highest)))
+    where highest - lowest > _tolerance_of(lowest, highest)
 )
 
 select

@@ -1,6 +1,6 @@
 /*
 help = "The judge's rows and people's, each with its `role`."
 */
-select 'judge' as role, * from {{ ref('_marks', using={'_requested': '_judge_series'}, metric=none) }}
+select 'judge' as role, * from {{ ref('_marks', using={'_requested': '_marked_series'}, role='judge', metric=none) }}
 union all
-select 'human', * from {{ ref('_marks', using={'_requested': '_human_series'}, metric=none) }}
+select 'human', * from {{ ref('_marks', using={'_requested': '_marked_series'}, role='human', metric=none) }}

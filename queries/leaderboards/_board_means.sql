@@ -31,7 +31,7 @@ parts as (
     group by all
 ),
 
-scores as materialized (
+scores as not materialized (
     {% if missing == 'zero' %}
     select series_key, part, kept.draw, coalesce(case_score, 0) as score
     from kept join entries using (dataset_key) left join {{ ref('_board_cases') }} using (series_key, case_key)
@@ -94,8 +94,8 @@ differences as (
 
 select
     dataset, arm, rival, favg(score) as score, favg(rival_score) as rival_score, favg(delta) as delta,
-    if(count(variance) = count(*), fsum(variance) / count(*) ^ 2, null) as variance, satterthwaite(variance, draws - 1) as df,
-    bool_and(all_equal) as all_equal, if(count(differing) = count(*), sum(differing), null) as differing, sum(net) as net,
+    _sum_of_all(variance) / count(*) ^ 2 as variance, satterthwaite(variance, draws - 1) as df,
+    bool_and(all_equal) as all_equal, _sum_of_all(differing) as differing, sum(net) as net,
     sum(cases)::bigint as cases, (min(all_cases) - sum(cases))::bigint as dropped,
     {{ 'sum(gaps)' if missing == 'zero' else '0' }}::bigint as zeroed
 from differences

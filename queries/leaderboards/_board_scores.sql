@@ -4,10 +4,16 @@ materialize = true
 guards = ["_unfit_board"]
 refusals = ["_mixed_board"]
 */
-with sides as (
-    select * from {{ ref('_board_differences') }}
+-- The pairs of each dataset's first arm hold every arm's score.
+with pairs as (
+    from {{ ref('_board_differences') }}
+    semi join (select dataset, min(arm) as arm from {{ ref('_board_differences') }} group by dataset) using (dataset, arm)
+),
+
+sides as (
+    from pairs
     union all
-    select * replace (rival as arm, arm as rival, rival_score as score) from {{ ref('_board_differences') }}
+    select * replace (rival as arm, arm as rival, rival_score as score) from pairs
 ),
 
 scores as (

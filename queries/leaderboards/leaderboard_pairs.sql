@@ -12,9 +12,9 @@ with direction as (
 -- Each dataset weighs the same.
 averaged as (
     select
-        arm, rival, favg(delta) as delta, if(count(variance) = count(*), sqrt(fsum(variance)) / count(*), null) as se,
+        arm, rival, favg(delta) as delta, sqrt(_sum_of_all(variance)) / count(*) as se,
         satterthwaite(variance, df) as df, bool_and(all_equal) as all_equal, sum(cases) as cases,
-        if(count(differing) = count(*), sum(differing), null) as differing, sum(net) as net
+        _sum_of_all(differing) as differing, sum(net) as net
     from {{ ref('_board_differences') }}
     group by arm, rival
 ),

@@ -26,20 +26,28 @@ from (
     union all
 
     -- Its repeats vary, and both arms' scores meet. For binary scores that is any case whose repeats disagree.
-    select case_key, 'flaky' from cases where arms = 2 and highest - lowest > tolerance(greatest(abs(lowest), abs(highest))) and top_low <= bottom_high
+    select case_key, 'flaky' from cases where arms = 2 and highest - lowest > _tolerance_of(lowest, highest) and top_low <= bottom_high
     {% if definitions.runs.name %}
 
     union all
 
+    -- `broken` calls it flaky over the runs of the baseline's name.
     select case_key, 'flaky'
     from {{ ref('_streaks', name=definitions.run_name, slice=none, cluster=none, confidence=0.95) }}
     semi join {{ ref('_comparisons') }} using (dataset, metric)
     where status = 'flaky'
     {% endif %}
+    {% if resolved.has_data and has_rows(ref('_earlier_history')) %}
 
     union all
 
-    select case_key, 'flaky' from cases semi join {{ ref('_flaky_over_runs') }} as flaky using (case_key)
+    -- Likewise over the runs of the candidate's name.
+    select case_key, 'flaky'
+    from {{ ref('_streaks', name=candidate.without_run) }}
+    semi join {{ ref('_comparisons') }} using (dataset, metric)
+    semi join cases using (case_key)
+    where status = 'flaky'
+    {% endif %}
     {% if null_arm %}
 
     union all

@@ -4,8 +4,8 @@ materialize = true
 refusals = ["_no_votes"]
 
 [params]
-baseline = { names = "", help = "The arm to compare against. It may be a reference that has no results of its own." }
-candidate = { names = "", help = "The arm whose wins are counted." }
+baseline = { names = "opponent", help = "The arm to compare against. It may be a reference that has no results of its own." }
+candidate = { names = "opponent", help = "The arm whose wins are counted." }
 metric = { required = false, help = "The metric. Inferred if only one holds votes between the two." }
 dataset = { required = false, help = "The dataset. Inferred if there is only one." }
 */

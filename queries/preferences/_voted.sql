@@ -2,7 +2,7 @@
 help = "A list of the one series that holds the votes. Each vote is stored for both arms, so the candidate's will do."
 
 [params]
-candidate = { names = "", help = "The arm whose wins are counted." }
+candidate = { names = "opponent", help = "The arm whose wins are counted." }
 */
 select null::varchar as baseline, arm as candidate, dataset, metric, true as must_be_sound, rival
 from {{ ref('_opponents') }}

@@ -4,8 +4,8 @@ How often the candidate's answer is preferred to the baseline's, from votes. A w
 a case's votes are averaged. `position_bias` is what being shown first adds to a win rate."""
 
 [params]
-baseline = { names = "", help = "The arm to compare against. It may be a reference that has no results of its own." }
-candidate = { names = "", help = "The arm whose wins are counted." }
+baseline = { names = "opponent", help = "The arm to compare against. It may be a reference that has no results of its own." }
+candidate = { names = "opponent", help = "The arm whose wins are counted." }
 confidence = { type = "float", default = 0.95, min = 0.5, max = 0.999999, help = "Of every interval; tests use the matching level." }
 by = { required = false, help = "Group by this meta key, or by `slice`." }
 */
@@ -43,7 +43,7 @@ draws as (
 errors as (
     select
         part, quantity, count(*) as draws, min(mean) as mean, count(*) filter (where total > 0) as rose, count(*) filter (where total < 0) as fell,
-        sqrt(fsum((total - cases * mean) ^ 2) * count(*) / nullif(count(*) - 1, 0)) / sum(cases) as se,
+        _cluster_error(total - cases * mean, cases) as se,
         coalesce(se < 1e-12, true) as is_flat, is_flat or is_sparse(sum(cases), sum(differing)) as varies_little
     from draws
     group by part, quantity

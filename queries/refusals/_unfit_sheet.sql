@@ -10,4 +10,4 @@ select
     case when count(output) = 0 then 'No outputs are stored for these cases, so the sheet has only their ids. '
         || 'To show outputs, ingest them with --map output=COLUMN --replace.'
     end as note
-from {{ ref('_sampled_rows') }}
+from {{ ref('label_sample') }}

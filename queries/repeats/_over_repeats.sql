@@ -20,7 +20,7 @@ arms as (
 
 totals as (
     select comparison, label, sum(repeats)::bigint as clusters, count(variance) = 2 as has_two_each, max(largest) as largest,
-        sqrt(fsum(variance)) as total_se, fsum(variance) ^ 2 / fsum(variance ^ 2 / (repeats - 1)) as df
+        sqrt(fsum(variance)) as total_se, satterthwaite(variance, repeats - 1) as df
     from arms
     group by comparison, label
 )

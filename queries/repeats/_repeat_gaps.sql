@@ -14,7 +14,7 @@ with scores as (
 
 gaps as (
     select
-        series_key, case_key, one.score - other.score as difference, tolerance(greatest(abs(one.score), abs(other.score))) as tie,
+        series_key, case_key, one.score - other.score as difference, _tolerance_of(one.score, other.score) as tie,
         one.copies * (other.copies - if(one.score = other.score, 1, 0)) / (one.repeats * (one.repeats - 1)) as chance
     from scores as one
     join scores as other using (series_key, case_key)

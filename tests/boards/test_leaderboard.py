@@ -74,6 +74,14 @@ def test_a_pair_is_tested_as_delta_tests_it(definition):
     assert pick(scores, "b c") == pytest.approx(pick(delta, "baseline_score candidate_score"))
 
 
+def test_over_whole_repeats_a_dataset_on_which_nothing_varies_adds_nothing():
+    scores = {"a": RANDOM.uniform(0, 0.5, (30, 4)), "b": RANDOM.uniform(0.1, 0.6, (30, 4))}
+    stored({arm: each.tolist() for arm, each in scores.items()}, dataset="moved")
+    database = stored({arm: [[n % 2] * 4 for n in range(30)] for arm in scores}, dataset="flat")
+    welch = stats.ttest_ind(scores["a"].mean(axis=0), scores["b"].mean(axis=0), equal_var=False)
+    assert pairs(database, cluster="repeat")["a", "b"]["p_value"] == pytest.approx(welch.pvalue)
+
+
 def test_each_dataset_follows_its_own_definition_and_metric():
     slices = ["x"] * 6 + ["y"] * 2
     arms = {"a": [1, 1, 1, 0, 0, 0, 1, 1], "b": [0, 1, 1, 0, 0, 0, 0, 1]}

@@ -196,3 +196,13 @@ def test_votes_for_the_worse_answer_follow_a_declared_direction():
     path = save(Path("votes.csv"), rows)
     assert preference(path, shuffled=True)["finding"] == "better"
     assert pick(preference(path, shuffled=True, direction="lower"), "finding win_rate") == ("worse", 1)
+
+
+def test_runs_are_named_as_in_other_queries():
+    sides = {"model_a": "rag@2026-12-01", "model_b": "rag@2026-12-02"}
+    found = preference(votes(("A", "B", "tie"), **sides), "rag@previous", "rag@latest")
+    assert pick(found, "baseline candidate wins losses ties") == (*sides.values(), 5, 1, 2)
+    with pytest.raises(EvalsqlError, match="several runs"):
+        preference("votes.csv", "rag@last7", "rag@latest")
+    with pytest.raises(EvalsqlError, match="no verdict"):
+        preference(votes(("A", "B", "error"), **sides), "rag@previous", "rag@latest")
