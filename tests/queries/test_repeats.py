@@ -81,6 +81,13 @@ def test_churn_floor_comes_from_repeats_without_a_null_arm():
         floor(baseline="once")
 
 
+def test_the_floor_of_graded_repeats_counts_every_pair_that_does_not_tie():
+    repeats = numpy.random.default_rng(3).choice([-0.5, 0, 0.3, 0.1 + 0.2, 0.3001, 7], (6, 9)).tolist()
+    shares = [numpy.mean([abs(a - b) > 1e-6 for a, b in itertools.combinations(case, 2)]) for case in repeats]
+    (floor,) = stored({"a": [*repeats, [0, 0], 1]}).run("churn_floor", baseline="a").to_pylist()
+    assert pick(floor, "cases discordant") == (7, pytest.approx(sum(shares)))
+
+
 def test_unchanged_systems_rarely_raise_an_alarm():
     random = numpy.random.default_rng(2)
     trials, cases = 300, 60
