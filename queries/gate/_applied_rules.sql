@@ -39,5 +39,9 @@ numbered as (
     from applied join {{ evidence }} as evidence using (dataset, metric)
 )
 
+{% if min_lower or max_width or definitions.rules %}
 select * exclude (amount, refusal), amount as required, if(rule in ('min_lower', 'max_width') and problem is null, refusal, null) as misread
 from typed_delta(numbered, typed_number, typed_unit, '--' || replace(rule, '_', '-'), family := (metric, rule))
+{% else %}
+select *, typed_number as required, null::varchar as misread from numbered
+{% endif %}

@@ -12,6 +12,7 @@ select dataset, metric, 10 as position, 'no_lost_results' as rule, 0e0 as requir
     'the candidate has no results for ' || metric || ' on ' || dataset as detail, 'lost' as cause
 from held
 where in_baseline and not in_candidate
+{% if definitions.rules %}
 
 union all
 
@@ -34,3 +35,4 @@ where own_metric not in (select metric from {{ ref('_applied_rules') }} union al
         when is_known then {{ (not definitions.policy.is_narrowed) | lower }}
         else coalesce(damerau_levenshtein(lower(own_metric), lower({{ metric }})) <= 2, true)
     end
+{% endif %}
