@@ -10,12 +10,12 @@ from evalsql.errors import EvalsqlError, listing
 from evalsql.location import Location
 from evalsql.query import ad_hoc
 from evalsql.query.answer import Answer
-from evalsql.query.arm_notes import refuse_bare_figure, tell_stored
+from evalsql.query.arm_notes import tell_stored
 from evalsql.query.catalog import Catalog, Step
 from evalsql.query.definitions import definitions_in
 from evalsql.query.engine import Engine, explained
 from evalsql.query.functions import called
-from evalsql.query.lookups import Lookup, find_lookups
+from evalsql.query.names import look_up_names
 from evalsql.query.origin import Origin
 from evalsql.query.parameters import Parameter
 from evalsql.query.running import RunningCompiler, ShowingCompiler
@@ -89,13 +89,6 @@ class Session:
             return Answer(self.engine.ad_hoc(statement, functions), notes=self.notes())
 
 
-def _names_runs(parameters: Mapping[str, Parameter], values: Mapping[str, Any]) -> bool:
-    return any(
-        each.names == "runs" or (each.names in ("arm", "opponent") and "@" in str(values.get(name)))
-        for name, each in parameters.items()
-    )
-
-
 @contextmanager
 def open_session(
     location: Location,
@@ -133,25 +126,12 @@ def open_session(
             is_default = values.get("missing") == "refuse" and "missing" not in getattr(values, "given", ())
             changed |= {"missing": "drop"} if definitions.runs.are_compared and is_default else {}
             values, named = {**values, **changed}, named | changed
-        if any(each.of_metric or each.names == "metric" for each in parameters.values()):
-            arms = [named[name] for name in given if parameters[name].takes_arm] if "sweep" not in parameters else []
-            definitions.attach(engine.fetch, engine.known_names("metric"), [*arms, *definitions.runs.pooled])
-            engine.known_names("metric").update(definitions.derived)
-        metric = given.get("metric")
-        if isinstance(metric, str) and parameters["metric"].names and metric not in engine.known_names("metric"):
-            refuse_bare_figure(engine.connection, metric)
-        engine.check_names(parameters, named)
-        definitions.lookups = _lookups(engine, parameters, named)
-        yield Session(opened.engine, Origin(location, catalog, values, named, definitions), notes)
+        look_up_names(engine, definitions, parameters, named)
+        yield Session(engine, Origin(location, catalog, values, named, definitions), notes)
 
 
-def _lookups(engine: Engine, parameters: Mapping[str, Parameter], values: Mapping[str, Any]) -> list[Lookup]:
-    texts = {name: each for name in ("by", "where", "cluster") if isinstance(each := values.get(name), str)}
-    # An analyst's query may have costs of its own, for another use.
-    is_weighed = {"costs", "default_cost"} <= parameters.keys() and parameters["costs"].type == "table"
-    costs = values.get("costs") if is_weighed else None
-    if costs is None and "." not in "".join(texts.values()):
-        return []
-    arms = [each for name, each in values.items() if each is not None and parameters[name].takes_arm]
-    are_all = "sweep" not in parameters and engine.known_names("arm").issuperset(arms)
-    return find_lookups(engine.connection, engine.fetch, texts, costs, arms if are_all else [])
+def _names_runs(parameters: Mapping[str, Parameter], values: Mapping[str, Any]) -> bool:
+    return any(
+        each.names == "runs" or (each.names in ("arm", "opponent") and "@" in str(values.get(name)))
+        for name, each in parameters.items()
+    )

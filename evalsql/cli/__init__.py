@@ -107,6 +107,8 @@ def cli() -> None:
 
 
 def main() -> None:
+    # A command makes many objects and few cycles, so looking for those often is wasted time.
+    gc.set_threshold(100_000)
     try:
         # Click completes a command line before it parses one.
         with _exit_on_failure():

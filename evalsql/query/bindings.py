@@ -1,6 +1,7 @@
 """How a value reaches SQL. A template holds `Bound` objects, which print as placeholders and hide their values."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Mapping
 from datetime import date, datetime
 from itertools import groupby
 from typing import Any
@@ -14,6 +15,8 @@ from evalsql.text import one_line
 
 _NULLS = {"int": "bigint", "float": "double", "list": "varchar[]", "date": "date", "timestamp": "timestamp"}
 _NULLS |= dict.fromkeys(("text", "choice", "json"), "varchar")
+# Comments and quoted text come first, so that a `$name` inside them is passed over.
+_PLACEHOLDER = r"""(?s)--[^\n]*|/\*.*?\*/|'[^']*'|"[^"]*"|(?<!\w)\$(\w+)(?![\w$])"""
 
 
 class Absent(str):
@@ -126,12 +129,18 @@ def literal(_name: str, value: Any) -> str:
     if isinstance(value, date):
         return f"cast('{value}' as {'timestamp' if isinstance(value, datetime) else 'date'})"
     if isinstance(value, float):
-        return f"cast({value!r} as double)"
+        # As a decimal, the last of 17 digits could be rounded twice.
+        return f"cast('{value!r}' as double)"
     if isinstance(value, int):
         # After a minus sign, a bare negative number would start a comment.
         return f"({value})" if value < 0 else str(value).upper()
     text = str(value)
     return _spelled_out(text) if one_line(text) != text or "*/" in text or "/*" in text else sqltext.literal(text)
+
+
+def with_values(sql: str, values: Mapping[str, Any]) -> str:
+    """The SQL, on the same lines, with each placeholder written as its value."""
+    return re.sub(_PLACEHOLDER, lambda found: literal("", values[found[1]]) if found[1] in values else found[0], sql)
 
 
 def _spelled_out(text: str) -> str:

@@ -242,7 +242,7 @@ def builtin_query(name: str) -> Query:
 
 @cache
 def _builtin_jinja() -> Environment:
-    return templates.environment([], bounded=False)
+    return templates.environment([], builtin=True)
 
 
 @cache

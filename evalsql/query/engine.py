@@ -1,13 +1,13 @@
 """Running rendered queries on a DuckDB connection that can read its data and do nothing else."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import duckdb
 
-from evalsql.errors import EvalsqlError, listing, unknown
+from evalsql.errors import EvalsqlError, listing
 from evalsql.query.batches import batch_filters, little_memory
 from evalsql.query.bindings import Placeholders
 from evalsql.query.blaming import UNBOUND, located
@@ -58,11 +58,15 @@ def confine(connection: duckdb.DuckDBPyConnection, files: Sequence[str] = ()) ->
 
 
 class Engine:
+    # The catalog that holds the materialised steps, and what such a table is called in `create`.
+    steps, step_table = "temp", "temp table"
+
     def __init__(self, connection: duckdb.DuckDBPyConnection, defined: set[Function] | None = None) -> None:
         """`defined` holds the functions that the connection has, and outlives the engine if the connection does."""
         self.connection = connection
         self.placeholders = Placeholders()
-        self._materialized: set[str] = set()
+        # How many rows each of those tables has.
+        self._materialized: dict[str, int] = {}
         # Each batch reads all of a file, where in the database it reads only its own rows.
         self.most_batches: int | None = None
         self._defined = set() if defined is None else defined
@@ -82,26 +86,11 @@ class Engine:
                     raise QueryFileError(function.path, brief(error), function.line) from None
                 self._defined.add(function)
 
-    def forget(self) -> None:
-        """Drop the materialised steps, so that the connection can serve another engine."""
-        self.connection.execute(
-            "".join(f"drop table if exists temp.{name};" for name in self._materialized) + "use memory"
-        )
-
     def _refuse_native(self, function: Function) -> None:
         """A macro would hide DuckDB's function of that name from the built-in queries too."""
         native = "from duckdb_functions() where internal and function_name = ?"
         if self.connection.execute(native, [function.name]).fetchall():
             raise QueryFileError(function.path, f"DuckDB has a function {function.name}. Rename yours.", function.line)
-
-    def check_names(self, parameters: Mapping[str, Parameter], values: Mapping[str, Any]) -> None:
-        """Refuse a value that should name an arm, dataset, metric or slice and does not."""
-        for name, value in values.items():
-            if (kind := parameters[name].names) in KNOWN_NAMES and value is not None:
-                known = self.known_names(kind)
-                for item in value if isinstance(value, tuple) else [value]:
-                    if item not in known:
-                        raise unknown(kind, item, known)
 
     def known_names(self, kind: str) -> set[str]:
         if kind not in self._known:
@@ -138,8 +127,8 @@ class Engine:
         return self._tables[id(source)]
 
     def materialize(self, relation: Relation) -> None:
-        self._execute(relation, f"create temp table {relation.name} as {self._statement(relation)}")
-        self._materialized.add(relation.name)
+        [made] = self._execute(relation, f"create {self.step_table} {relation.name} as {self._statement(relation)}")
+        self._materialized[relation.name] = made["Count"]
 
     def select(self, relation: Relation) -> duckdb.DuckDBPyRelation:
         """The relation's rows, not yet computed unless it was materialised."""
@@ -157,10 +146,10 @@ class Engine:
         if len(conditions) < 2:
             yield self.select(relation)
             return
-        self._materialized.add("_batch")
+        self._materialized["_batch"] = 0
         for condition in conditions:
-            statement = self._statement(relation, f"{step} as (from temp.{step} where {condition})")
-            sql = f"create or replace temp table _batch as {statement}"
+            statement = self._statement(relation, f"{step} as (from {self.steps}.{step} where {condition})")
+            sql = f"create or replace {self.step_table} _batch as {statement}"
             with explained(relation.query.path):
                 try:
                     with little_memory(self.connection):
@@ -180,9 +169,14 @@ class Engine:
                 pieces = ((piece.columns, piece.fetchall()) for piece in self.batches(relation))
                 self._rows[relation] = [dict(zip(names, row, strict=True)) for names, rows in pieces for row in rows]
         if relation not in self._rows:
-            sql = f"from {relation.name}" if relation.query.materialize else self._statement(relation)
-            self._rows[relation] = self._execute(relation, sql)
+            is_table = relation.query.materialize
+            self._rows[relation] = (
+                self._execute(relation, f"from {relation.name}") if is_table else self._selected(relation)
+            )
         return self._rows[relation]
+
+    def _selected(self, relation: Relation) -> list[dict[str, Any]]:
+        return self._execute(relation, self._statement(relation))
 
     def _statement(self, relation: Relation, *first: str) -> str:
         """The SELECT that gives the relation's rows on this connection."""
@@ -207,7 +201,7 @@ class Engine:
                 raise
 
     def _execute(self, relation: Relation, sql: str) -> list[dict[str, Any]]:
-        is_small = relation.is_builtin and not sql.startswith("from") and "_results" not in sql
+        is_small = relation.reads_sums and not sql.startswith("from")
         with self._explained(relation), lightly_optimised(self.connection) if is_small else nullcontext():
             return records(self.connection, sql, self._values_for(relation, sql))
 

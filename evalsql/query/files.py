@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from types import CodeType
 from typing import Any
@@ -97,10 +98,15 @@ class QueryTemplate:
     """A query's body. Whatever goes wrong in it is reported at its file and line."""
 
     def __init__(self, path: Path, jinja: jinja2.Environment, code: CodeType) -> None:
-        self._path = path
-        self._template = jinja.template_class.from_code(jinja, code, jinja.make_globals(None))
+        self._path, self._jinja, self._code = path, jinja, code
+
+    @cached_property
+    def _template(self) -> jinja2.Template:
+        """Most steps are loaded only for their parameters."""
+        template = self._jinja.template_class.from_code(self._jinja, self._code, self._jinja.make_globals(None))
         # Jinja then writes this name, with the template's lines, into tracebacks.
-        self._template.filename = str(path)
+        template.filename = str(self._path)
+        return template
 
     def render(self, values: Mapping[str, Any], **functions: Any) -> lines.Rendered:
         try:

@@ -53,7 +53,7 @@ def mark(node: nodes.Node) -> None:
 
 def unmark(marked: str) -> Rendered:
     lines = [1]
-    for text in marked.split("\n"):
+    for text in marked.split("\n") if "\0" in marked else ():
         lines.append(int(numbers[-1]) if (numbers := _MARK.findall(text)) else lines[-1])
     sql = Rendered.of(_MARK.sub("", marked), lines[1:])
     refuse_control_codes(sql)

@@ -4,12 +4,10 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from evalsql.query.bindings import literal
+from evalsql.query.bindings import with_values
 
 _PIVOT = r"(?i)\bpivot(_wider)?\b"
 _IN_LIST = r"(?i)(\b(?:on|for)\s+[\w.\"]+\s+in\s*)(\(\s*)?\{\{\s*(\w+)\s*\}\}(?(2)\s*\))"
-# Comments and quoted text come first, so that a `$name` inside them is passed over.
-_PLACEHOLDER = r"""(?s)--[^\n]*|/\*.*?\*/|'[^']*'|"[^"]*"|(?<!\w)\$(\w+)(?![\w$])"""
 
 
 def spread_lists(template: str) -> str:
@@ -27,6 +25,4 @@ def _lost_lines(found: re.Match[str]) -> int:
 
 def bindable(sql: str, values: Mapping[str, Any]) -> str:
     """The SQL, on the same lines. If it pivots, each placeholder has become its value."""
-    if "$" not in sql or not re.search(_PIVOT, sql):
-        return sql
-    return re.sub(_PLACEHOLDER, lambda found: literal("", values[found[1]]) if found[1] in values else found[0], sql)
+    return with_values(sql, values) if "$" in sql and re.search(_PIVOT, sql) else sql

@@ -24,6 +24,16 @@ class Relation:
         """Whether its statement holds no SQL of an analyst's."""
         return all(part.query.builtin for part in (self, *self.inlined()))
 
+    @property
+    def reads_sums(self) -> bool:
+        """Whether it is a built-in step that scans no stored results."""
+        return self.is_builtin and not any("_results" in part.sql for part in (self, *self.inlined()))
+
+    def tables(self) -> list[str]:
+        """The materialised steps that its statement reads."""
+        reads = (read for each in (self, *self.inlined()) for read in each.reads)
+        return list(dict.fromkeys(read.name for read in reads if read.query.materialize))
+
     def inlined(self) -> list["Relation"]:
         """What it reads that is not already a table, each after what it needs."""
         return _in_order(self.reads, whole=False)

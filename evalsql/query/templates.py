@@ -1,11 +1,10 @@
-"""The sandboxed Jinja that query files run in, and what can be learnt from a template without running it."""
+"""The Jinja that query files run in, and what can be learnt from a template without running it."""
 
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from jinja2 import FileSystemLoader, StrictUndefined, TemplateRuntimeError, nodes
-from jinja2.sandbox import ImmutableSandboxedEnvironment
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, TemplateRuntimeError, nodes
 
 from evalsql.query.bindings import as_text, each, unwrap
 from evalsql.query.bounds import Bounded
@@ -17,9 +16,9 @@ from evalsql.resources import VERSION
 Reference = tuple[str, dict[str, str], tuple[str, ...], int | None]
 
 
-def environment(folders: Sequence[Path], *, bounded: bool = True) -> ImmutableSandboxedEnvironment:
-    """Templates can import macros from each folder's macros/, and reach nothing else."""
-    jinja = (Bounded if bounded else ImmutableSandboxedEnvironment)(
+def environment(folders: Sequence[Path], *, builtin: bool = False) -> Environment:
+    """An analyst's template can import macros from each folder's macros/, and reach nothing else."""
+    jinja = (Environment if builtin else Bounded)(
         loader=FileSystemLoader([folder / "macros" for folder in folders]),
         bytecode_cache=bytecode_cache(),
         undefined=StrictUndefined,

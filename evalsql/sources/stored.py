@@ -10,7 +10,7 @@ import duckdb
 from evalsql import store
 from evalsql.errors import EvalsqlError
 from evalsql.query.engine import Engine, confine
-from evalsql.query.functions import Function
+from evalsql.query.plans import PlanKeepingEngine, Plans
 from evalsql.readers.read_options import ReadOptions
 from evalsql.sources.protocol import Opened, Request
 
@@ -21,7 +21,7 @@ class _Kept:
     def __init__(self, key: Hashable, files: list[str]) -> None:
         self.key, self.closing = key, ExitStack()
         self.connection = self.closing.enter_context(store.in_memory())
-        self.functions: set[Function] = set()
+        self.plans = Plans()
         confine(self.connection, files)
 
 
@@ -45,14 +45,15 @@ def open_stored(request: Request) -> Iterator[Opened]:
     kept = _take(key) or _Kept(key, files)
     with ExitStack() as on_failure:
         on_failure.push(kept.closing)
-        engine = Engine(kept.connection, kept.functions)
+        engine = PlanKeepingEngine(kept.connection, kept.plans)
         with store.reading(path, kept.connection):
             yield Opened(engine)
         # Rows that were left half read make this fail, and the connection is then closed.
         with suppress(duckdb.Error):
             engine.forget()
-            _idle.append(kept)
-            on_failure.pop_all()
+            if not kept.plans.are_many:
+                _idle.append(kept)
+                on_failure.pop_all()
 
 
 def _take(key: Hashable) -> _Kept | None:

@@ -3,6 +3,7 @@ help = "Every reason to refuse a comparison, with its remedy. A `waived` one is 
 shown_as = "_problem_cases"
 guards = ["_contract_caveats"]
 */
+{% set may_list_failures = not (resolved.same_cases or resolved.compares_runs or slice) %}
 with kinds as (
     select
         comparison, problem as kind, sum(cases) as cases, starts_with(problem, 'missing') or starts_with(problem, 'unscored') as is_absence,
@@ -26,15 +27,17 @@ with kinds as (
     {% endif %}
 ),
 
+{% if may_list_failures %}
 -- Two arms with nothing but zeros, on different cases, are lists of failures. Any way to pair them gives 0 against 0.
 failure_lists as (
     select comparison
     from {{ ref('tallies') }}
     group by comparison
     having bool_and(coalesce(baseline_min, 0) = 0 and coalesce(baseline_max, 0) = 0 and coalesce(candidate_min, 0) = 0 and coalesce(candidate_max, 0) = 0)
-        and min(baseline_min) = min(candidate_min) and coalesce(min(gain_sign), 1) > 0 and {{ 'false' if resolved.compares_runs or slice else 'true' }}
+        and min(baseline_min) = min(candidate_min) and coalesce(min(gain_sign), 1) > 0
         and 10 * sum(cases) filter (where starts_with(problem, 'missing')) >= sum(cases)
 ),
+{% endif %}
 
 problems as (
     select
@@ -69,14 +72,16 @@ problems as (
         {{ 'false' if missing == 'refuse' else 'is_absence and shared_share > 0' }} as waived
     from kinds
     join {{ ref('_comparisons') }} using (comparison)
-    anti join failure_lists using (comparison)
+    {{ 'anti join failure_lists using (comparison)' if may_list_failures else '' }}
     where kind is null or baseline_key + candidate_key is not null
 
+    {% if may_list_failures %}
     union all
     select
         comparison, null, 'every score is 0 and the arms have different cases, as if only the failures were listed',
         'Export every case, with those that passed', false
     from failure_lists
+    {% endif %}
 
     {% if missing == 'zero' %}
     union all

@@ -1,0 +1,114 @@
+"""Keeping the plans of the statistics between calls, since planning them takes several times as long as running them.
+
+DuckDB plans a prepared statement again if it reads any table, or if a table was made beside the functions that it
+calls. So a step gets the few rows that it reads as parameters, and steps' tables lie apart from the functions.
+No rows are kept: each call computes its own.
+"""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from typing import Any
+
+import duckdb
+
+from evalsql.query.bindings import with_values
+from evalsql.query.engine import Engine
+from evalsql.query.functions import Function
+from evalsql.query.planning import lightly_optimised
+from evalsql.query.relations import Relation
+from evalsql.store.records import records
+
+# With more, handing the rows over takes longer than planning.
+MOST_ROWS = 400
+MOST_STATEMENTS = 500
+STEPS_FIRST = "set search_path = 'memory.main,store.main'"
+
+
+@dataclass
+class Plans:
+    """What one connection has from earlier calls."""
+
+    functions: set[Function] = field(default_factory=set)
+    # A statement is prepared when it comes a second time, so a single command pays nothing.
+    seen: set[str] = field(default_factory=set)
+    # Each prepared statement's name, or None if it reads a stored table.
+    names: dict[Hashable, str | None] = field(default_factory=dict)
+
+    @property
+    def are_many(self) -> bool:
+        return len(self.seen) + len(self.names) > MOST_STATEMENTS
+
+
+class PlanKeepingEngine(Engine):
+    """For a connection that serves one call after another, with the database attached as `store`."""
+
+    steps, step_table = "memory", "table"
+
+    def __init__(self, connection: duckdb.DuckDBPyConnection, plans: Plans) -> None:
+        super().__init__(connection, plans.functions)
+        self._plans = plans
+        # The type of each variable that holds a step's rows.
+        self._types: dict[str, str] = {}
+
+    def forget(self) -> None:
+        """Drop all rows, so that the connection can serve another engine."""
+        tables = [f"drop table if exists memory.{name};" for name in self._materialized]
+        variables = [f"reset variable {name};" for name in self._types]
+        self.connection.execute("".join([*tables, *variables, "use memory"]))
+
+    def materialize(self, relation: Relation) -> None:
+        if not self._materialized:
+            self.connection.execute(STEPS_FIRST)
+        if not (statement := self._prepared(relation)):
+            return super().materialize(relation)
+        with self._explained(relation):
+            self.connection.sql(statement).create(f"memory.{relation.name}")
+        # It is about as small as what it read.
+        self._materialized[relation.name] = 0
+        return None
+
+    def _selected(self, relation: Relation) -> list[dict[str, Any]]:
+        if not (statement := self._prepared(relation)):
+            return super()._selected(relation)
+        with self._explained(relation):
+            return records(self.connection, statement, None)
+
+    def _prepared(self, relation: Relation) -> str | None:
+        """The statement that runs a step's kept plan, if it should have one."""
+        tables = relation.tables()
+        if not (tables and relation.reads_sums and sum(self._materialized[each] for each in tables) <= MOST_ROWS):
+            return None
+        sql = with_values(self._statement(relation), self.placeholders.values)
+        if sql not in self._plans.seen:
+            self._plans.seen.add(sql)
+            return None
+        # A new function outdates every plan.
+        key = (sql, len(self._plans.functions), *map(self._as_variable, tables))
+        if key not in self._plans.names:
+            self._plans.names[key] = self._prepare(relation, tables)
+        arguments = ", ".join(f"getvariable('{table}')" for table in tables)
+        return (name := self._plans.names[key]) and f"execute {name}({arguments})"
+
+    def _as_variable(self, table: str) -> str:
+        """Put a step's rows in a variable of its name, and give their type."""
+        if table not in self._types:
+            self.connection.execute(f"set variable {table} = (select list(each) from {table} as each)")
+            [(self._types[table],)] = self.fetch(f"select typeof(getvariable('{table}'))")
+        return self._types[table]
+
+    def _prepare(self, relation: Relation, tables: list[str]) -> str | None:
+        name = f"plan_{len(self._plans.names)}"
+        given = (
+            f"{table} as not materialized (select unnest(${number}::{self._types[table]}, max_depth := 2))"
+            for number, table in enumerate(tables, 1)
+        )
+        sql = with_values(relation.statement(*given), self.placeholders.values)
+        try:
+            # With the store out of sight, only a statement that reads nothing of it can be prepared.
+            with lightly_optimised(self.connection):
+                self.connection.execute(f"use memory; prepare {name} as {sql}")
+        except (duckdb.CatalogException, duckdb.BinderException):
+            return None
+        finally:
+            self.connection.execute(STEPS_FIRST)
+        return name
