@@ -10,9 +10,13 @@ _PIVOT = r"(?i)\bpivot(_wider)?\b"
 _IN_LIST = r"(?i)(\b(?:on|for)\s+[\w.\"]+\s+in\s*)(\(\s*)?\{\{\s*(\w+)\s*\}\}(?(2)\s*\))"
 
 
+def has_pivot(sql: str) -> bool:
+    return bool(re.search(_PIVOT, sql))
+
+
 def spread_lists(template: str) -> str:
     """DuckDB reads `on arm in ['a', 'b']` as one true-or-false column, so such a list is written item by item."""
-    if not re.search(_PIVOT, template):
+    if not has_pivot(template):
         return template
     return re.sub(
         _IN_LIST, lambda found: f"{found[1]}({{{{ {found[3]} | each }}}})" + "\n" * _lost_lines(found), template
@@ -25,4 +29,4 @@ def _lost_lines(found: re.Match[str]) -> int:
 
 def bindable(sql: str, values: Mapping[str, Any]) -> str:
     """The SQL, on the same lines. If it pivots, each placeholder has become its value."""
-    return with_values(sql, values) if "$" in sql and re.search(_PIVOT, sql) else sql
+    return with_values(sql, values) if "$" in sql and has_pivot(sql) else sql

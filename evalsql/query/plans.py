@@ -5,7 +5,7 @@ calls. So a step gets the few rows that it reads as parameters, and steps' table
 No rows are kept: each call computes its own.
 """
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,6 +14,7 @@ import duckdb
 from evalsql.query.bindings import with_values
 from evalsql.query.engine import Engine
 from evalsql.query.functions import Function
+from evalsql.query.pivots import has_pivot
 from evalsql.query.planning import lightly_optimised
 from evalsql.query.relations import Relation
 from evalsql.store.records import records
@@ -37,6 +38,12 @@ class Plans:
     @property
     def are_many(self) -> bool:
         return len(self.seen) + len(self.names) > MOST_STATEMENTS
+
+    def make_way_for(self, sql: str) -> None:
+        """A PIVOT makes a temporary type, which outdates every plan."""
+        if has_pivot(sql):
+            self.seen.clear()
+            self.names.clear()
 
 
 class PlanKeepingEngine(Engine):
@@ -66,6 +73,14 @@ class PlanKeepingEngine(Engine):
         # It is about as small as what it read.
         self._materialized[relation.name] = 0
         return None
+
+    def ad_hoc(self, sql: str, functions: Sequence[Function] = ()) -> duckdb.DuckDBPyRelation:
+        self._plans.make_way_for(sql)
+        return super().ad_hoc(sql, functions)
+
+    def _statement(self, relation: Relation, *first: str) -> str:
+        self._plans.make_way_for(sql := super()._statement(relation, *first))
+        return sql
 
     def _selected(self, relation: Relation) -> list[dict[str, Any]]:
         if not (statement := self._prepared(relation)):
@@ -107,7 +122,7 @@ class PlanKeepingEngine(Engine):
             # With the store out of sight, only a statement that reads nothing of it can be prepared.
             with lightly_optimised(self.connection):
                 self.connection.execute(f"use memory; prepare {name} as {sql}")
-        except (duckdb.CatalogException, duckdb.BinderException):
+        except duckdb.ProgrammingError:
             return None
         finally:
             self.connection.execute(STEPS_FIRST)

@@ -84,6 +84,15 @@ def test_a_refusal_comes_from_a_kept_plan_too():
         rows(database, "delta")
 
 
+def test_a_pivot_takes_its_columns_from_each_calls_data():
+    database = connect()
+    for datasets in ("x", "xy", "xyz"):
+        results = rows_of({"a": [1, 0, 1], "b": [1, 1, 1]}, dataset=datasets[-1])
+        database.ingest(pyarrow.Table.from_pylist(results))
+        for _ in range(3):
+            assert set(database.run("leaderboard").column_names) & set("xyz") == set(datasets)
+
+
 def test_an_edited_function_replaces_the_plans_that_called_it():
     database = stored(binary(5, 3, 1, 1))
     Path("evalsql.toml").write_text('replace = ["sign_test"]')
