@@ -103,7 +103,8 @@ class Compiler:
         pools_runs = (
             bool(runs.pool) and _is_paired(step) and all(row.get("baseline", runs.pool) == runs.pool for row in rows)
         )
-        return Meaning(tuple(definitions), self.definitions.formula, is_derived, runs.are_compared, pools_runs)
+        distinct = {(*each.values.items(), *each.origins.items()): each for each in definitions}
+        return Meaning(tuple(distinct.values()), self.definitions.formula, is_derived, runs.are_compared, pools_runs)
 
     def _resolved(self, step: Step, values: Mapping[str, Any]) -> Resolved:
         return Resolved(**vars(self._meaning(step, values)), is_paired=_is_paired(step))

@@ -135,7 +135,9 @@ class Definitions:
 
     def of(self, comparisons: Sequence[Row]) -> list[Definition]:
         """The definition of each comparison's metric."""
-        stored = self._stored({row[side] for row in comparisons for side in ("baseline", "candidate")} - {None})
+        arms = {row[side] for row in comparisons for side in ("baseline", "candidate")} - {None}
+        may_declare = self.derived or self.runs.pool or any(row["declares_something"] for row in comparisons)
+        stored = self._stored(arms if may_declare else set())
         # An arm that declares nothing goes by the others in its comparisons. An arm read alone goes by itself.
         shared: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
         for side in ("candidate", "baseline"):

@@ -30,10 +30,10 @@ class Plans:
     """What one connection has from earlier calls."""
 
     functions: set[Function] = field(default_factory=set)
-    # A statement is prepared when it comes a second time, so a single command pays nothing.
-    seen: set[str] = field(default_factory=set)
-    # Each prepared statement's name, or None if it reads a stored table.
-    names: dict[Hashable, str | None] = field(default_factory=dict)
+    # Whether each statement that has run may be prepared. That waits for its second time, so a command pays nothing.
+    seen: dict[str, bool] = field(default_factory=dict)
+    # The prepared statements' names.
+    names: dict[Hashable, str] = field(default_factory=dict)
 
     @property
     def are_many(self) -> bool:
@@ -94,15 +94,19 @@ class PlanKeepingEngine(Engine):
         if not (tables and relation.reads_sums and sum(self._materialized[each] for each in tables) <= MOST_ROWS):
             return None
         sql = with_values(self._statement(relation), self.placeholders.values)
-        if sql not in self._plans.seen:
-            self._plans.seen.add(sql)
+        if not self._plans.seen.get(sql):
+            self._plans.seen.setdefault(sql, True)
             return None
         # A new function outdates every plan.
         key = (sql, len(self._plans.functions), *map(self._as_variable, tables))
         if key not in self._plans.names:
-            self._plans.names[key] = self._prepare(relation, tables)
+            name = f"plan_{len(self._plans.names)}"
+            self._plans.seen[sql] = self._prepare(name, relation, tables)
+            if not self._plans.seen[sql]:
+                return None
+            self._plans.names[key] = name
         arguments = ", ".join(f"getvariable('{table}')" for table in tables)
-        return (name := self._plans.names[key]) and f"execute {name}({arguments})"
+        return f"execute {self._plans.names[key]}({arguments})"
 
     def _as_variable(self, table: str) -> str:
         """Put a step's rows in a variable of its name, and give their type."""
@@ -111,8 +115,7 @@ class PlanKeepingEngine(Engine):
             [(self._types[table],)] = self.fetch(f"select typeof(getvariable('{table}'))")
         return self._types[table]
 
-    def _prepare(self, relation: Relation, tables: list[str]) -> str | None:
-        name = f"plan_{len(self._plans.names)}"
+    def _prepare(self, name: str, relation: Relation, tables: list[str]) -> bool:
         given = (
             f"{table} as not materialized (select unnest(${number}::{self._types[table]}, max_depth := 2))"
             for number, table in enumerate(tables, 1)
@@ -123,7 +126,7 @@ class PlanKeepingEngine(Engine):
             with lightly_optimised(self.connection):
                 self.connection.execute(f"use memory; prepare {name} as {sql}")
         except duckdb.ProgrammingError:
-            return None
+            return False
         finally:
             self.connection.execute(STEPS_FIRST)
-        return name
+        return True

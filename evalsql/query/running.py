@@ -9,6 +9,7 @@ from evalsql.query.catalog import Catalog, Step
 from evalsql.query.compiler import Compiler, Rows, Runner, defining
 from evalsql.query.constants import choices_as_columns
 from evalsql.query.definitions import Definition, Definitions
+from evalsql.query.meaning import Meaning
 from evalsql.query.relations import Relation
 from evalsql.query.resolving import COMPARISONS, Resolved, staleness_check
 from evalsql.readers.case_fields import FIELDS
@@ -27,6 +28,7 @@ class RunningCompiler(Compiler):
         self._engine = engine
         self._by_rows: dict[str, Relation] = {}
         self._defined: dict[Relation, list[Definition]] = {}
+        self._meanings: dict[Hashable, Meaning] = {}
         self._resolutions: dict[Hashable, Resolved] = {}
         self._consulted: set[object] = set()
         self._noted: set[str] = set()
@@ -52,11 +54,18 @@ class RunningCompiler(Compiler):
             self._resolutions[key] = Resolved.of(rows, self._meaning(step, values))
         return self._resolutions[key]
 
+    def _meaning(self, step: Step, values: Mapping[str, Any]) -> Meaning:
+        key = (step, self.relation(step, values), *defining(values).values())
+        if key not in self._meanings:
+            self._meanings[key] = super()._meaning(step, values)
+        return self._meanings[key]
+
     def _comparisons(self, step: Step, values: Mapping[str, Any]) -> tuple[Rows, list[Definition]]:
         rows = self._engine.rows(relation := self.relation(step, values))
         if relation not in self._defined:
             self._defined[relation] = self.definitions.of(rows)
-        return rows, [each.given(defining(values)) for each in self._defined[relation]]
+        flags = defining(values)
+        return rows, [each.given(flags) for each in self._defined[relation]]
 
     def _has_rows(self, relation: Relation) -> bool:
         return bool(self._engine.rows(relation))

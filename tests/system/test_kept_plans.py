@@ -57,7 +57,7 @@ def test_kept_plans_follow_the_data_as_it_changes(graded):
         database.ingest(results, replace=True)
         # Files in place get a new connection for each call.
         assert answers(database) == closely(answers(connect(source=results)))
-    assert len(list(filter(None, plans().names.values()))) >= len(QUERIES)
+    assert len(plans().names) >= len(QUERIES)
 
 
 def test_a_kept_plan_is_not_used_for_other_values():
@@ -109,6 +109,6 @@ def test_an_idle_connection_holds_no_rows_and_a_bounded_number_of_plans():
     (idle,) = kept._idle
     held = "select table_name from duckdb_tables() union all select name from duckdb_variables()"
     assert idle.connection.execute(held).fetchall() == []
-    idle.plans.seen.update(map(str, range(MOST_STATEMENTS)))
+    idle.plans.seen.update(dict.fromkeys(map(str, range(MOST_STATEMENTS))))
     rows(database, "discordance")
     assert kept._idle == []
