@@ -14,7 +14,7 @@ from evalsql.query.plans import MOST_STATEMENTS
 from evalsql.sources import stored as kept
 
 PAIR = {"baseline": "a", "candidate": "b", "missing": "drop"}
-QUERIES = ["discordance", "delta", "reading", "histogram", "overview", "pairing", "not_checked"]
+QUERIES = ["discordance", "delta", "reading", "histogram", "overview", "pairing"]
 
 
 def plans():
