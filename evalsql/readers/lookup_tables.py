@@ -90,18 +90,21 @@ def _dated(table: StagedTable, column: Column, sql: str) -> str:
     if column.key in VERBATIM or ANY_TABLE.is_text(column.name) or not (table.is_typed or column.is_json):
         return sql
     cell = f"if({casts.one_of(f'lower(({sql})::varchar)', casts.ABSENT)}, null, ({sql})::varchar)"
-    [(kind,)] = table.fetch(
-        f"{TYPE_OF_DATES} from (select {cell} as cell from {table.relation}) where cell is not null"
-    )
+    kind = type_of_cells(table, cell, TYPE_OF_DATES)
     if kind == "timestamptz":
         return f"make_timestamp(epoch_us(cast({cell} as timestamptz)))"
     return f"cast({cell} as {kind})" if kind else sql
 
 
-def type_of_cells(table: StagedTable, cell: str) -> str | None:
+def type_of_cells(table: StagedTable, cell: str, rule: str = TYPE_OF_CELLS) -> str | None:
     """The SQL type that every one of these text cells spells, if there is one."""
-    [(found,)] = table.fetch(f"{TYPE_OF_CELLS} from (select {cell} as cell from {table.relation})")
-    return str(found) if found else None
+    cells = f"select cell from (select {cell} as cell from {table.relation}) where cell is not null"
+    # In a column of words, the first cells rule out every type.
+    for limit in ("limit 1000", ""):
+        [(found,)] = table.fetch(f"{rule} from ({cells} {limit})")
+        if not found:
+            return None
+    return str(found)
 
 
 def typed(table: StagedTable, column: Column, text: str) -> str:

@@ -24,4 +24,4 @@ units as (
     group by total, unit
 )
 
-select total, if(isfinite(avg(figure)), avg(figure), null), sum(cases), sum(scored_cases) from units group by total
+select total, if(isfinite(favg(figure)), favg(figure), null), sum(cases), sum(scored_cases) from units group by total
