@@ -13,8 +13,8 @@ import click
 from evalsql import store
 from evalsql.cli import cli
 from evalsql.cli.named import NamedCommands
-from evalsql.query.catalog import Catalog, builtin_functions
-from evalsql.query.compiler import Compiler
+from evalsql.query.compiling.compiler import Compiler
+from evalsql.query.files.catalog import Catalog, builtin_functions
 from evalsql.workbench.binding import Binder
 from evalsql.workbench.branches import branches
 

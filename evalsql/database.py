@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any, Self
 from evalsql.errors import EvalsqlError
 from evalsql.location import DEFAULT_DATABASE, Location
 from evalsql.metrics.fields import FIELDS, by_metric
-from evalsql.query.catalog import Catalog
-from evalsql.query.project import find_project
+from evalsql.query.files.catalog import Catalog
+from evalsql.query.files.project import find_project
 from evalsql.readers.read_options import ReadOptions
 from evalsql.reports.definition import find_report
 from evalsql.reports.report import Report, build_report

@@ -9,10 +9,10 @@ from evalsql import gate
 from evalsql.errors import EvalsqlError
 from evalsql.location import Location
 from evalsql.query.answer import Answer
-from evalsql.query.catalog import Catalog, Step
-from evalsql.query.compiler import Compiler
-from evalsql.query.definitions import definitions_in
-from evalsql.query.parameters import Parameter, resolve
+from evalsql.query.compiling.compiler import Compiler
+from evalsql.query.facts.definitions import definitions_in
+from evalsql.query.files.catalog import Catalog, Step
+from evalsql.query.files.parameters import Parameter, resolve
 from evalsql.session import open_session
 
 

@@ -11,14 +11,14 @@ from evalsql.location import Location
 from evalsql.query import ad_hoc
 from evalsql.query.answer import Answer
 from evalsql.query.arm_notes import tell_stored
-from evalsql.query.catalog import Catalog, Step
-from evalsql.query.definitions import definitions_in
-from evalsql.query.engine import Engine, explained
-from evalsql.query.functions import called
+from evalsql.query.compiling.with_data import RunningCompiler, ShowingCompiler
+from evalsql.query.engines.engine import Engine, explained
+from evalsql.query.facts.definitions import definitions_in
+from evalsql.query.files.catalog import Catalog, Step
+from evalsql.query.files.functions import called
+from evalsql.query.files.parameters import Parameter
 from evalsql.query.names import look_up_names
 from evalsql.query.origin import Origin
-from evalsql.query.parameters import Parameter
-from evalsql.query.running import RunningCompiler, ShowingCompiler
 from evalsql.sources import Request, sides_among, source_for
 from evalsql.text import collecting_notes, note
 

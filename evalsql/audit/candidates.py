@@ -8,7 +8,7 @@ from typing import Any
 from evalsql.audit.pair import audit_pair, without_database
 from evalsql.location import Location
 from evalsql.query.answer import Answer
-from evalsql.query.catalog import Catalog
+from evalsql.query.files.catalog import Catalog
 
 
 @contextmanager

@@ -10,10 +10,10 @@ from evalsql.audit.documents import contract_fields
 from evalsql.errors import EvalsqlError
 from evalsql.location import Location
 from evalsql.query.answer import Answer
-from evalsql.query.catalog import Catalog, Step
-from evalsql.query.engine import Engine, confine
-from evalsql.query.parameters import resolve
-from evalsql.query.running import RunningCompiler
+from evalsql.query.compiling.with_data import RunningCompiler
+from evalsql.query.engines.engine import Engine, confine
+from evalsql.query.files.catalog import Catalog, Step
+from evalsql.query.files.parameters import resolve
 from evalsql.readers.read_options import ReadOptions
 from evalsql.session import open_session
 from evalsql.store import empty

@@ -11,7 +11,7 @@ from typing import NoReturn
 import click
 
 from evalsql.errors import EvalsqlError
-from evalsql.query.catalog import Catalog
+from evalsql.query.files.catalog import Catalog
 from evalsql.resources import VERSION
 from evalsql.text import one_line, printable
 

@@ -9,7 +9,7 @@ from evalsql.cli import options
 from evalsql.cli.named import ParameterCommand
 from evalsql.cli.queries import emit
 from evalsql.output.formats import FORMATS
-from evalsql.query.catalog import Catalog
+from evalsql.query.files.catalog import Catalog
 
 HELP = """Check that two numbers measure the same thing: accept (exit 0), reject (1) or abstain (3).
 

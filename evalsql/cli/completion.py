@@ -10,8 +10,8 @@ import duckdb
 
 from evalsql.database import connect
 from evalsql.errors import EvalsqlError
-from evalsql.query.catalog import Catalog
-from evalsql.query.engine import Engine
+from evalsql.query.engines.engine import Engine
+from evalsql.query.files.catalog import Catalog
 from evalsql.sqltext import literal
 from evalsql.store import in_memory
 

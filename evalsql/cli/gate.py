@@ -11,7 +11,7 @@ from evalsql.cli.named import ParameterCommand
 from evalsql.gate import Decision, definition_of
 from evalsql.output import saving
 from evalsql.query.answer import EXIT_STATUS
-from evalsql.query.catalog import Catalog
+from evalsql.query.files.catalog import Catalog
 
 
 def _action(catalog: Catalog, values: dict[str, Any], given: dict[str, Any]) -> None:

@@ -12,8 +12,8 @@ from evalsql.cli.completion import matching, stored_names
 from evalsql.cli.options import parameter_options, params_option, queries_option, take_parameters
 from evalsql.cli.reading import SHARED
 from evalsql.errors import EvalsqlError
-from evalsql.query.catalog import Catalog
-from evalsql.query.parameters import Parameter
+from evalsql.query.files.catalog import Catalog
+from evalsql.query.files.parameters import Parameter
 from evalsql.text import holding_notes, one_line, printable
 
 if TYPE_CHECKING:

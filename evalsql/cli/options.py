@@ -16,8 +16,8 @@ from evalsql.database import Database, connect
 from evalsql.location import DEFAULT_DATABASE
 from evalsql.metrics.fields import FIELDS, spelled
 from evalsql.output import saving
-from evalsql.query.catalog import Catalog
-from evalsql.query.parameters import MetricOption, Parameter, read_values
+from evalsql.query.files.catalog import Catalog
+from evalsql.query.files.parameters import MetricOption, Parameter, read_values
 from evalsql.text import printable, release_notes
 
 FILE = click.Path(dir_okay=False, path_type=Path)

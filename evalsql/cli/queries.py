@@ -10,7 +10,7 @@ from evalsql.database import connect
 from evalsql.named_queries import options_of
 from evalsql.output import formats
 from evalsql.query.answer import EXIT_STATUS, Answer
-from evalsql.query.catalog import Catalog
+from evalsql.query.files.catalog import Catalog
 from evalsql.query.listing import listing
 from evalsql.text import printable
 

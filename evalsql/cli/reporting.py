@@ -6,7 +6,7 @@ import click
 
 from evalsql.cli import options
 from evalsql.cli.named import NamedCommands, ParameterCommand
-from evalsql.query.catalog import Catalog
+from evalsql.query.files.catalog import Catalog
 from evalsql.reports.definition import find_report, report_files
 from evalsql.reports.report import ONE_QUERY_FORMATS, Report
 

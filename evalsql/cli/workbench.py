@@ -7,8 +7,8 @@ import click
 
 from evalsql.cli import completion
 from evalsql.cli.options import database_option, queries_option
-from evalsql.query.catalog import builtin_functions
-from evalsql.query.project import NAME
+from evalsql.query.files.catalog import builtin_functions
+from evalsql.query.files.project import NAME
 from evalsql.text import counted, printable
 
 

@@ -10,7 +10,7 @@ from duckdb import DuckDBPyConnection
 from evalsql import store
 from evalsql.errors import EvalsqlError, listing, spelling_hint, unknown
 from evalsql.ingest.sql_files import statement
-from evalsql.query.engine import KNOWN_NAMES
+from evalsql.query.engines.engine import KNOWN_NAMES
 from evalsql.text import counted
 
 STATUSES = ("known", "bad-label", "fixed")

@@ -9,9 +9,9 @@ from typing import Any
 from evalsql.errors import EvalsqlError
 from evalsql.gate.decision import Decision
 from evalsql.location import Location
-from evalsql.query.catalog import Catalog, Step
-from evalsql.query.parameters import Parameter, resolve
-from evalsql.query.policy import rules_in, under_policy
+from evalsql.query.files.catalog import Catalog, Step
+from evalsql.query.files.parameters import Parameter, resolve
+from evalsql.query.files.policy import rules_in, under_policy
 from evalsql.reports.cases import read_cases
 from evalsql.reports.definition import Definition, cases_step, size_of
 from evalsql.resources import QUERIES

@@ -11,8 +11,8 @@ from evalsql.ingest.series import Incoming
 from evalsql.ingest.sql_files import fetch_with_functions, statement
 from evalsql.ingest.summaries import Summary, shown
 from evalsql.metrics import fields
-from evalsql.query.definitions import OTHER_WAY
-from evalsql.query.metric_names import direction_sql, has_word
+from evalsql.query.facts.definitions import OTHER_WAY
+from evalsql.query.facts.metric_names import direction_sql, has_word
 from evalsql.readers.read_options import ReadOptions
 from evalsql.readers.staging.loading import write_rows
 from evalsql.text import note

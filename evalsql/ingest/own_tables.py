@@ -11,7 +11,7 @@ from evalsql import store
 from evalsql.errors import EvalsqlError, listing
 from evalsql.ingest.keyed_rows import Disagreement, add_lacking, changed, clash, drop_keys, listed
 from evalsql.ingest.outcome import Ingested
-from evalsql.query.statements import brief
+from evalsql.query.templates.statements import brief
 from evalsql.readers.lookup_tables import read_table
 from evalsql.readers.read_options import ReadOptions
 from evalsql.sqltext import identifier

@@ -4,8 +4,8 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from evalsql.query.catalog import builtin_functions
-from evalsql.query.functions import called
+from evalsql.query.files.catalog import builtin_functions
+from evalsql.query.files.functions import called
 from evalsql.resources import PACKAGE
 
 

@@ -6,8 +6,8 @@ from evalsql.errors import EvalsqlError
 from evalsql.init.surveying import survey
 from evalsql.init.writing import project_text
 from evalsql.location import Location
-from evalsql.query.catalog import Catalog
-from evalsql.query.project import NAME, nearest_file
+from evalsql.query.files.catalog import Catalog
+from evalsql.query.files.project import NAME, nearest_file
 
 
 def refuse_second_file() -> None:

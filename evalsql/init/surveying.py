@@ -10,9 +10,9 @@ from typing import Any
 from evalsql.errors import EvalsqlError
 from evalsql.ingest.peeking import peek
 from evalsql.location import Location
-from evalsql.query.catalog import Catalog
-from evalsql.query.parameters import resolve
-from evalsql.query.project import find_project
+from evalsql.query.files.catalog import Catalog
+from evalsql.query.files.parameters import resolve
+from evalsql.query.files.project import find_project
 from evalsql.readers.columns.scores import BY_NAME
 from evalsql.readers.columns.vocabulary import NoScoreColumn, Vocabulary
 from evalsql.readers.files.finding import TABLE_SUFFIX

@@ -7,7 +7,7 @@ from typing import Any
 from evalsql.errors import listing
 from evalsql.init.surveying import Metric, Survey
 from evalsql.location import DEFAULT_DATABASE, Location
-from evalsql.query.project import READ_KEYS
+from evalsql.query.files.project import READ_KEYS
 from evalsql.text import one_line
 
 SOURCES = {"stored": "as declared with the results", "name": "going by its name; check that"}

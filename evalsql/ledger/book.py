@@ -11,8 +11,8 @@ from duckdb import DuckDBPyConnection
 
 from evalsql.ledger.campaign import Campaign, Entry
 from evalsql.ledger.record_kinds import DEFAULT_CAMPAIGN, MOVED_FROM
-from evalsql.query.catalog import builtin_functions
-from evalsql.query.functions import called
+from evalsql.query.files.catalog import builtin_functions
+from evalsql.query.files.functions import called
 from evalsql.store import writing
 from evalsql.store.records import records
 

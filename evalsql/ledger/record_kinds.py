@@ -8,7 +8,7 @@ from datetime import date, datetime
 from typing import Any
 
 from evalsql.errors import EvalsqlError, unknown
-from evalsql.query.parameters import Parameter
+from evalsql.query.files.parameters import Parameter
 
 VARIANT, CHECKPOINT, READ = "Variant", "Checkpoint", "Read"
 DEFAULT_CAMPAIGN = "default"

@@ -12,7 +12,7 @@ from evalsql.errors import EvalsqlError, unknown
 from evalsql.output.markup import visible
 from evalsql.output.media import width
 from evalsql.output.values import plain
-from evalsql.query.files import Query, blamed_on
+from evalsql.query.files.query_files import Query, blamed_on
 from evalsql.resources import QUERIES
 from evalsql.text import one_line
 

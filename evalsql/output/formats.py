@@ -12,7 +12,7 @@ from evalsql.output import layouts
 from evalsql.output.media import Markdown, Medium, Terminal
 from evalsql.output.tables import first_rows, plain_table
 from evalsql.query.answer import Answer
-from evalsql.query.files import Query
+from evalsql.query.files.query_files import Query
 from evalsql.sqltext import identifier
 
 FORMATS = ("table", "json", "jsonl", "csv", "markdown", "parquet", "html", "svg")

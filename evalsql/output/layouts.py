@@ -12,9 +12,9 @@ from jinja2.sandbox import SandboxedEnvironment
 
 from evalsql.output import figures
 from evalsql.output.media import Markdown, Medium
-from evalsql.query.cache import bytecode_cache
-from evalsql.query.files import QueryFileError, blamed_on
+from evalsql.query.files.query_files import QueryFileError, blamed_on
 from evalsql.query.origin import Origin
+from evalsql.query.templates.cache import bytecode_cache
 from evalsql.resources import QUERIES
 from evalsql.text import counted, opening, some_of
 

@@ -16,7 +16,7 @@ from markupsafe import Markup
 from evalsql.errors import unknown
 from evalsql.output import charts, layouts, markup
 from evalsql.output.queue import Queue, Sample
-from evalsql.query.catalog import Step
+from evalsql.query.files.catalog import Step
 from evalsql.query.origin import ELSEWHERE, Origin
 from evalsql.resources import QUERIES, VERSION
 

@@ -1,1 +1,1 @@
-"""Query files: catalog -> compiler -> engine."""
+"""From a query's file to its rows: files -> compiling -> engines -> answer."""

@@ -6,8 +6,8 @@ from typing import Any
 import duckdb
 
 from evalsql.errors import EvalsqlError, listing
-from evalsql.query.parameters import Parameter
-from evalsql.query.statements import single_select
+from evalsql.query.files.parameters import Parameter
+from evalsql.query.templates.statements import single_select
 from evalsql.sqltext import identifier
 
 # What pandas, Polars and Arrow tables have, and their columns do not.

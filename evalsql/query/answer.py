@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 import duckdb
 
 from evalsql.errors import EvalsqlError, listing
-from evalsql.query.engine import explained
-from evalsql.query.files import Query
+from evalsql.query.engines.engine import explained
+from evalsql.query.files.query_files import Query
 from evalsql.query.origin import Origin
 from evalsql.sqltext import identifier
 

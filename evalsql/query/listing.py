@@ -7,7 +7,7 @@ import duckdb
 
 from evalsql.errors import EvalsqlError
 from evalsql.query.answer import Answer
-from evalsql.query.catalog import Catalog
+from evalsql.query.files.catalog import Catalog
 
 
 @contextmanager

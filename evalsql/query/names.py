@@ -5,10 +5,10 @@ from typing import Any
 
 from evalsql.errors import unknown
 from evalsql.query.arm_notes import refuse_bare_figure
-from evalsql.query.definitions import Definitions
-from evalsql.query.engine import KNOWN_NAMES, Engine
-from evalsql.query.lookups import Lookup, find_lookups
-from evalsql.query.parameters import Parameter
+from evalsql.query.engines.engine import KNOWN_NAMES, Engine
+from evalsql.query.facts.definitions import Definitions
+from evalsql.query.facts.lookups import Lookup, find_lookups
+from evalsql.query.files.parameters import Parameter
 
 
 def look_up_names(

@@ -11,10 +11,10 @@ from typing import Any
 
 from evalsql.location import DEFAULT_DATABASE, Location
 from evalsql.query import conditions
-from evalsql.query.catalog import Catalog, Step
-from evalsql.query.compiler import Compiler
-from evalsql.query.definitions import Definitions
-from evalsql.query.parameters import MetricOption, Parameter
+from evalsql.query.compiling.compiler import Compiler
+from evalsql.query.facts.definitions import Definitions
+from evalsql.query.files.catalog import Catalog, Step
+from evalsql.query.files.parameters import MetricOption, Parameter
 
 # Stands for a folder outside the working one, or for wherever a data frame would be saved.
 ELSEWHERE = "PATH/TO"

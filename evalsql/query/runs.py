@@ -9,11 +9,11 @@ from typing import Any
 
 from evalsql.errors import EvalsqlError, listing, spelling_hint
 from evalsql.location import Location
-from evalsql.query.catalog import Catalog
-from evalsql.query.compiler import Compiler
-from evalsql.query.definitions import Runs
-from evalsql.query.engine import Engine
-from evalsql.query.parameters import Parameter
+from evalsql.query.compiling.compiler import Compiler
+from evalsql.query.engines.engine import Engine
+from evalsql.query.facts.definitions import Runs
+from evalsql.query.files.catalog import Catalog
+from evalsql.query.files.parameters import Parameter
 from evalsql.store import reading
 from evalsql.store.records import records
 from evalsql.text import counted, note

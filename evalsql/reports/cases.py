@@ -7,7 +7,7 @@ from typing import Any
 from evalsql.errors import EvalsqlError
 from evalsql.output import layouts
 from evalsql.output.queue import Sample
-from evalsql.query.files import QueryFileError
+from evalsql.query.files.query_files import QueryFileError
 from evalsql.reports.definition import CASES_SUFFIX, Definition
 from evalsql.session import Session
 from evalsql.text import without_notes

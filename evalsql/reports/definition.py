@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from evalsql.errors import EvalsqlError, unknown
-from evalsql.query.cache import remembered
-from evalsql.query.catalog import Catalog, Step
-from evalsql.query.files import blamed_on, declared_parameters, parse_header
-from evalsql.query.parameters import Parameter, resolve
+from evalsql.query.files.catalog import Catalog, Step
+from evalsql.query.files.parameters import Parameter, resolve
+from evalsql.query.files.query_files import blamed_on, declared_parameters, parse_header
+from evalsql.query.templates.cache import remembered
 from evalsql.resources import QUERIES
 
 CASES_SUFFIX = ".cases.jinja"

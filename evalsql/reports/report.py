@@ -12,9 +12,9 @@ from evalsql.errors import EvalsqlError, unknown
 from evalsql.location import Location
 from evalsql.output import layouts, saving
 from evalsql.output.media import Markdown, Terminal
-from evalsql.query.catalog import Catalog
+from evalsql.query.files.catalog import Catalog
+from evalsql.query.files.parameters import resolve
 from evalsql.query.origin import Origin
-from evalsql.query.parameters import resolve
 from evalsql.reports.definition import Definition
 from evalsql.session import Session, open_session
 from evalsql.text import without_notes

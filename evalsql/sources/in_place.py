@@ -18,8 +18,8 @@ from evalsql.ingest.progress import status_line
 from evalsql.ingest.run_times import RunTimes
 from evalsql.ingest.stored_cases import take_stored_ids
 from evalsql.ingest.summaries import Summary, summarise
-from evalsql.query.engine import Engine
-from evalsql.query.project import find_project
+from evalsql.query.engines.engine import Engine
+from evalsql.query.files.project import find_project
 from evalsql.readers.columns.normalising import ResultTable
 from evalsql.readers.files.finding import absolute, label
 from evalsql.readers.read_options import ReadOptions

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from evalsql.location import Location
-from evalsql.query.engine import Engine, confine
-from evalsql.query.parameters import Parameter
+from evalsql.query.engines.engine import Engine, confine
+from evalsql.query.files.parameters import Parameter
 
 MOST_BATCHES_OF_FILES = 16
 

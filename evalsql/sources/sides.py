@@ -11,7 +11,7 @@ import duckdb
 from evalsql import store
 from evalsql.errors import EvalsqlError
 from evalsql.location import Location
-from evalsql.query.engine import Engine
+from evalsql.query.engines.engine import Engine
 from evalsql.sqltext import literal
 from evalsql.text import aside
 

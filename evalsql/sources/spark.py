@@ -9,7 +9,7 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 
 from evalsql.errors import EvalsqlError
-from evalsql.query.project import find_project
+from evalsql.query.files.project import find_project
 from evalsql.readers.columns import matching
 from evalsql.readers.columns.normalising import ResultTable
 from evalsql.readers.columns.vocabulary import Vocabulary

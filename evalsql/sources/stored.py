@@ -9,8 +9,8 @@ import duckdb
 
 from evalsql import store
 from evalsql.errors import EvalsqlError
-from evalsql.query.engine import Engine, confine
-from evalsql.query.plans import PlanKeepingEngine, Plans
+from evalsql.query.engines.engine import Engine, confine
+from evalsql.query.engines.kept_plans import PlanKeepingEngine, Plans
 from evalsql.readers.read_options import ReadOptions
 from evalsql.sources.protocol import Opened, Request
 

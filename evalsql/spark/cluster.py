@@ -13,7 +13,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from evalsql.errors import EvalsqlError
-from evalsql.query.functions import Function
+from evalsql.query.files.functions import Function
 from evalsql.spark.translate import to_spark
 
 if TYPE_CHECKING:

@@ -9,10 +9,10 @@ from typing import Any
 import duckdb
 
 from evalsql.errors import EvalsqlError
-from evalsql.query.engine import Engine
-from evalsql.query.files import QueryFileError
-from evalsql.query.functions import Function
-from evalsql.query.relations import Relation
+from evalsql.query.compiling.relations import Relation
+from evalsql.query.engines.engine import Engine
+from evalsql.query.files.functions import Function
+from evalsql.query.files.query_files import QueryFileError
 from evalsql.spark.cluster import Cluster
 from evalsql.spark.translate import PER_CASE, scans, stages, tables
 from evalsql.sqltext import identifier

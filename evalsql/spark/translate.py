@@ -15,9 +15,9 @@ from sqlglot.optimizer.scope import traverse_scope
 
 from evalsql.errors import EvalsqlError
 from evalsql.metrics.formulas import parse
-from evalsql.query.functions import Function
-from evalsql.query.relations import Relation
-from evalsql.query.statements import split_ctes
+from evalsql.query.compiling.relations import Relation
+from evalsql.query.files.functions import Function
+from evalsql.query.templates.statements import split_ctes
 from evalsql.spark.spellings import Untranslatable, respelled
 
 # The tables of per-case rows: those that queries read, and those that the readers make on the way to them.

@@ -7,14 +7,14 @@ import duckdb
 from sqlglot import exp
 
 from evalsql.errors import EvalsqlError
-from evalsql.query.bindings import Placeholders
-from evalsql.query.blaming import located
-from evalsql.query.constants import parsed
-from evalsql.query.engine import Engine, confine
-from evalsql.query.files import QueryFileError
-from evalsql.query.pivots import bindable
-from evalsql.query.relations import Relation
-from evalsql.query.statements import brief, word_line
+from evalsql.query.compiling.choices import parsed
+from evalsql.query.compiling.relations import Relation
+from evalsql.query.engines.blaming import located
+from evalsql.query.engines.engine import Engine, confine
+from evalsql.query.files.query_files import QueryFileError
+from evalsql.query.templates.bindings import Placeholders
+from evalsql.query.templates.pivots import bindable
+from evalsql.query.templates.statements import brief, word_line
 from evalsql.sqltext import identifier
 from evalsql.store.own_tables import Columns
 from evalsql.workbench.branches import SAMPLE

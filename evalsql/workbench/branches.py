@@ -8,11 +8,11 @@ from math import prod
 from typing import Any
 
 from evalsql.errors import EvalsqlError
-from evalsql.query.bindings import Bound
-from evalsql.query.definitions import Runs
-from evalsql.query.files import Query
-from evalsql.query.parameters import Parameter
-from evalsql.query.resolving import Resolved
+from evalsql.query.facts.definitions import Runs
+from evalsql.query.facts.resolved import Resolved
+from evalsql.query.files.parameters import Parameter
+from evalsql.query.files.query_files import Query
+from evalsql.query.templates.bindings import Bound
 
 # Stands for text that only the user knows. An error that quotes it is about the value, not the query.
 SAMPLE = "evalsql_sample"

@@ -11,9 +11,9 @@ from evalsql import store
 from evalsql.database import connect
 from evalsql.errors import EvalsqlError
 from evalsql.output import charts, layouts
-from evalsql.query.catalog import Catalog, builtin_functions, files_in
-from evalsql.query.files import Query, QueryFileError, blamed_on, read_source
-from evalsql.query.functions import called
+from evalsql.query.files.catalog import Catalog, builtin_functions, files_in
+from evalsql.query.files.functions import called
+from evalsql.query.files.query_files import Query, QueryFileError, blamed_on, read_source
 from evalsql.reports.definition import find_report, report_files
 from evalsql.resources import QUERIES
 from evalsql.text import aside

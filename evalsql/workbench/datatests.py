@@ -9,9 +9,9 @@ from typing import Any
 
 from evalsql.errors import EvalsqlError, unknown
 from evalsql.location import Location
-from evalsql.query.catalog import Catalog, Step
-from evalsql.query.files import QueryFileError, blamed_on, parse_header, read_source
-from evalsql.query.parameters import relative_to, resolve, with_metric_options
+from evalsql.query.files.catalog import Catalog, Step
+from evalsql.query.files.parameters import relative_to, resolve, with_metric_options
+from evalsql.query.files.query_files import QueryFileError, blamed_on, parse_header, read_source
 from evalsql.session import open_session
 from evalsql.sqltext import identifier
 from evalsql.workbench.given import Scratch

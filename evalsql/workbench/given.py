@@ -8,7 +8,7 @@ from pathlib import Path
 from evalsql import store
 from evalsql.errors import EvalsqlError, near_matches, unknown
 from evalsql.ingest import ingest
-from evalsql.query.engine import explained
+from evalsql.query.engines.engine import explained
 from evalsql.readers.read_options import ReadOptions
 from evalsql.sqltext import identifier
 from evalsql.store import schema

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from evalsql import store
 from evalsql.errors import EvalsqlError
-from evalsql.query.catalog import Catalog
+from evalsql.query.files.catalog import Catalog
 from evalsql.store import schema
 from evalsql.store.own_tables import Columns, own_tables
 from evalsql.workbench import datatests

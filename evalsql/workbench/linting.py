@@ -6,11 +6,11 @@ from pathlib import Path
 from jinja2 import nodes
 
 from evalsql.errors import EvalsqlError, spelling_hint
-from evalsql.query.catalog import Catalog, Step
-from evalsql.query.compiler import Compiler
-from evalsql.query.constants import choices_as_columns
-from evalsql.query.files import QueryFileError, key_line, read_source, split_header
-from evalsql.query.relations import Relation
+from evalsql.query.compiling.choices import choices_as_columns
+from evalsql.query.compiling.compiler import Compiler
+from evalsql.query.compiling.relations import Relation
+from evalsql.query.files.catalog import Catalog, Step
+from evalsql.query.files.query_files import QueryFileError, key_line, read_source, split_header
 from evalsql.workbench.binding import Binder, NeedsData
 from evalsql.workbench.branches import branches
 

@@ -5,9 +5,9 @@ from glob import escape
 from pathlib import Path
 
 from evalsql.errors import EvalsqlError
-from evalsql.query import functions
-from evalsql.query.catalog import Catalog, builtin_functions
-from evalsql.query.project import Project
+from evalsql.query.files import functions
+from evalsql.query.files.catalog import Catalog, builtin_functions
+from evalsql.query.files.project import Project
 
 STARTER = Path(__file__).parent / "starter" / "query.sql"
 

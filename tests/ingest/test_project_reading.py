@@ -4,7 +4,7 @@ import pytest
 
 import evalsql
 from evalsql import EvalsqlError
-from evalsql.query.project import find_project
+from evalsql.query.files.project import find_project
 
 WIDE = "ticket,model,date,split,harm,helpful\n1,m,2026-01-02,dev,0.5,3\n"
 READ = '[read]\narm = "{model}@{date}"\nscore = ["harm", "helpful"]\nmap = { case_id = "ticket" }\n'

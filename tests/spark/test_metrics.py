@@ -10,7 +10,7 @@ from spark.test_queries import named, outcome
 
 import evalsql
 from benchmarks.agreement import differences
-from evalsql.query.parameters import resolve, with_metric_options
+from evalsql.query.files.parameters import resolve, with_metric_options
 from evalsql.session import open_session
 
 PROJECT = """

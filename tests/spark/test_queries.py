@@ -10,9 +10,9 @@ from spark.lake import BASE, GAPPY, HISTORY_QUERIES, KEY, NEW, required_values
 
 import evalsql
 from benchmarks.agreement import differences
-from evalsql.query.catalog import Catalog
-from evalsql.query.compiler import Compiler
-from evalsql.query.parameters import resolve
+from evalsql.query.compiling.compiler import Compiler
+from evalsql.query.files.catalog import Catalog
+from evalsql.query.files.parameters import resolve
 from evalsql.reports.definition import find_report, report_files
 from evalsql.spark.cluster import Cluster
 from evalsql.spark.translate import scans, untranslatable

@@ -12,9 +12,9 @@ from spark.lake import HISTORY_QUERIES, required_values
 
 import evalsql
 from evalsql import EvalsqlError
-from evalsql.query.catalog import Catalog
-from evalsql.query.compiler import Compiler
-from evalsql.query.functions import read_functions
+from evalsql.query.compiling.compiler import Compiler
+from evalsql.query.files.catalog import Catalog
+from evalsql.query.files.functions import read_functions
 from evalsql.spark import cluster, untranslatable
 from evalsql.spark.translate import scans, tables, to_spark
 

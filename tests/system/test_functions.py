@@ -12,7 +12,7 @@ from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
 from evalsql import EvalsqlError, connect
-from evalsql.query.catalog import builtin_functions
+from evalsql.query.files.catalog import builtin_functions
 
 # Per slice: cases that improved, and that worsened.
 MOVERS = {"s1": (14, 3), "s2": (13, 3), "s3": (2, 11), "s4": (12, 3), "s5": (5, 5)}

@@ -10,7 +10,7 @@ from pytest import approx
 from scipy import stats
 
 from evalsql import EvalsqlError, connect
-from evalsql.query.plans import MOST_STATEMENTS
+from evalsql.query.engines.kept_plans import MOST_STATEMENTS
 from evalsql.sources import stored as kept
 
 PAIR = {"baseline": "a", "candidate": "b", "missing": "drop"}

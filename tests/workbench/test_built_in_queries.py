@@ -1,6 +1,6 @@
 import pytest
 
-from evalsql.query.catalog import Catalog
+from evalsql.query.files.catalog import Catalog
 from evalsql.resources import QUERIES
 from evalsql.workbench import check
 

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 
 from jinja2 import Environment
 
-from evalsql.query import templates
-from evalsql.query.files import QueryFileError, read_source, split_header
-from evalsql.query.parameters import Parameter
-from evalsql.query.relations import Relation
-from evalsql.query.statements import word_line
+from evalsql.query.compiling.relations import Relation
+from evalsql.query.files.parameters import Parameter
+from evalsql.query.files.query_files import QueryFileError, read_source, split_header
+from evalsql.query.templates import environment
+from evalsql.query.templates.statements import word_line
 
 if TYPE_CHECKING:
     from sqlglot import exp
@@ -25,7 +25,7 @@ def choices_as_columns(
     from sqlglot import exp
 
     nodes = parsed(relation.sql)
-    compared = templates.compared(jinja.parse(split_header(read_source(relation.query.path))[1]))
+    compared = environment.compared(jinja.parse(split_header(read_source(relation.query.path))[1]))
     # A query that it reads takes a parameter of the same name without being handed it.
     compared += [name for each in relation.pipeline() if each is not relation for name in each.query.variables]
     names = {name.lower() for name in (*columns, *(node.alias for node in nodes if isinstance(node, exp.Alias)))}

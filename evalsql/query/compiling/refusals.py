@@ -8,7 +8,7 @@ from string import Template
 from typing import Any
 
 from evalsql.errors import spelling_hint
-from evalsql.query.files import QueryTemplate
+from evalsql.query.files.query_files import QueryTemplate
 from evalsql.text import counted
 
 Row = Mapping[str, Any]

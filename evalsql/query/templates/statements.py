@@ -7,8 +7,8 @@ from typing import Any
 
 import duckdb
 
-from evalsql.query.lines import LineError, Rendered, file_line
-from evalsql.query.pivots import bindable
+from evalsql.query.templates.lines import LineError, Rendered, file_line
+from evalsql.query.templates.pivots import bindable
 
 # DuckDB calls a PIVOT without an IN list MULTI.
 _READING = (duckdb.StatementType.SELECT, duckdb.StatementType.MULTI)

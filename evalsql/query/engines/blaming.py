@@ -4,10 +4,10 @@ import re
 
 import duckdb
 
-from evalsql.query.files import QueryFileError
-from evalsql.query.lines import file_line
-from evalsql.query.relations import Relation
-from evalsql.query.statements import brief, error_line, word_line
+from evalsql.query.compiling.relations import Relation
+from evalsql.query.files.query_files import QueryFileError
+from evalsql.query.templates.lines import file_line
+from evalsql.query.templates.statements import brief, error_line, word_line
 
 UNBOUND = (duckdb.BinderException, duckdb.CatalogException)
 

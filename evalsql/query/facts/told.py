@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
-from evalsql.query.bindings import Bound, literal
 from evalsql.query.conditions import exactly
-from evalsql.query.definitions import Definitions
-from evalsql.query.lookups import Key, Lookup
-from evalsql.query.metric_names import direction_sql
+from evalsql.query.facts.definitions import Definitions
+from evalsql.query.facts.lookups import Key, Lookup
+from evalsql.query.facts.metric_names import direction_sql
+from evalsql.query.templates.bindings import Bound, literal
 from evalsql.sqltext import identifier
 
 

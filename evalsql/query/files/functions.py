@@ -8,9 +8,9 @@ from pathlib import Path
 
 import duckdb
 
-from evalsql.query.files import QueryFileError, blamed_on, read_source
-from evalsql.query.lines import refuse_control_codes
-from evalsql.query.statements import brief
+from evalsql.query.files.query_files import QueryFileError, blamed_on, read_source
+from evalsql.query.templates.lines import refuse_control_codes
+from evalsql.query.templates.statements import brief
 
 FOLDER = "functions"
 # The comment right above a definition is its help.

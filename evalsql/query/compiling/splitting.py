@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
-from evalsql.query.definitions import Definition
-from evalsql.query.parameters import Amount
-from evalsql.query.project import Policy
+from evalsql.query.facts.definitions import Definition
+from evalsql.query.files.parameters import Amount
+from evalsql.query.files.project import Policy
 from evalsql.readers.case_fields import of_kind
 
 Values = Mapping[str, Any]

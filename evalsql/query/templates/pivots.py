@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from evalsql.query.bindings import with_values
+from evalsql.query.templates.bindings import with_values
 
 _PIVOT = r"(?i)\bpivot(_wider)?\b"
 _IN_LIST = r"(?i)(\b(?:on|for)\s+[\w.\"]+\s+in\s*)(\(\s*)?\{\{\s*(\w+)\s*\}\}(?(2)\s*\))"

@@ -6,17 +6,17 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, TemplateRuntimeError, nodes
 
-from evalsql.query.bindings import as_text, each, unwrap
-from evalsql.query.bounds import Bounded
-from evalsql.query.cache import bytecode_cache
-from evalsql.query.lines import LineError
+from evalsql.query.templates.bindings import as_text, each, unwrap
+from evalsql.query.templates.cache import bytecode_cache
+from evalsql.query.templates.lines import LineError
+from evalsql.query.templates.sandbox import Bounded
 from evalsql.resources import VERSION
 
 # A reference's target, the queries it substitutes beneath it, the parameters it sets, and its line.
 Reference = tuple[str, dict[str, str], tuple[str, ...], int | None]
 
 
-def environment(folders: Sequence[Path], *, builtin: bool = False) -> Environment:
+def jinja_for(folders: Sequence[Path], *, builtin: bool = False) -> Environment:
     """An analyst's template can import macros from each folder's macros/, and reach nothing else."""
     jinja = (Environment if builtin else Bounded)(
         loader=FileSystemLoader([folder / "macros" for folder in folders]),

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from functools import cache
 
-from evalsql.query.cache import remembered
-from evalsql.query.files import parse_header
+from evalsql.query.files.query_files import parse_header
+from evalsql.query.templates.cache import remembered
 from evalsql.resources import QUERIES
 from evalsql.sqltext import literal
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from evalsql.errors import EvalsqlError, unknown
 from evalsql.metrics.fields import FIELDS, checked
-from evalsql.query.cache import remembered
-from evalsql.query.files import blamed_on, parse_header, read_source
+from evalsql.query.files.query_files import blamed_on, parse_header, read_source
+from evalsql.query.templates.cache import remembered
 from evalsql.readers.read_options import ProjectReading, ReadOptions, checked_compute
 
 NAME = "evalsql.toml"

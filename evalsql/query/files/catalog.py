@@ -11,11 +11,12 @@ from jinja2 import Environment
 
 from evalsql.errors import EvalsqlError, unknown
 from evalsql.metrics.fields import FIELDS
-from evalsql.query import functions, templates
-from evalsql.query.files import Query, QueryFileError, blamed_on, load
-from evalsql.query.functions import Function
-from evalsql.query.parameters import Parameter, relative_to, with_metric_options
-from evalsql.query.project import Project, find_project
+from evalsql.query.files import functions
+from evalsql.query.files.functions import Function
+from evalsql.query.files.parameters import Parameter, relative_to, with_metric_options
+from evalsql.query.files.project import Project, find_project
+from evalsql.query.files.query_files import Query, QueryFileError, blamed_on, load
+from evalsql.query.templates import environment
 from evalsql.resources import QUERIES
 from evalsql.text import note
 
@@ -65,7 +66,7 @@ class Catalog:
 
     @cached_property
     def jinja(self) -> Environment:
-        return templates.environment(self.folders)
+        return environment.jinja_for(self.folders)
 
     @cached_property
     def _own_paths(self) -> list[Path]:
@@ -242,7 +243,7 @@ def builtin_query(name: str) -> Query:
 
 @cache
 def _builtin_jinja() -> Environment:
-    return templates.environment([], builtin=True)
+    return environment.jinja_for([], builtin=True)
 
 
 @cache

@@ -9,10 +9,10 @@ from typing import Any
 
 from evalsql.errors import EvalsqlError
 from evalsql.metrics.fields import FIELDS, checked
-from evalsql.query.catalog import Catalog
-from evalsql.query.files import blamed_on, read_source
-from evalsql.query.parameters import Parameter, relative_to
-from evalsql.query.project import Policy, Project, policy_settings
+from evalsql.query.files.catalog import Catalog
+from evalsql.query.files.parameters import Parameter, relative_to
+from evalsql.query.files.project import Policy, Project, policy_settings
+from evalsql.query.files.query_files import blamed_on, read_source
 from evalsql.readers.case_fields import of_kind
 
 # They choose what is compared, so a metric cannot have its own.

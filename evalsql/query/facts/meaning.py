@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 from evalsql.errors import EvalsqlError
 from evalsql.metrics.fields import FIELDS, checked
 from evalsql.metrics.reducers import reducer_sql
-from evalsql.query.bindings import literal
 from evalsql.query.conditions import exactly
-from evalsql.query.definitions import Definition
+from evalsql.query.facts.definitions import Definition
+from evalsql.query.templates.bindings import literal
 
 if TYPE_CHECKING:
     from evalsql.metrics.formulas import Formula

@@ -4,14 +4,14 @@ from collections.abc import Hashable, Mapping
 from typing import Any, Protocol
 
 from evalsql.errors import EvalsqlError
-from evalsql.query import refusals
-from evalsql.query.catalog import Catalog, Step
-from evalsql.query.compiler import Compiler, Rows, Runner, defining
-from evalsql.query.constants import choices_as_columns
-from evalsql.query.definitions import Definition, Definitions
-from evalsql.query.meaning import Meaning
-from evalsql.query.relations import Relation
-from evalsql.query.resolving import COMPARISONS, Resolved, staleness_check
+from evalsql.query.compiling import refusals
+from evalsql.query.compiling.choices import choices_as_columns
+from evalsql.query.compiling.compiler import Compiler, Rows, Runner, defining
+from evalsql.query.compiling.relations import Relation
+from evalsql.query.facts.definitions import Definition, Definitions
+from evalsql.query.facts.meaning import Meaning
+from evalsql.query.facts.resolved import COMPARISONS, Resolved, staleness_check
+from evalsql.query.files.catalog import Catalog, Step
 from evalsql.readers.case_fields import FIELDS
 from evalsql.text import note
 

@@ -8,17 +8,17 @@ from typing import Any
 import duckdb
 
 from evalsql.errors import EvalsqlError, listing
-from evalsql.query.batches import batch_filters, little_memory
-from evalsql.query.bindings import Placeholders
-from evalsql.query.blaming import UNBOUND, located
-from evalsql.query.files import QueryFileError
-from evalsql.query.functions import Function
-from evalsql.query.lookups import stored_column
-from evalsql.query.parameters import Parameter
-from evalsql.query.pivots import bindable
-from evalsql.query.planning import lightly_optimised
-from evalsql.query.relations import Relation
-from evalsql.query.statements import brief
+from evalsql.query.compiling.relations import Relation
+from evalsql.query.engines.batches import batch_filters, little_memory
+from evalsql.query.engines.blaming import UNBOUND, located
+from evalsql.query.engines.optimisers import lightly_optimised
+from evalsql.query.facts.lookups import stored_column
+from evalsql.query.files.functions import Function
+from evalsql.query.files.parameters import Parameter
+from evalsql.query.files.query_files import QueryFileError
+from evalsql.query.templates.bindings import Placeholders
+from evalsql.query.templates.pivots import bindable
+from evalsql.query.templates.statements import brief
 from evalsql.sqltext import identifier
 from evalsql.store.records import records
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-from evalsql.query.meaning import Meaning
+from evalsql.query.facts.meaning import Meaning
 
 # The step whose rows are resolved.
 COMPARISONS = "_comparisons"

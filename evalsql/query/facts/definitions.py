@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from evalsql.errors import EvalsqlError, listing, near_matches, unknown
 from evalsql.metrics.fields import FIELDS, checked
-from evalsql.query.lookups import Lookup
-from evalsql.query.parameters import MetricOption, Parameter
-from evalsql.query.project import Project
+from evalsql.query.facts.lookups import Lookup
+from evalsql.query.files.parameters import MetricOption, Parameter
+from evalsql.query.files.project import Project
 from evalsql.sqltext import literal
 from evalsql.text import note
 
@@ -78,7 +78,7 @@ class Definitions:
         formulas = {name for name, own in self._project.metrics.items() if "formula" in own}
         for name in sorted(formulas.union(filter(None, self._flags.get("formula", ())))):
             if text := self.told(name).values.get("formula"):
-                from evalsql.query.derived import carriers
+                from evalsql.query.facts.derived_metrics import carriers
 
                 if keys := carriers(fetch, name, self.formula(text), arms, insist=name not in formulas):
                     self.derived[name] = keys

@@ -68,6 +68,7 @@ def _path(key: str) -> Path:
 @cache
 def _compiler() -> bytes:
     """Stands for all that decides what a template compiles to."""
-    paths = [*PACKAGE.glob("query/*.py"), *PACKAGE.glob("metrics/*.py"), PACKAGE / "output" / "layouts.py"]
+    patterns = ("query/*/*.py", "metrics/*.py", "output/layouts.py")
+    paths = [path for pattern in patterns for path in PACKAGE.glob(pattern)]
     code = (path.read_bytes() for path in sorted(paths))
     return sha256(b"".join([MAGIC_NUMBER, jinja2.__version__.encode(), *code])).digest()

@@ -12,11 +12,11 @@ from typing import Any
 import jinja2
 
 from evalsql.errors import EvalsqlError, unknown
-from evalsql.query import lines, templates
-from evalsql.query.cache import remembered
-from evalsql.query.lines import LineError
-from evalsql.query.parameters import Parameter
-from evalsql.query.pivots import spread_lists
+from evalsql.query.files.parameters import Parameter
+from evalsql.query.templates import environment, lines
+from evalsql.query.templates.cache import remembered
+from evalsql.query.templates.lines import LineError
+from evalsql.query.templates.pivots import spread_lists
 
 MAX_BYTES = 1_000_000
 HEADER_KEYS = {
@@ -62,7 +62,7 @@ class Query:
     materialize: bool
     needs_database: bool
     # What it refs, then its guards.
-    dependencies: list[templates.Reference]
+    dependencies: list[environment.Reference]
     variables: list[str]
     template: "QueryTemplate"
 
@@ -241,10 +241,10 @@ def split_header(source: str) -> tuple[dict[str, Any], str]:
 
 def _analyse(
     source: str, jinja: jinja2.Environment, *, traced: bool
-) -> tuple[dict[str, Any], list[templates.Reference], list[str], CodeType]:
+) -> tuple[dict[str, Any], list[environment.Reference], list[str], CodeType]:
     header, body = split_header(source)
     template = jinja.parse(spread_lists(body))
-    references, variables = templates.references(template), templates.variables(template)
+    references, variables = environment.references(template), environment.variables(template)
     if traced:
         lines.mark(template)
     return header, references, variables, jinja.compile(template)

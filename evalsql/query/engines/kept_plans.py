@@ -11,12 +11,12 @@ from typing import Any
 
 import duckdb
 
-from evalsql.query.bindings import with_values
-from evalsql.query.engine import Engine
-from evalsql.query.functions import Function
-from evalsql.query.pivots import has_pivot
-from evalsql.query.planning import lightly_optimised
-from evalsql.query.relations import Relation
+from evalsql.query.compiling.relations import Relation
+from evalsql.query.engines.engine import Engine
+from evalsql.query.engines.optimisers import lightly_optimised
+from evalsql.query.files.functions import Function
+from evalsql.query.templates.bindings import with_values
+from evalsql.query.templates.pivots import has_pivot
 from evalsql.store.records import records
 
 # With more, handing the rows over takes longer than planning.

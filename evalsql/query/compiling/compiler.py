@@ -5,18 +5,18 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import cache, partial
 from typing import Any, Protocol
 
-from evalsql.query.bindings import Absent, Bound, Placeholders, literal, unwrap
-from evalsql.query.catalog import Catalog, Step
-from evalsql.query.definitions import Definition, Definitions
-from evalsql.query.files import blamed_on
-from evalsql.query.functions import called
-from evalsql.query.meaning import NO_CLUSTER, OVER_REPEATS, Meaning
-from evalsql.query.parameters import Amount, Parameter
-from evalsql.query.relations import Relation
-from evalsql.query.resolving import COMPARISONS, Resolved, stored_definition_check
-from evalsql.query.splitting import parts_of
-from evalsql.query.statements import single_select
-from evalsql.query.told import Told
+from evalsql.query.compiling.relations import Relation
+from evalsql.query.compiling.splitting import parts_of
+from evalsql.query.facts.definitions import Definition, Definitions
+from evalsql.query.facts.meaning import NO_CLUSTER, OVER_REPEATS, Meaning
+from evalsql.query.facts.resolved import COMPARISONS, Resolved, stored_definition_check
+from evalsql.query.facts.told import Told
+from evalsql.query.files.catalog import Catalog, Step
+from evalsql.query.files.functions import called
+from evalsql.query.files.parameters import Amount, Parameter
+from evalsql.query.files.query_files import blamed_on
+from evalsql.query.templates.bindings import Absent, Bound, Placeholders, literal, unwrap
+from evalsql.query.templates.statements import single_select
 from evalsql.sqltext import identifier
 
 Rows = list[dict[str, Any]]

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from evalsql.query.files import Query
-from evalsql.query.functions import Function
+from evalsql.query.files.functions import Function
+from evalsql.query.files.query_files import Query
 
 
 @dataclass(frozen=True, eq=False)

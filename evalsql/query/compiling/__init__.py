@@ -1,0 +1,1 @@
+"""Rendering a query and the steps that it reads."""

@@ -1,0 +1,1 @@
+"""Running rendered steps in DuckDB."""
