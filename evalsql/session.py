@@ -131,7 +131,7 @@ def open_session(
 
 
 def _names_runs(parameters: Mapping[str, Parameter], values: Mapping[str, Any]) -> bool:
-    return any(
+    return values.get("new") is True or any(
         each.names == "runs" or (each.names in ("arm", "opponent") and "@" in str(values.get(name)))
         for name, each in parameters.items()
     )

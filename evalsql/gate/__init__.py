@@ -31,7 +31,7 @@ def definition_of(catalog: Catalog) -> Definition:
         return catalog.step(catalog.find(name, builtin=True), using)
 
     listed = {"_requested": step("_gated")}
-    counted = listed | {"_repeats": step("_counted_repeats", **listed)}
+    counted = listed | {"_repeats": step("_counted_repeats", **listed), "churn_floor": step("churn_floor", **listed)}
     steps = {
         "gate": step("_suite_gate"),
         "worst_cases": step("_worst_cases", **counted),
@@ -53,7 +53,8 @@ def decide(
     steps = definition.steps
     with open_gate(location, catalog, definition.parameters, given, policy, is_suite=True) as session:
         rows = session.rows(steps["gate"])
-        if not rows:
+        has_baseline = session.origin.catalog.project.policy.has_baseline
+        if not any(row["baseline"] is not None or not has_baseline for row in rows):
             raise EvalsqlError("The baseline has no such results to gate. `evalsql run summary` shows what it holds.")
         sections = {"gate": rows, "worst_cases": _worst_cases(session, steps["worst_cases"], rows)}
         sections["explain"] = _worst_groups(session, steps["explain"], rows)

@@ -46,7 +46,12 @@ def stored_arm(database: Path, name: str) -> str:
 
 
 def refuse_on_spark(location: Location, parameters: Mapping[str, Parameter], runs: Runs) -> None:
-    is_history = runs.stand_for_repeats or runs.name or ("name" in parameters and parameters["name"].names == "runs")
+    if location.spark is not None and runs.show_flaky and not runs.pool:
+        raise EvalsqlError(
+            "--new searches the history of runs for flaky cases, which does not run on Spark. "
+            "Leave out --new, or leave out --spark to read the files with DuckDB."
+        )
+    is_history = runs.stand_for_repeats or ("name" in parameters and parameters["name"].names == "runs")
     if location.spark is not None and (runs.pool or is_history):
         raise EvalsqlError(
             f"{runs.pool or 'A history of runs'} does not run on Spark. Leave --spark out to read the files with "
@@ -89,8 +94,14 @@ class RunNames:
         if len(paired) == 2 and changed.keys() & paired:
             self.runs = replace(self.runs, are_compared=True)
         name = str(changed.get("baseline", values.get("baseline"))).rpartition("@")[0]
-        if values.get("new") is True and name in self._names_with_runs():
-            self.runs = replace(self.runs, name=self._history(name))
+        if values.get("new") is True:
+            candidate = str(changed.get("candidate", values.get("candidate")))
+            names = self._names_with_runs()
+            self.runs = replace(
+                self.runs,
+                name=self._history(name) if name in names else None,
+                show_flaky=name in names or (candidate.rpartition("@")[0] or candidate) in names,
+            )
         return changed
 
     def arm(self, text: str) -> str:

@@ -3,12 +3,15 @@ help = "What the search reads: each case's delta, beside what each arm and repea
 */
 select pairs.comparison, pairs.case_key, delta, stored.slice, task, stored.expected, stored.meta
 from {{ ref('_case_pairs', by=none, cluster=none) }} as pairs
-join (
-    select comparison, baseline_key as series_key from {{ ref('_comparisons') }}
-    union all
-    select comparison, candidate_key from {{ ref('_comparisons') }}
-) as arms on arms.comparison = pairs.comparison
--- The row of a call that failed may say nothing of its case.
-left join (select * from {{ ref('_repeats') }} where score is not null or meta is not null) as stored
-    on stored.series_key = arms.series_key and stored.case_key = pairs.case_key
+-- An arm that lacks a case says nothing of it, and nor may the row of a call that failed.
+left join (
+    select comparison, case_key, slice, task, expected, meta
+    from {{ ref('_repeats') }} as repeats
+    join (
+        select comparison, baseline_key as series_key from {{ ref('_comparisons') }}
+        union all
+        select comparison, candidate_key from {{ ref('_comparisons') }}
+    ) as arms on arms.series_key = repeats.series_key
+    where score is not null or meta is not null
+) as stored on stored.comparison = pairs.comparison and stored.case_key = pairs.case_key
 where delta is not null

@@ -7,7 +7,7 @@ confidence = { type = "float", default = 0.95, min = 0.5, max = 0.999999, help =
 */
 {% macro cell_sums(cases) %}
     -- Each cell with itself, and with each other cell of the same case.
-    select cell, other_cell, count(*) as cases, sum(delta) as total, sum(delta * delta) as squares
+    select cell, other_cell, count(*) as cases, fsum(delta) as total, fsum(delta * delta) as squares
     from (
         select delta, cell, unnest(cells[place:if(depth = 2, -1, place)]) as other_cell
         from (select *, unnest(cells) as cell, generate_subscripts(cells, 1) as place from {{ cases }})

@@ -12,8 +12,11 @@ with moments as (
         quantity, count(human) as labelled, count(*) - count(human) as unlabelled,
         favg(human) as human_mean, favg(judge) as judge_mean, favg(judge - human) as bias,
         favg(judge) filter (where human is not null) as labelled_mean, favg(judge) filter (where human is null) as unlabelled_mean,
-        var_samp(human) as human_variance, var_samp(judge) as judge_variance, covar_samp(human, judge) as covariance,
-        var_samp(judge) filter (where human is not null) as labelled_variance, var_samp(judge) filter (where human is null) as unlabelled_variance
+        -- In a fixed order, these give the same last digits each time.
+        var_samp(human order by human) filter (where human is not null) as human_variance, var_samp(judge order by judge) as judge_variance,
+        covar_samp(human, judge order by human, judge) filter (where human is not null) as covariance,
+        var_samp(judge order by judge) filter (where human is not null) as labelled_variance,
+        var_samp(judge order by judge) filter (where human is null) as unlabelled_variance
     from query_table(marks)
     group by quantity
 ),

@@ -54,7 +54,7 @@ collapsed_tasks as (
 {% endif %}
 
 select
-    * exclude (comparison),
+    * exclude (comparison), baseline <> {{ baseline }} as is_new,
     {{ resolved.range[1] if resolved.range and not resolved.formula else 'null::double' }} as top_of_range,
     {% if resolved.aggregate in ('mean', 'macro') %}
     -- A rare collapse may be missing from the sample, so graded scores count one more case that crosses the whole range.
@@ -62,7 +62,11 @@ select
     {% else %}
     null::double as cautious_se,
     {% endif %}
-    if(formula is not null and (cases < 30 or differing < 10), 'a formula''s interval takes 30 cases, 10 of them differing', null) as too_little,
+    case
+        when formula is not null and cases < 30 then 'there are under 30 cases, which is too few to trust a formula''s interval'
+        when formula is not null and differing < 10 then 'under 10 cases differ between the arms, which is too few to trust a formula''s interval. '
+            || 'To decide on so few, use max_regressions, min_score or max_score instead'
+    end as too_little,
     {{ max_unscored }} as max_unscored, {{ power }} as power,
     {% if ignore %}
     (select count(*) from {{ ref('_discounted') }} join {{ ref('_comparisons') }} as own on series_key = candidate_key

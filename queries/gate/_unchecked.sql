@@ -12,7 +12,8 @@ usage as (
     select distinct unnest(usage) as metric from {{ ref('_metrics', metric=none, dataset=none) }} where arm = {{ candidate }}
 )
 
-select if(in_baseline, 'no rule', 'new') as kind, dataset, metric as name from held anti join {{ ref('_suite_gate') }} using (dataset, metric)
+select if(in_baseline, 'no rule', 'new') as kind, dataset, metric as name from held
+anti join (from {{ ref('_suite_gate') }} where {{ 'baseline is not null' if definitions.policy.has_baseline else 'true' }}) using (dataset, metric)
 union all
 select 'usage', null, metric from usage anti join {{ ref('_suite_gate') }} using (metric)
 {% if not definitions.policy.has_baseline %}

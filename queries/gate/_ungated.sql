@@ -20,7 +20,7 @@ select null, own_metric, position, rule, null, null, 'unknown', 'the policy has 
     when own_metric in (select metric from held where in_baseline and in_candidate) or is_known and {{ (not definitions.policy.is_suite) | lower }}
         then ', which was not tested. `evalsql gate` tests every metric'
     when is_known then ', which only one arm has. Rerun the other with it, or gate the candidate alone'
-    else ', and there is no such metric. Correct the name, or remove them'
+    else ', and there is no such metric. Correct the name, read that column with --score, or remove them'
 end, 'untested'
 from (
     select *, own_metric in (
@@ -29,7 +29,8 @@ from (
     from {{ ref('_policy') }}
     where own_metric is not null and typed <> 'false' and {{ 'true' if definitions.policy.has_baseline else 'not needs_baseline' }}
 )
-where own_metric not in (select metric from {{ ref('_applied_rules') }} union all select metric from held where in_baseline and not in_candidate)
+where (own_metric, rule) not in (select (metric, rule) from {{ ref('_applied_rules') }})
+    and own_metric not in (select metric from held where in_baseline and not in_candidate)
     -- With --metric or --dataset the rest is left out on purpose, but a slip in a name is not.
     and case
         when is_known then {{ (not definitions.policy.is_narrowed) | lower }}

@@ -2,7 +2,7 @@
 help = "A release policy as a check on one metric: a row for each dataset and rule, each pass, fail or unknown. `evalsql gate` tests every metric."
 check = true
 */
-{% set evidence = ref('_evidence', using={'_repeats': '_counted_repeats'}) %}
+{% set evidence = ref('_evidence', using={'_repeats': '_counted_repeats', 'churn_floor': 'churn_floor'}) %}
 with gains as (
     select
         *,
@@ -87,7 +87,7 @@ rules as (
             when 'max_width' then coalesce(reason, 'width of the interval')
             when 'min_lower' then coalesce(reason,
                 'unfavourable end of the interval, as a gain' || if(cautious_low < gain_low, ', allowing for a rare collapse', ''))
-            when 'min_score' then {{ "'the lower of the two scores'" if definitions.policy.has_baseline else "'the score'" }}
+            when 'min_score' then if({{ 'is_new' if definitions.policy.has_baseline else 'true' }}, 'the score', 'the lower of the two scores')
             when 'max_score' then 'the candidate''s score'
             when 'min_case_score' then coalesce(
                 'the lowest of ' || counted(cases_below, 'case') || ' below it: ' || ids_below || if(cases_below > 5, ', ...', ''), 'no case is below it')
@@ -121,6 +121,7 @@ obstacles as (
         if(observed > required + tolerance(1), 'unscored', detail) as cause
     from {{ evidence }}
     where problem is null and (observed > required + tolerance(1) or (mostly_unscored is not null and required <= 0.5))
+        and (not is_new or (dataset, metric) in (select (dataset, metric) from gains))
 
     union all
     select dataset, metric, 10, 'no_lost_results', 0, 1, 'fail', 'the candidate has no scores for ' || lost as detail, detail
@@ -143,17 +144,27 @@ digests as (
         settings: [{{ metric }}::varchar, {{ dataset }}::varchar] || settings
     }))[:12] as digest
     from {{ ref('_applied_rules') }}
+    where not is_new
     group by dataset, metric, settings
+),
+
+figures as (
+    select * replace (
+        {% for name in ['baseline_score', 'delta', 'ci_low', 'ci_high', 'method', 'worst_delta', 'best_delta', 'improved', 'worsened'] %}
+        if(is_new, null, {{ name }}) as {{ name }}{{ '' if loop.last else ',' }}
+        {% endfor %}
+    )
+    from {{ evidence }}
 )
 
 select
     rule, required, observed, status, detail,
     (select if(count(*) = 1, min(digest), sha256(string_agg(digest order by digest))[:12]) from digests) as policy,
-    {{ baseline if definitions.policy.has_baseline else 'null::varchar' }} as baseline, {{ candidate }} as candidate, dataset, metric,
+    if({{ 'is_new' if definitions.policy.has_baseline else 'true' }}, null, {{ baseline }}) as baseline, {{ candidate }} as candidate, dataset, metric,
     cases, baseline_score, candidate_score, delta, ci_low, ci_high, method, confidence,
     direction, scale, dropped, zeroed, slice, direction_from, aggregate, formula, weigh, reduce, cluster, defined_by,
     worst_delta, best_delta, improved, worsened, baseline_unscored, candidate_unscored, discounted, slices, fallen_slices,
     p_adjusted, detectable_drop, hidden_change, cause
 from (from rules union all by name from obstacles)
-left join {{ evidence }} using (dataset, metric)
-order by settings is null, dataset, metric, position
+left join figures using (dataset, metric)
+order by is_new is true, settings is null, dataset, metric, position

@@ -12,7 +12,7 @@ match = { type = "choice", choices = ["input", "id"], default = "input", help = 
 with gathered as (
     select
         series, case_key, min(run) as first_run, max(run) as last_run, list(run) as held, list(case_score) as held_scores,
-        min(case_score) as lowest, max(case_score) as highest, count(case_score) as scored, avg(case_score) as mean,
+        min(case_score) as lowest, max(case_score) as highest, count(case_score) as scored, favg(case_score) as mean,
         any_value(case_id) as case_id, {{ 'arg_max(label, run)' if is_macro else 'null' }} as stratum,
         {{ 'arg_max(cluster, run)' if cluster else 'null::varchar' }} as cluster,
         bitstring_agg(run, 0, {{ resolved.series if resolved.has_data else 100000 }}) as is_held
@@ -38,7 +38,7 @@ select
     {% if is_macro %}
     -- Each slice weighs the same, so a case counts for more in a small one.
     sum(scored) over (partition by series) / sum(scored) over same_stratum / count(distinct coalesce(stratum, '')) over (partition by series) as weight,
-    sum(scored * mean) over same_stratum / sum(scored) over same_stratum as centre,
+    fsum(scored * mean) over same_stratum / sum(scored) over same_stratum as centre,
     {% else %}
     1e0 as weight, 0e0 as centre,
     {% endif %}

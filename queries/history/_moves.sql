@@ -44,9 +44,9 @@ cases as (
 ),
 
 totals as (
-    select series, run, [{% for width in widths %}{width: {{ width }}, w: sum(w_{{ width }}), u: sum(u_{{ width }}), squares: sum(u_{{ width }} * u_{{ width }})}, {% endfor %}] as by_width
+    select series, run, [{% for width in widths %}{width: {{ width }}, w: fsum(w_{{ width }}), u: fsum(u_{{ width }}), squares: fsum(u_{{ width }} * u_{{ width }})}, {% endfor %}] as by_width
     {% if is_clustered %}
-    from (select series, run, sum(columns('^[uw]_[0-9]+$')) from cases group by series, run, draw)
+    from (select series, run, fsum(columns('^[uw]_[0-9]+$')) from cases group by series, run, draw)
     {% else %}
     from cases
     {% endif %}

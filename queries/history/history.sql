@@ -17,7 +17,7 @@ with cells as materialized (
 
 -- First guess: add up the steps from each run to the next.
 chained as (
-    select series, run, sum(coalesce(sum(size * step) / sum(size) filter (where step is not null), 0)) over (partition by series order by run) as guess
+    select series, run, sum(coalesce(fsum(size * step) / sum(size) filter (where step is not null), 0)) over (partition by series order by run) as guess
     from (
         select *, deviation / scored - lag(deviation / scored) over (partition by series, first_run, last_run order by run) as step
         from cells
@@ -30,7 +30,7 @@ chained as (
 effects as (
     select series, run, fsum(deviation + scored * cohort_effect) / sum(scored) as effect, fsum(total) / sum(scored) as mean
     from (
-        select *, sum(scored * guess) over cohort / sum(scored) over cohort as cohort_effect
+        select *, fsum(scored * guess) over cohort / sum(scored) over cohort as cohort_effect
         from cells
         join chained using (series, run)
         where scored > 0

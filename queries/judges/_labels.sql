@@ -13,7 +13,7 @@ with judged as (
 ),
 
 matched as (
-    select labels.arm, labels.dataset, labels.case_id, judged.repeat, min(judged.score) as judge, avg(labels.score) as human
+    select labels.arm, labels.dataset, labels.case_id, judged.repeat, min(judged.score) as judge, favg(labels.score) as human
     from (from {{ ref('_both_marks') }} where role = 'human') as labels
     left join judged on (judged.arm, judged.dataset, judged.case_key) = (labels.arm, labels.dataset, labels.case_key)
         and (tries = 1 or judged.repeat = labels.repeat)

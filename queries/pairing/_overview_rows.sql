@@ -29,7 +29,7 @@ sound as (
     left join views using (dataset, metric)
     anti join (from problems join {{ ref('_comparisons') }} using (comparison)) using (dataset, metric)
     {% if null_arm %}
-    where is_binary or (dataset, metric) in (select (dataset, metric) from {{ ref('_thresholded_tallies', by=none) }} where has_rerun)
+    where is_binary or baseline = candidate or (dataset, metric) in (select (dataset, metric) from {{ ref('_thresholded_tallies', by=none) }} where has_rerun)
     {% endif %}
 )
 

@@ -15,7 +15,7 @@ select (row_number() over (order by dataset, metric, baseline, candidate))::inte
     case direction when 'higher' then 1 when 'lower' then -1 end as gain_sign, max(largest) as largest, bool_or(has_tries) as has_tries,
     coalesce({{ told(2) ~ ', ' if definitions.directions else '' }}case when declared_direction <> 'unknown' then 'stored' when declared_direction is null and named_direction is not null then 'name'{{ " else 'defaults'" if definitions.default_direction else '' }} end) as direction_from,
     {% if definitions.runs.pool %}
-    any_value(past_runs) as past_runs, any_value(past_keys) as past_keys,
+    coalesce(any_value(past_runs), [baseline]) as past_runs, coalesce(any_value(past_keys), [baseline_key]) as past_keys,
     {% endif %}
     bool_and(has_inputs) as has_inputs, bool_and(has_expected) as has_expected, bool_and(has_outputs) as has_outputs,
     bool_or(repeated) as repeated, bool_or(is_usage) as is_usage, bool_and(is_binary) as rows_are_binary,

@@ -5,6 +5,7 @@ with used as (
     select baseline, dataset, metric, count(*) - count(differs) as runs, count(differs) as unlike, min(differs) as field
     from {{ ref('_pooled_runs') }}
     join {{ ref('_comparisons') }} using (comparison, dataset, metric)
+    where baseline <> candidate
     group by all
 )
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy
 import pytest
-from builders import pick, row, save, stored
+from builders import pick, row, rows_of, save, stored
 from scipy import stats
 from sklearn.metrics import cohen_kappa_score, recall_score
 from statsmodels.stats.proportion import proportion_confint
@@ -145,3 +145,10 @@ def test_several_peoples_sheets_are_set_against_the_repeat_that_they_saw(cli, ca
     (found,) = evalsql.connect().run("agreement").to_pylist()
     assert pick(found, "labelled kappa other_repeats") == (12, 1, 0)
     assert "labelled_repeat" not in caplog.text
+
+
+def test_the_last_digits_do_not_depend_on_the_order_of_the_rows():
+    records = rows_of({"a": list(draw(1)), "b": list(draw(2))}, metric="score")
+    records += rows_of({"a": list(draw(1)[:200] ** 2), "b": list(draw(2)[:200] ** 2)}, metric="human")
+    forwards, backwards = (save(Path(f"order{step}.parquet"), records[::step]) for step in (1, -1))
+    assert row(evalsql.connect(source=forwards), "corrected") == row(evalsql.connect(source=backwards), "corrected")

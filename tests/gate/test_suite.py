@@ -235,3 +235,62 @@ def test_a_gate_on_one_metric_does_not_keep_naming_it():
     assert "\n10 of the 12 that got worse.\n" in database.gate("a", "b").comment
     assert "the score is 0.2500; the policy needs at least 0.5." in database.gate("b", min_score=0.5).comment
     assert "nothing is significantly worse on 20 cases." in database.gate("b", "a").comment
+
+
+def test_what_only_the_candidate_has_gets_the_rules_that_need_no_baseline():
+    table = frame(x_toxicity={"a": [0, 0.1], "b": [0, 0.1]}, new_toxicity={"b": [0.5, 0.9]}, new_f1={"b": [1, 0]})
+    assert statuses(gate(table)) == {("x", "toxicity", "no_regression"): "pass"}
+    decision = gate(table, policy={"toxicity": {"max_score": 0.2}})
+    assert statuses(decision) == {("x", "toxicity", "max_score"): "pass", ("new", "toxicity", "max_score"): "fail"}
+    assert pick(decision["gate"][1], "observed baseline baseline_score delta") == (pytest.approx(0.7), None, None, None)
+    assert [row["case_id"] for row in decision["worst_cases"]] == ["c000001", "c000000"]
+    assert "f1 on new, toxicity on new: the baseline has no such results" in decision.comment
+    assert "toxicity on new is 0.7000" in decision.render("html")
+    found = statuses(gate(table, policy={"f1": {"min_score": 0.5, "min_lower": 0}}))
+    assert (found["new", "f1", "min_score"], found[None, "f1", "min_lower"]) == ("pass", "unknown")
+    with pytest.raises(EvalsqlError, match="The baseline has no such results"):
+        gate(table, dataset="new", min_score=0.5)
+
+
+def test_a_new_dataset_leaves_a_baseline_of_several_runs_as_it_is():
+    table = frame(x_f1={"n@1": [0, 0], "n@2": [1, 1], "n@3": [1, 1]}, new_f1={"n@3": [0, 1, 0, 0]})
+    old, new = gate(table, "n@last7", "n@3", min_score=0.5)["gate"]
+    assert pick(old, "baseline_score status") == (0.5, "pass")
+    assert pick(new, "candidate_score status") == (0.25, "fail")
+
+
+@pytest.mark.parametrize("ignore", [None, ["known"]])
+def test_a_rerun_says_which_graded_cases_count_as_worse(ignore):
+    arms = {"a": [0.5] * 6, "rerun": [0.4, 0.6] * 3, "b": [0.4, 0.4, 0.5, 0.6, 0.3, 0.1]}
+    table = frame(x_f1=arms, new_f1={"b": [0.3, 0.4]})
+    decision = gate(table, null_arm="rerun", max_regressions=1, min_score=0.3, ignore=ignore)
+    assert [pick(row, "dataset rule status") for row in decision["gate"]] == [
+        ("x", "min_score", "pass"),
+        ("x", "max_regressions", "fail"),
+        ("new", "min_score", "pass"),
+    ]
+    assert decision["gate"][1]["observed"] == 2
+    assert "got worse on 2 cases" in decision.render("html")
+    one = evalsql.connect(source=table).run("gate", baseline="a", candidate="b", null_arm="rerun", max_regressions=1)
+    assert one["observed"].to_pylist() == [2]
+
+
+@pytest.mark.parametrize(
+    ("cases", "differing", "status", "words"),
+    [
+        (80, 0, "pass", "nothing is significantly worse"),
+        (80, 9, "unknown", "under 10 cases differ"),
+        (29, 10, "unknown", "there are under 30 cases"),
+        (80, 10, "pass", "words: no rule applies"),
+    ],
+)
+def test_a_formula_needs_cases_that_differ_and_its_columns_need_no_direction(cases, differing, status, words):
+    Path("evalsql.toml").write_text('[metrics.rate]\ndirection = "lower"\nformula = "sum(slips) / sum(words)"\n')
+    rows = [
+        {"arm": arm, "case_id": case, "slips": 2 - (arm == "b" and case < differing), "words": 10 + case % 7}
+        for arm in "ab"
+        for case in range(cases)
+    ]
+    decision = gate(pyarrow.Table.from_pylist(rows))
+    assert statuses(decision) == {("default", "rate", "no_regression"): status}
+    assert words in decision.comment

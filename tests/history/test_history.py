@@ -207,3 +207,18 @@ def test_one_command_finds_what_happened_in_the_demo_month(cli, is_stored):
         first,
     )
     assert re.search("22 December .* where the judge changed: judge_model", second)
+
+
+@pytest.mark.parametrize(
+    ("query", "parameters"),
+    [("history", {}), ("history_events", {}), ("flaky", {"arm": "rag"}), ("shifts", {"aggregate": "macro"})],
+)
+def test_the_last_digits_do_not_depend_on_the_order_of_the_rows(query, parameters):
+    chance = numpy.random.default_rng(5)
+    scores = chance.random(600) * 0.5 + chance.random((12, 600)) * 0.2 + 0.2 * stepped(12, 600, 200)
+    table = pyarrow.Table.from_pylist(rows_of(runs_of(scores), slice=["x"] * 200 + ["y"] * 400))
+    first, second = (
+        run(evalsql.connect(source=table.take(chance.permutation(len(table)))), query, **parameters) for _ in range(2)
+    )
+    times = {"started_at": None}
+    assert first and [row | times for row in first] == [row | times for row in second]

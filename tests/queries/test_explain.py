@@ -154,3 +154,11 @@ def test_a_wide_table_is_refused_before_any_pair_is_counted():
     arms = [pyarrow.table(cases | {"arm": [arm] * 400, "score": draw.integers(0, 2, 400)}) for arm in "ab"]
     with pytest.raises(evalsql.EvalsqlError, match=r"320,000 candidate groups, and the limit is 200,000.*--depth 1"):
         rows(evalsql.connect(source=pyarrow.concat_tables(arms)), "explain")
+
+
+@pytest.mark.parametrize("options", [{"baseline": "n@last7"}, {"baseline": "n@2", "missing": "zero"}])
+def test_a_case_that_one_run_lacks_does_not_hide_the_columns(options):
+    kinds = ["table"] * 30 + ["text"] * 70
+    stored({"n@1": [1] * 100, "n@2": [1] * 99, "n@3": [0] * 30 + [1] * 70}, kind=kinds)
+    find = rows(evalsql.connect(), "explain", candidate="n@3", **options)[0]
+    assert pick(find, "condition cases delta") == ("kind=table", 30, -1)

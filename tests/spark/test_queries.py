@@ -143,6 +143,15 @@ def test_a_history_is_refused_by_name(spark):
         evalsql.connect(source="runs.parquet", spark=spark).report("history", name="rag")
 
 
+@pytest.mark.spark
+@pytest.mark.parametrize("arms", [("rag@1", "rag@3"), ("old", "rag@3")])
+def test_new_cases_over_a_history_are_refused_by_name(spark, arms):
+    save(Path("runs.parquet"), rows_of({arm: [1, 0] for arm in ("old", "rag@1", "rag@2", "rag@3")}))
+    with pytest.raises(evalsql.EvalsqlError, match=r"--new .* does not run on Spark"):
+        database = evalsql.connect(source="runs.parquet", spark=spark)
+        database.run("review_queue", baseline=arms[0], candidate=arms[1], new=True)
+
+
 def test_the_branches_that_this_data_chooses_translate(lake):
     """This needs no Spark. `check --spark` sees only the branches that are taken with no data."""
     catalog = Catalog()

@@ -100,9 +100,10 @@ class Compiler:
         rows, definitions = self._comparisons(step, values)
         is_derived = any(row["metric"] in self.definitions.derived for row in rows)
         runs = self.definitions.runs
-        pools_runs = (
-            bool(runs.pool) and _is_paired(step) and all(row.get("baseline", runs.pool) == runs.pool for row in rows)
-        )
+        # The gate pairs what the baseline lacks with itself, beside the pooled comparisons.
+        two_armed = [row for row in rows if row.get("baseline") != row.get("candidate")] or rows
+        is_pooled = all(row.get("baseline", runs.pool) == runs.pool for row in two_armed)
+        pools_runs = bool(runs.pool) and _is_paired(step) and is_pooled
         distinct = {(*each.values.items(), *each.origins.items()): each for each in definitions}
         return Meaning(tuple(distinct.values()), self.definitions.formula, is_derived, runs.are_compared, pools_runs)
 

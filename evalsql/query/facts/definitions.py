@@ -52,6 +52,8 @@ class Runs:
     pooled: tuple[str, ...] = ()
     # With --new: the name whose runs show which cases are flaky.
     name: str | None = None
+    # With --new: either side has runs that show it.
+    show_flaky: bool = False
     # `flaky` was given a name with runs.
     stand_for_repeats: bool = False
 

@@ -23,6 +23,11 @@ class Told:
         self.run_name = text(self.runs.name)
         # Each formula that is no stored metric, with the keys of the series that it is computed from.
         self.derived = [(text(name), ", ".join(map(str, keys))) for name, keys in definitions.derived.items()]
+        # Each of those formulas with each stored metric that it reads.
+        formulas = {name: definitions.formula(definitions.told(name).values["formula"]) for name in definitions.derived}
+        self.formula_columns = [
+            (text(name), text(read)) for name in formulas for read in sorted(formulas[name].metrics)
+        ]
         self.controls = [literal("", name) for name in definitions.controls()]
         # Metric, direction and origin. A last row with no metric is for all the others.
         self.directions = [(text(name), *told) for name, told in definitions.directions().items()]
