@@ -48,6 +48,8 @@ observations as (
                 when collapsed_tasks is not null then 'not significantly worse overall, but a task collapsed: ' || collapsed_tasks
                 when interval_shows_loss then 'the interval shows a loss, and the test does not'
                 when plunge is not null then plunge
+                when clusters is not null and gain_sign * delta < 0 and detectable_drop >= score_range
+                    then 'it got worse, and with ' || counted(clusters, 'cluster') || ' a loss of any size could be missed'
                 when cases = 1 or (differing > 0 and (ci_low is null or too_little is not null)) then coalesce(too_little, reason, 'there is one case')
             end
             when 'no_slice_regression' then coalesce(
@@ -90,7 +92,7 @@ rules as (
             when 'min_score' then if({{ 'is_new' if definitions.policy.has_baseline else 'true' }}, 'the score', 'the lower of the two scores')
             when 'max_score' then 'the candidate''s score'
             when 'min_case_score' then coalesce(
-                'the lowest of ' || counted(cases_below, 'case') || ' below it: ' || ids_below || if(cases_below > 5, ', ...', ''), 'no case is below it')
+                'the lowest of ' || counted(cases_below, 'case') || ' below it: ' || ids_below || if(cases_below > 5, ' and others', ''), 'no case is below it')
             when 'max_regressions' then 'cases that worsened'
             when 'no_regression' then if(is_worse, 'significantly worse ' || if(finding = 'worse', 'overall', hidden_loss.view),
                 concat('not significantly worse', '; a drop under ' || ltrim(worded(detectable_drop, scale), '+') || ' could be missed'))

@@ -22,6 +22,7 @@ select event as comparison, case_key, delta, slice, task, expected, meta
 from changes
 left join (
     select event, stored.* from {{ ref('_repeats', using={'_requested': '_history_list'}) }} as stored join sides using (series_key)
-    where score is not null or meta is not null
+    -- The row of a call that failed may say only a part of its case.
+    qualify score is not null or (meta is not null and count(score) over (partition by event, case_key) = 0)
 ) using (event, case_key)
 where delta is not null

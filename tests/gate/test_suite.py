@@ -294,3 +294,11 @@ def test_a_formula_needs_cases_that_differ_and_its_columns_need_no_direction(cas
     decision = gate(pyarrow.Table.from_pylist(rows))
     assert statuses(decision) == {("default", "rate", "no_regression"): status}
     assert words in decision.comment
+
+
+@pytest.mark.parametrize(("broken", "status"), [(25, "unknown"), (0, "pass")])
+def test_a_loss_does_not_pass_for_want_of_clusters(broken, status):
+    rows = rows_of(binary(60 - broken, broken, 0, 0), document=[case // 20 for case in range(60)])
+    decision = gate(pyarrow.Table.from_pylist(rows), cluster="document")
+    assert decision.status == status
+    assert ("with 3 clusters a loss of any size could be missed" in decision.comment) == bool(broken)

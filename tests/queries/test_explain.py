@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow
 import pytest
-from builders import pick, row, rows, save, stored
+from builders import pick, row, rows, rows_of, save, stored
 from scipy import stats
 
 import evalsql
@@ -162,3 +162,15 @@ def test_a_case_that_one_run_lacks_does_not_hide_the_columns(options):
     stored({"n@1": [1] * 100, "n@2": [1] * 99, "n@3": [0] * 30 + [1] * 70}, kind=kinds)
     find = rows(evalsql.connect(), "explain", candidate="n@3", **options)[0]
     assert pick(find, "condition cases delta") == ("kind=table", 30, -1)
+
+
+@pytest.mark.parametrize(
+    ("query", "options"),
+    [("explain", {"baseline": "n@2", "candidate": "n@3", "missing": "zero"}), ("history_events", {})],
+)
+def test_a_failed_call_with_part_of_its_metadata_does_not_hide_the_columns(query, options):
+    arms = {"n@1": [1] * 100, "n@2": [1] * 100, "n@3": [None] + [0] * 29 + [1] * 70, "n@4": [0] * 30 + [1] * 70}
+    records = rows_of(arms, kind=["table"] * 30 + ["text"] * 70, region="eu")
+    records[200]["kind"] = None
+    (found,) = evalsql.connect(source=pyarrow.Table.from_pylist(records)).run(query, **options).to_pylist()
+    assert pick(found.get("common", [found])[0], "condition cases") == ("kind=table", 30)
