@@ -19,6 +19,12 @@ class EvalsqlError(Exception):
         return [f"{EvalsqlError.__name__}: {printable(str(self))}"]
 
 
+def raise_if_interrupt(error: Exception) -> None:
+    """DuckDB reports Ctrl-C as a RuntimeError."""
+    if isinstance(error, RuntimeError) and str(error) == "Query interrupted":
+        raise KeyboardInterrupt from None
+
+
 def listing(names: Iterable[str]) -> str:
     """Quote the first few names and count the rest."""
     return some_of((f"'{name}'" for name in names), NAMES_LISTED)

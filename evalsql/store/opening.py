@@ -14,7 +14,7 @@ from pathlib import Path
 import duckdb
 from duckdb import DuckDBPyConnection
 
-from evalsql.errors import EvalsqlError
+from evalsql.errors import EvalsqlError, raise_if_interrupt
 from evalsql.store import database_files, packing, rewriting, schema
 from evalsql.store.locking import Wait, attach, attach_reader, attach_writer, detach
 from evalsql.text import aside
@@ -43,9 +43,7 @@ def in_memory() -> Iterator[DuckDBPyConnection]:
             "space in the temporary folder."
         ) from None
     except RuntimeError as error:
-        # This is how DuckDB reports Ctrl-C.
-        if str(error) == "Query interrupted":
-            raise KeyboardInterrupt from None
+        raise_if_interrupt(error)
         raise
     finally:
         connection.close()

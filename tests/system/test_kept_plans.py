@@ -3,6 +3,7 @@
 import random
 from pathlib import Path
 
+import duckdb
 import pyarrow
 import pytest
 from builders import binary, row, rows, rows_of, stored
@@ -10,7 +11,7 @@ from pytest import approx
 from scipy import stats
 
 from evalsql import EvalsqlError, connect
-from evalsql.query.engines.kept_plans import MOST_STATEMENTS
+from evalsql.query.engines.kept_plans import MOST_STATEMENTS, PlanKeepingEngine
 from evalsql.sources import stored as kept
 
 PAIR = {"baseline": "a", "candidate": "b", "missing": "drop"}
@@ -75,6 +76,16 @@ def test_a_step_that_reads_the_store_sees_each_change():
         assert {record["cost"] for record in rows(database, "cost_weighted") if record["slice"] == "x"} == {cost}
 
 
+@pytest.mark.parametrize("schema", ["team", '"it\'s a.b, ""c"""'])
+def test_a_query_that_reads_a_step_also_finds_the_analysts_own_schemas(schema):
+    database = stored(binary(5, 3, 1, 1))
+    with duckdb.connect(database.path) as client:
+        client.execute(f"create schema {schema}; create table {schema}.owners as select 'ann' as owner")
+    Path("own.sql").write_text(f"select owner, cases from {schema}.owners, {{{{ ref('delta') }}}}")
+    for _ in range(3):
+        assert rows(database, "own.sql") == [{"owner": "ann", "cases": 10}]
+
+
 def test_a_refusal_comes_from_a_kept_plan_too():
     database = stored({"a": [1, 0, 1], "b": [1, 1, 0]})
     for _ in range(3):
@@ -82,6 +93,18 @@ def test_a_refusal_comes_from_a_kept_plan_too():
     database.ingest(pyarrow.Table.from_pylist(rows_of({"b": [1, None, 0]})), replace=True)
     with pytest.raises(EvalsqlError, match="1 case unscored in 'b'"):
         rows(database, "delta")
+
+
+def test_ctrl_c_in_a_step_is_no_fault_of_the_query_that_reads_it(monkeypatch):
+    def interrupted(*_):
+        raise RuntimeError("Query interrupted")
+
+    database = stored(binary(5, 3, 1, 1))
+    Path("own.sql").write_text("from {{ ref('tallies') }}")
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(PlanKeepingEngine, "materialize", interrupted)
+        rows(database, "own.sql")
+    assert row(database, "delta")["cases"] == 10
 
 
 def test_a_pivot_takes_its_columns_from_each_calls_data():

@@ -7,6 +7,7 @@ No rows are kept: each call computes its own.
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import duckdb
@@ -17,12 +18,12 @@ from evalsql.query.engines.optimisers import lightly_optimised
 from evalsql.query.files.functions import Function
 from evalsql.query.templates.bindings import with_values
 from evalsql.query.templates.pivots import has_pivot
+from evalsql.sqltext import identifier, literal
 from evalsql.store.records import records
 
 # With more, handing the rows over takes longer than planning.
 MOST_ROWS = 400
 MOST_STATEMENTS = 500
-STEPS_FIRST = "set search_path = 'memory.main,store.main'"
 
 
 @dataclass
@@ -65,7 +66,7 @@ class PlanKeepingEngine(Engine):
 
     def materialize(self, relation: Relation) -> None:
         if not self._materialized:
-            self.connection.execute(STEPS_FIRST)
+            self.connection.execute(self._steps_first)
         if not (statement := self._prepared(relation)):
             return super().materialize(relation)
         with self._explained(relation):
@@ -77,6 +78,13 @@ class PlanKeepingEngine(Engine):
     def ad_hoc(self, sql: str, functions: Sequence[Function] = ()) -> duckdb.DuckDBPyRelation:
         self._plans.make_way_for(sql)
         return super().ad_hoc(sql, functions)
+
+    @cached_property
+    def _steps_first(self) -> str:
+        """DuckDB looks for a schema in the path's first catalog, so it must name those that an analyst made."""
+        own = self.fetch("select schema_name from duckdb_schemas() where database_name = 'store' and not internal")
+        path = ["memory.main", "store.main", *(f"store.{identifier(name)}" for (name,) in own)]
+        return f"set search_path = {literal(','.join(path))}"
 
     def _statement(self, relation: Relation, *first: str) -> str:
         self._plans.make_way_for(sql := super()._statement(relation, *first))
@@ -128,5 +136,5 @@ class PlanKeepingEngine(Engine):
         except duckdb.ProgrammingError:
             return False
         finally:
-            self.connection.execute(STEPS_FIRST)
+            self.connection.execute(self._steps_first)
         return True

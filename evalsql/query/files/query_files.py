@@ -11,7 +11,7 @@ from typing import Any
 
 import jinja2
 
-from evalsql.errors import EvalsqlError, unknown
+from evalsql.errors import EvalsqlError, raise_if_interrupt, unknown
 from evalsql.query.files.parameters import Parameter
 from evalsql.query.templates import environment, lines
 from evalsql.query.templates.cache import remembered
@@ -118,6 +118,7 @@ class QueryTemplate:
             with blamed_on(Path(error.filename or self._path)):
                 raise
         except Exception as error:  # A template can make Python raise nearly anything.
+            raise_if_interrupt(error)
             raise QueryFileError(self._path, _render_problem(error), self._line(error)) from None
         with blamed_on(self._path):
             return lines.unmark(marked)
