@@ -47,19 +47,22 @@ class ParameterCommand(click.Command):
         )
 
     def _call(self, action: Action, /, **values: Any) -> None:
-        required = [side for side in self._sides if self._parameters[side].required]
-        if len(self._sides) == 2 and required == ["candidate"] and values["_candidate"] is values["candidate"] is None:
-            # Where the baseline can be left out, an only arm is the candidate.
-            values["_baseline"], values["_candidate"] = None, values.get("_baseline")
+        given = take_parameters(values, self._parameters)
+        if self._only_arm_is_candidate(given) and values["_candidate"] is values["candidate"] is None:
+            values["_baseline"], values["_candidate"] = None, values["_baseline"]
         for side in self._sides:
             if values[f"_{side}"] is not None:
                 if values[side] is not None:
                     raise click.UsageError(f"The {side} is given twice: by position and as --{side}.")
-                values[side] = values[f"_{side}"]
-        given = take_parameters(values, self._parameters)
+                given[side] = values[f"_{side}"]
         both = {name: given.get(name) for name in SHARED if name in self._parameters}
         with holding_notes():
             action(values | dict.fromkeys(both) | {"_shared": both}, given)
+
+    def _only_arm_is_candidate(self, given: Mapping[str, Any]) -> bool:
+        """It is in a gate, and wherever the candidate is the one arm that is still needed."""
+        needed = [side for side in self._sides if self._parameters[side].required and side not in given]
+        return len(self._sides) == 2 and (self.name == "gate" or needed == ["candidate"])
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         shared = [

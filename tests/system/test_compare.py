@@ -145,3 +145,23 @@ def test_tiny_scores_are_shown_in_their_own_unit():
     text = repr(stored({"a": [5e-9, 7e-9], "b": [4e-9, 5e-9]}, metric="mse").compare("a", "b"))
     assert "Delta -1.5e-09," in text
     assert "points" not in text
+
+
+@pytest.mark.parametrize(
+    ("command", "defaults", "expected"),
+    [
+        ("compare b", 'baseline = "a"', ("a", "b")),
+        ("compare b", 'candidate = "c"', ("b", "c")),
+        ("compare b --params own.toml", 'baseline = "a"', ("b", "c")),
+        ("compare --baseline a b", "", ("a", "b")),
+        ("gate b", 'baseline = "a"', ("a", "b")),
+        ("gate b", 'baseline = "a"\ncandidate = "c"', ("a", "b")),
+    ],
+)
+def test_an_only_arm_is_the_side_that_is_still_needed(cli, command, defaults, expected):
+    stored({arm: [1, 0, 1] for arm in "abc"})
+    Path("evalsql.toml").write_text(f"[defaults]\n{defaults}\n")
+    Path("own.toml").write_text('candidate = "c"')
+    report = json.loads(cli(*command.split(), "--format", "json").stdout)
+    first = (report.get("delta") or report["gate"])[0]
+    assert (first["baseline"], first["candidate"]) == expected

@@ -61,7 +61,7 @@ def under_policy(
     # As a flag, a definition for every metric would displace a metric's own.
     defaults = {name: general.pop(name) for name in FIELDS if name in general and _any_has(metrics, name)}
     values = general | flags
-    has_baseline = values.get("baseline") is not None
+    has_baseline = values.get("baseline", declared["baseline"].default) is not None
     applied = Policy(
         by_metric,
         is_suite,
