@@ -121,3 +121,11 @@ def test_an_unanswered_query_does_not_vanish(cli):
     (dropped,) = query(cli, "delta", *pair, "--missing", "drop")
     assert (dropped["cases"], dropped["delta"], dropped["dropped"]) == (1, 0, 1)
     assert query(cli, "delta", *pair, "--missing", "zero")[0]["delta"] == pytest.approx(-0.05)
+
+
+def test_a_log_that_is_not_utf8_gets_no_advice_that_only_tables_take(fixtures):
+    source = next((fixtures / "harnesses/lm-eval/old").rglob("samples_*.jsonl"))
+    path = save(source.name, "")
+    path.write_bytes(source.read_bytes().replace(b'": "', b'": "\xe9', 1))
+    with pytest.raises(evalsql.EvalsqlError, match=r"line 1: this is not UTF-8 text\. Save it as UTF-8"):
+        evalsql.connect(source=path, encoding="cp1252").run("summary")

@@ -209,6 +209,7 @@ def test_human_eval_samples_are_repeats(cli):
     "samples",
     [
         [{"base_status": "fail", "plus_status": "pass"}, {"base_status": "pass", "plus_status": "pass"}],
+        [{"base_status": "success", "plus_status": status} for status in ("failed", "success")],
         {"nfiles": 2, "base": [["failed", []], ["success", []]], "plus": [["success", []], ["success", []]]},
     ],
 )

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from evalsql.errors import EvalsqlError
 from evalsql.nested_data import parse_json
-from evalsql.readers.files import encodings, limits, unpacking
+from evalsql.readers.files import limits, unpacking
 
 
 def layout(path: Path) -> Literal["array", "document", "newline_delimited"]:
@@ -30,14 +30,14 @@ def lines(path: Path, name: str, longest: int) -> Iterator[tuple[str, bytes]]:
                 yield f"line {number}", content
 
 
-def parse(data: bytes, place: str, **options: Any) -> Any:
+def parse(data: bytes, place: str, encoding_advice: str = "Save it as UTF-8, or copy it again.", **options: Any) -> Any:
     try:
         return parse_json(data, **options)
     except ValueError as error:
         if "recursion limit" in str(error):
             problem = f"JSON is nested past the limit of {limits.NESTING} levels. Flatten it."
         elif data.decode(errors="ignore").encode() != data and "EOF" not in str(error):
-            problem = f"this is not UTF-8 text. {encodings.ADVICE}"
+            problem = f"this is not UTF-8 text. {encoding_advice}"
         else:
             problem = (
                 f"this is not valid JSON ({error}). Correct it or, if the file is damaged or cut short, copy or "

@@ -13,7 +13,7 @@ from typing import Any
 import duckdb
 
 from evalsql.readers.columns.vocabulary import Vocabulary
-from evalsql.readers.files import json_text, limits, unpacking
+from evalsql.readers.files import encodings, json_text, limits, unpacking
 from evalsql.readers.files.finding import InputFile
 from evalsql.readers.formats import json_documents, json_search, json_totals
 from evalsql.readers.harness_run import NoScores
@@ -40,7 +40,9 @@ READ_JSON = """
 SURVEYED_SHAPES = 10_000
 # A record, and where it is.
 Placed = tuple[str, dict[str, Any]]
-_parse = partial(json_text.parse, float_mode="lossless-float", catch_duplicate_keys=True)
+_parse = partial(
+    json_text.parse, encoding_advice=encodings.ADVICE, float_mode="lossless-float", catch_duplicate_keys=True
+)
 
 
 def load(staging: Staging, file: InputFile, vocabulary: Vocabulary) -> None:
