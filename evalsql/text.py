@@ -95,7 +95,7 @@ def holding_notes() -> Iterator[None]:
 
 @contextmanager
 def without_notes() -> Iterator[None]:
-    """For a trial whose result is thrown away."""
+    """For a trial whose result is thrown away, or a second look at what has its notes already."""
     held = _held.set({})
     try:
         with collecting_notes():

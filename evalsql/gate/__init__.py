@@ -16,7 +16,7 @@ from evalsql.reports.cases import read_cases
 from evalsql.reports.definition import Definition, cases_step, size_of
 from evalsql.resources import QUERIES
 from evalsql.session import Session, open_session
-from evalsql.text import note
+from evalsql.text import note, without_notes
 
 __all__ = ["Decision", "baseline_optional", "decide", "definition_of", "is_gate", "on_one_metric", "open_gate"]
 
@@ -56,11 +56,13 @@ def decide(
         has_baseline = session.origin.catalog.project.policy.has_baseline
         if not any(row["baseline"] is not None or not has_baseline for row in rows):
             raise EvalsqlError("The baseline has no such results to gate. `evalsql run summary` shows what it holds.")
-        sections = {"gate": rows, "worst_cases": _worst_cases(session, steps["worst_cases"], rows)}
-        sections["explain"] = _worst_groups(session, steps["explain"], rows)
-        sections["not_checked"] = session.rows(steps["not_checked"])
         notes = session.notes()
-        samples = read_cases(session, definition, sections, can_wait=format != "html")
+        # These read parts of the same comparisons, and would repeat each note for its part.
+        with without_notes():
+            sections = {"gate": rows, "worst_cases": _worst_cases(session, steps["worst_cases"], rows)}
+            sections["explain"] = _worst_groups(session, steps["explain"], rows)
+            sections["not_checked"] = session.rows(steps["not_checked"])
+            samples = read_cases(session, definition, sections, can_wait=format != "html")
         remake = partial(decide, location, catalog, given, policy, "html")
         return Decision(definition, session.origin, sections, {}, notes, samples, remake)
 

@@ -50,5 +50,7 @@ select
         when span is null and aggregate in ('mean', 'macro') and seen_low * seen_high >= 0 and baseline_score <> 0 and loss >= abs(baseline_score) / 2 and (
             loss >= 9 * abs(baseline_score) or (worsened = cases and cases > 2) or (worsened > improved and sign_test(improved, worsened) < 0.001)
         ) then format('it went from {:.4g} to {:.4g}, and the scores are too few or too spread for that to be significant', baseline_score, candidate_score)
+        when usual_loss >= score_range / 20 then 'it is worse than a usual run by ' || ltrim(worded(usual_loss, scale), '+')
+            || ', and the baseline''s runs lie too far apart for that to be significant. Use one run that you trust as the baseline'
     end as plunge
-from wholes left join named using (comparison)
+from wholes left join named using (comparison) left join {{ ref('_masked_losses') }} using (comparison)

@@ -39,7 +39,6 @@ select
     is_disputed and significant(family_size * interval_p_value, confidence) as interval_shows_loss,
     quantiles[2] + quantiles[3] as z,
     -- Cases that break add to the spread of a pass rate.
-    least(score_range, if(
-        is_pass_rate, z * (z + sqrt(z ^ 2 + 4 * differing)) / 2 / cases, nullif(z * greatest(se, margin / quantiles[1]), 0)
-    )) as detectable_drop
+    if(is_pass_rate, z * (z + sqrt(z ^ 2 + 4 * differing)) / 2 / cases, nullif(z * greatest(se, margin / quantiles[1]), 0)) as likely_drop,
+    if(likely_drop > score_range, score_range, likely_drop) as detectable_drop
 from levels

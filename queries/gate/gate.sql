@@ -12,6 +12,9 @@ with gains as (
             when 'min_score' then _at_least(least(baseline_score, candidate_score), required) and not _at_least(own_score, required)
             when 'max_score' then _at_least(required, candidate_score) and not _at_least(required, own_score)
         end as breaks_unpaired,
+        -- If neither the score nor any case got worse, no test could find a loss.
+        differing > 0 and (worsened = 0 and gain_sign * delta >= 0) is not true as needs_test,
+        if(is_binary and aggregate = 'mean', greatest(if(gain_sign > 0, baseline_score, 1 - baseline_score), 0.5), score_range) as room_to_fall,
         {% if min_lower or definitions.policy.mentions('min_lower') %}
         case when not is_binary and gain_low + cautious_se is not null then greatest(-span,
             gain_sign * delta - (select t_critical(1 - confidence, coalesce(clusters, cases) - 1)) * cautious_se) end as cautious_low
@@ -43,19 +46,22 @@ observations as (
             when 'min_lower' then coalesce(too_little,
                 if(required >= 0 and disagree(p_value, ci_low, ci_high, confidence), 'the test and the interval disagree', null))
             when 'min_case_score' then if(cases_unknown > 0, counted(cases_unknown, 'case') || ' with no score could be below it', null)
+            when 'max_regressions' then if(worsened is null and gain_sign is not null,
+                'one case''s score does not say whether it got worse, so max_regressions cannot count them. Use no_regression or min_lower', null)
             when 'no_regression' then case
                 when collapsed is not null then 'not significantly worse overall, but a slice collapsed: ' || collapsed
                 when collapsed_tasks is not null then 'not significantly worse overall, but a task collapsed: ' || collapsed_tasks
                 when interval_shows_loss then 'the interval shows a loss, and the test does not'
                 when plunge is not null then plunge
-                when clusters is not null and gain_sign * delta < 0 and detectable_drop >= score_range
+                when clusters is not null and gain_sign * delta < 0 and detectable_drop >= room_to_fall
                     then 'it got worse, and with ' || counted(clusters, 'cluster') || ' a loss of any size could be missed'
-                when cases = 1 or (differing > 0 and (ci_low is null or too_little is not null)) then coalesce(too_little, reason, 'there is one case')
+                when cases = 1 then 'one case is too few for a test. To decide on so few, use max_regressions, min_score or max_score instead'
+                when needs_test and (ci_low is null or too_little is not null) then coalesce(too_little, reason, 'there is no interval')
             end
             when 'no_slice_regression' then coalesce(
                 if(named_slices = 0, 'there are no slices to test', null),
                 'lost half the range or more, on too few cases to be significant: ' || fell_far_on,
-                'may have fallen, and has no interval: ' || untested_on, too_little)
+                'may have fallen, and has no interval: ' || untested_on, if(needs_test, too_little, null))
         end) as doubt
     from gains left join {{ ref('_regressions') }} using (dataset, metric, rule)
 ),

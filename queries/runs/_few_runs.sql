@@ -10,7 +10,8 @@ with used as (
 )
 
 select null::varchar as refusal, concat(
-    quoted(baseline), ' has only ', counted(runs, 'run'), ' for ', listed(list(metric || ' on ' || dataset order by metric, dataset), 3),
+    quoted(baseline), ' has only ', counted(runs, 'run'),
+    if(runs < {{ definitions.runs.pooled | length }}, ' for ' || listed(list(metric || ' on ' || dataset order by metric, dataset), 3), ''),
     if(unlike > 0, format(', leaving out {} with another {}', unlike, field), ''),
     if(runs < 5, '. Under 5 runs cannot show the noise that all of a run''s cases share, so the test leaves it out.', '.')
 ) as note

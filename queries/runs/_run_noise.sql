@@ -32,7 +32,9 @@ levels as (
     select comparison, slice, percentile, age, favg(level) as level, max(tie) as tie from strata group by all
 )
 
-select comparison, slice, percentile, count(level) as runs, stddev_samp(level order by age) * sqrt(1 + 1 / runs) as run_se
+select comparison, slice, percentile, count(level) as runs, stddev_samp(level order by age) * sqrt(1 + 1 / runs) as run_se,
+    -- What an odd run or a shift does not move: the median of all the runs and of the last three, and the spread about the first.
+    median(level) as usual_level, median(level) filter (where age <= 3) as recent_level, 1.4826 * mad(level) as usual_spread
 from levels
 group by comparison, slice, percentile
 having runs >= 5 and run_se > max(tie)

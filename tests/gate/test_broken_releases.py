@@ -137,3 +137,46 @@ def test_a_limit_counts_the_cases_that_only_the_candidate_scored(metric, good, r
     decision = decide(rows, dataset="own", **rule)
     assert decision.status == "fail" and decision["gate"][0]["observed"] == pytest.approx(abs(good - 0.04))
     assert "counting the cases that only the candidate scored" in decision.comment
+
+
+def nights(*passing, **columns):
+    """A run for each count of passing cases, out of 200."""
+    return rows_of(
+        {f"n@{night}": [1] * count + [0] * (200 - count) for night, count in enumerate(passing, 1)}, **columns
+    )
+
+
+@pytest.mark.parametrize("options", [{}, {"aggregate": "macro"}, {"formula": "sum(score) / sum(words)"}])
+@pytest.mark.parametrize(
+    ("passing", "loss"),
+    [
+        ((160, 161, 159, 160, 0, 160, 161, 120), 20),
+        ((120, 121, 119, 120, 170, 171, 169, 120), 25),
+        ((160, 161, 159, 160, 0, 160, 161, 158), None),
+        ((120, 121, 119, 120, 170, 171, 169, 170), None),
+    ],
+)
+def test_an_odd_run_or_a_shift_in_the_baseline_does_not_hide_a_loss(passing, loss, options):
+    table = pyarrow.Table.from_pylist(nights(*passing, words=1, slice=["x", "y"] * 100))
+    decision = evalsql.connect(source=table).gate("n@last7", "n@latest", **options)
+    assert decision.status == ("unknown" if loss else "pass")
+    assert (f"worse than a usual run by {loss}.00 points" in decision.comment) == bool(loss)
+
+
+@pytest.mark.parametrize(("slower", "status"), [(2, "unknown"), (1, "pass")])
+def test_a_slow_night_in_the_baseline_does_not_hide_a_slower_median(slower, status):
+    factors = [1, 1.01, 0.99, 8, 1, 1.01, 0.99, slower]
+    runs = {f"n@{night}": (factor * np.arange(500, 700)).tolist() for night, factor in enumerate(factors, 1)}
+    database = evalsql.connect(source=pyarrow.Table.from_pylist(rows_of(runs, metric="delay")))
+    assert database.gate("n@last7", "n@latest", aggregate="p50", direction="lower").status == status
+
+
+@pytest.mark.parametrize(
+    ("arms", "before", "status"), [("b", [], "unknown"), ("ab", [], "unknown"), ("ab", [None] * 8, "pass")]
+)
+def test_a_slice_with_no_scores_is_unknown_unless_the_baseline_failed_on_it_too(arms, before, status):
+    rows = rows_of({"a": [1] * 200 + before}, slice=["old"] * 200 + ["new"] * len(before))
+    rows += rows_of({"b": [1] * 200 + [None] * 8}, slice=["old"] * 200 + ["new"] * 8)
+    decision = evalsql.connect(source=pyarrow.Table.from_pylist(rows)).gate(*arms, min_score=0.5, missing="drop")
+    assert decision.status == status
+    assert ("most cases have no score in the slice 'new'" in decision.comment) == (status == "unknown")

@@ -276,20 +276,21 @@ def test_a_rerun_says_which_graded_cases_count_as_worse(ignore):
 
 
 @pytest.mark.parametrize(
-    ("cases", "differing", "status", "words"),
+    ("cases", "changed", "status", "words"),
     [
-        (80, 0, "pass", "nothing is significantly worse"),
-        (80, 9, "unknown", "under 10 cases differ"),
-        (29, 10, "unknown", "there are under 30 cases"),
-        (80, 10, "pass", "words: no rule applies"),
+        (80, [], "pass", "nothing is significantly worse"),
+        (20, [1] * 9, "pass", "nothing is significantly worse"),
+        (80, [3] + [1] * 8, "unknown", "under 10 cases differ"),
+        (29, [3] + [1] * 9, "unknown", "there are under 30 cases"),
+        (80, [3] + [1] * 9, "pass", "words: no rule applies"),
     ],
 )
-def test_a_formula_needs_cases_that_differ_and_its_columns_need_no_direction(cases, differing, status, words):
+def test_a_formula_needs_cases_that_differ_and_its_columns_need_no_direction(cases, changed, status, words):
     Path("evalsql.toml").write_text('[metrics.rate]\ndirection = "lower"\nformula = "sum(slips) / sum(words)"\n')
     rows = [
-        {"arm": arm, "case_id": case, "slips": 2 - (arm == "b" and case < differing), "words": 10 + case % 7}
+        {"arm": arm, "case_id": case, "slips": after if arm == "b" else 2, "words": 10 + case % 7}
         for arm in "ab"
-        for case in range(cases)
+        for case, after in enumerate(changed + [2] * (cases - len(changed)))
     ]
     decision = gate(pyarrow.Table.from_pylist(rows))
     assert statuses(decision) == {("default", "rate", "no_regression"): status}
@@ -302,3 +303,43 @@ def test_a_loss_does_not_pass_for_want_of_clusters(broken, status):
     decision = gate(pyarrow.Table.from_pylist(rows), cluster="document")
     assert decision.status == status
     assert ("with 3 clusters a loss of any size could be missed" in decision.comment) == bool(broken)
+
+
+def test_a_loss_does_not_pass_where_the_whole_score_could_be_lost_unnoticed():
+    before = [int(case % 5 > 0) for case in range(300)]
+    after = [score * (case % 4 > 0) for case, score in enumerate(before)]
+    rows = rows_of({"a": before, "b": after}, document=[case % 4 for case in range(300)])
+    decision = gate(pyarrow.Table.from_pylist(rows), cluster="document")
+    assert decision.status == "unknown"
+    assert "with 4 clusters a loss of any size could be missed" in decision.comment
+
+
+@pytest.mark.parametrize(("after", "status"), [(50, "pass"), (150, "unknown")])
+def test_a_quantile_with_no_interval_passes_if_nothing_got_worse(after, status):
+    arms = {"a": list(range(100, 120)), "b": list(range(after, after + 20))}
+    assert gate(frame(x_delay=arms), aggregate="p95", direction="lower").status == status
+
+
+def test_auroc_claims_no_count_of_regressions_and_no_blind_spot():
+    scores = [case / 100 for case in range(100)]
+    rows = rows_of({"a": scores, "b": [score / 10 for score in scores]}, expected=["0"] * 50 + ["1"] * 50)
+    table = pyarrow.Table.from_pylist(rows)
+    assert pick(gate(table, aggregate="auroc")["gate"][0], "status detectable_drop") == ("pass", None)
+    assert "max_regressions cannot count them" in gate(table, aggregate="auroc", max_regressions=3).comment
+
+
+def test_a_metric_with_no_scores_left_is_one_cause():
+    decision = gate(frame(x_f1=STEADY, y_f1={"a": [1] * 9, "b": [None] * 9}), missing="drop")
+    assert "the candidate has no scores for any case" in decision.comment
+    assert "cannot be compared" not in decision.comment
+
+
+def test_a_note_on_the_runs_is_made_once(caplog):
+    def runs(arms, first):
+        return {f"n@{night}": arms["a"] for night in range(first, 4)} | {"n@4": arms["b"]}
+
+    table = frame(x_f1=runs(BROKEN, 1), x_loss=runs(STEADY, 1), y_f1=runs(BROKEN, 2), y_recall=runs(STEADY, 2))
+    decision = gate(table, "n@last7", "n@latest", policy={"loss": {"max_score": 1}})
+    for text in (decision.comment, caplog.text):
+        assert text.count("has only 3 runs.") == text.count("has only 3 runs") == 1
+        assert text.count("has only 2 runs for f1 on y, recall on y.") == text.count("has only 2 runs") == 1

@@ -136,6 +136,15 @@ def test_aggregates_are_followed_or_refused_by_name():
         database.run("shifts", aggregate="p25")
 
 
+@pytest.mark.parametrize("absent", [[5], [6], [5, 6], [5, 6, 7]])
+def test_a_broken_case_that_is_absent_at_the_shift_keeps_its_columns(absent):
+    scores = stepped(runs=14, cases=80)
+    scores[absent, 0] = numpy.nan
+    rows = [row | {"kind": "table" if row["case_id"] < "c024" else "text"} for row in rows_of(runs_of(scores))]
+    database = evalsql.connect(source=pyarrow.Table.from_pylist(rows))
+    assert "24 cases have failed since, all with kind=table." in opening(database)
+
+
 def test_a_graded_shift_is_explained_by_its_deltas():
     scores = 0.5 + 0.3 * stepped(cases=80) + numpy.random.default_rng(0).normal(0, 0.01, (12, 80))
     database = stored(runs_of(scores), kind=["<b>|x"] * 24 + ["text"] * 56)
