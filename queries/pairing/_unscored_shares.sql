@@ -16,7 +16,7 @@ with repeats as materialized (
 select
     {% for side in ['baseline', 'candidate'] %}
     greatest(
-        1 - sum({{ side }}_cases) / sum(cases),
+        1 - sum({{ side }}_cases) / sum(cases),{{ ' max(share_with_added),' if side == 'candidate' else '' }}
         {% if by_repeat %}
         1 - (1 - sum(if(problem = 'missing from {{ side }}', cases, 0)) / sum(cases))
             * (1 - (select share from repeats where series_key = {{ side }}_key))
@@ -27,6 +27,7 @@ select
     {% endfor %}
     comparison
 from (
+    select *, 1 - sum(candidate_cases) over (partition by comparison) / sum(cases) over (partition by comparison) as share_with_added
     from {{ ref('tallies', by=none) }}
     {% if resolved.compares_runs %}
     -- A suite that grew leaves nothing of the earlier run unscored. One that doubled more likely shows a run cut short.

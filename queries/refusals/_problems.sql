@@ -51,7 +51,7 @@ problems as (
             {% if slice %}
             when comparison not in (select comparison from {{ ref('tallies') }}) then 'they have no slice ' || quoted({{ slice }})
             {% endif %}
-            else 'no case has a score in both arms'
+            else 'no case has a score' || if(baseline = candidate, '', ' in both arms')
         end as problem,
         case
             when kind is null then '`evalsql run summary` shows what each arm holds'

@@ -180,3 +180,13 @@ def test_a_slice_with_no_scores_is_unknown_unless_the_baseline_failed_on_it_too(
     decision = evalsql.connect(source=pyarrow.Table.from_pylist(rows)).gate(*arms, min_score=0.5, missing="drop")
     assert decision.status == status
     assert ("most cases have no score in the slice 'new'" in decision.comment) == (status == "unknown")
+
+
+@pytest.mark.parametrize("baseline", ["n@previous", "n@last7"])
+@pytest.mark.parametrize(("added", "status", "share"), [(1, "pass", 0), (None, "unknown", 0.2)])
+def test_cases_that_a_run_adds_and_fails_to_score_count_against_it(baseline, added, status, share):
+    runs = {"n@1": [1] * 200, "n@2": [1] * 200, "n@3": [1] * 200 + [added] * 50}
+    decision = evalsql.connect(source=pyarrow.Table.from_pylist(rows_of(runs))).gate(baseline, "n@latest")
+    assert decision.status == status
+    assert decision["gate"][0]["baseline_unscored"] == 0
+    assert decision["gate"][0]["candidate_unscored"] == pytest.approx(share)

@@ -343,3 +343,10 @@ def test_a_note_on_the_runs_is_made_once(caplog):
     for text in (decision.comment, caplog.text):
         assert text.count("has only 3 runs.") == text.count("has only 3 runs") == 1
         assert text.count("has only 2 runs for f1 on y, recall on y.") == text.count("has only 2 runs") == 1
+
+
+def test_a_gate_on_one_arm_speaks_of_no_other():
+    comment = gate(frame(x_f1={"b": [1] * 30 + [None]}, y_f1={"b": [None] * 9}), "b", min_score=0.5).comment
+    assert "f1 on y cannot be checked: no case has a score." in comment
+    assert "A case with no score is left out." in comment
+    assert "arms" not in comment
