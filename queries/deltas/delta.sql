@@ -64,7 +64,7 @@ tested as (
     select
         comparison,
         coalesce(sum(cases) filter (where not paired), 0)::bigint as dropped,
-        {{ 'coalesce(sum(cases) filter (where problem is not null), 0)' if missing == 'zero' else '0' }}::bigint as zeroed,
+        {{ 'coalesce(sum(cases) filter (where problem is not null and paired), 0)' if missing == 'zero' else '0' }}::bigint as zeroed,
         {% if resolved.compares_runs %}
         coalesce(sum(cases) filter (where problem = 'missing from baseline'), 0)::bigint as added,
         coalesce(sum(cases) filter (where problem = 'missing from candidate'), 0)::bigint as retired,

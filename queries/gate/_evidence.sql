@@ -15,7 +15,7 @@ with pairs as (
 
 -- A floor or a ceiling is about the candidate, whatever the baseline failed to score.
 own_scores as (
-    select comparison, {{ 'fsum(candidate_sum) / nullif(sum(candidate_cases), 0)' if resolved.aggregate == 'mean' and missing == 'drop' else 'null::double' }} as own_score
+    select comparison, {{ 'fsum(candidate_sum) / nullif(sum(candidate_cases), 0)' if resolved.aggregate == 'mean' and missing != 'refuse' else 'null::double' }} as own_score
     from {{ ref('tallies', by=none) }}
     group by comparison
 ),

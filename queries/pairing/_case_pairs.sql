@@ -10,7 +10,9 @@ match = { type = "choice", choices = ["input", "id"], default = "input", help = 
 {{ ('candidate.{0}' if resolved.same_cases else 'coalesce(candidate.{0}, baseline.{0})').format(column) }} as {{ column }}
 {%- endmacro %}
 {% macro score(side) -%}
-{{ ('coalesce({0}.case_score, 0e0)' if missing == 'zero' else '{0}.case_score').format(side) }} as {{ side }}_score
+{# A zero for a case that was added since the earlier run would make it a gain. #}
+{% set zero = 'if(baseline.series_key is null, null, 0e0)' if side == 'baseline' and resolved.compares_runs else '0e0' %}
+{{ ('coalesce({0}.case_score, {1})' if missing == 'zero' else '{0}.case_score').format(side, zero) }} as {{ side }}_score
 {%- endmacro %}
 {% set labels = (['label'] if by else []) + (['cluster'] if cluster else []) %}
 {% set columns = 'joined.* replace (groups.label as label), coalesce(is_first, true) as is_first' if by.regroups else '*' %}

@@ -190,3 +190,15 @@ def test_cases_that_a_run_adds_and_fails_to_score_count_against_it(baseline, add
     assert decision.status == status
     assert decision["gate"][0]["baseline_unscored"] == 0
     assert decision["gate"][0]["candidate_unscored"] == pytest.approx(share)
+
+
+@pytest.mark.parametrize("baseline", ["n@previous", "n@last7"])
+@pytest.mark.parametrize("repeats", [1, 2])
+def test_zeros_do_not_turn_added_cases_into_gains(baseline, repeats):
+    runs = {"n@1": [1] * 200, "n@2": [1] * 200, "n@3": [0] * 38 + [None] * 2 + [1] * 260}
+    rows = [row | {"repeat": repeat} for row in rows_of(runs) for repeat in range(repeats)]
+    database = evalsql.connect(source=pyarrow.Table.from_pylist(rows))
+    (row,) = database.gate(baseline, "n@latest", missing="zero")["gate"]
+    assert (row["status"], row["cases"], row["zeroed"], row["dropped"]) == ("fail", 200, 2, 100)
+    assert row["delta"] == pytest.approx(-0.2)
+    assert database.compare(baseline, "n@latest", missing="zero").render("table").startswith("REGRESSION")
