@@ -1,5 +1,6 @@
 """The one pass over incoming rows: it checks their values, and sums them up by origin, series and task."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -9,13 +10,18 @@ from evalsql.ingest.sql_files import statement
 from evalsql.readers.case_fields import of_kind
 from evalsql.readers.columns import casts
 from evalsql.readers.columns.normalising import Check, ResultTable
+from evalsql.readers.columns.scores import advice_on_lists
 from evalsql.readers.harness_tables import notes
 from evalsql.readers.staging.staged_table import RowOrigin, StagedTable
 from evalsql.sqltext import literal
 from evalsql.text import counted, note
 
 SHOWN_CHARACTERS = 60
-TOTAL_WORDS = ("total", "totals", "total:", "grand total", "sum", "average", "avg", "mean", "overall")
+TOTAL = "totals?|grand total|sum|average|avg|mean|overall"
+# These could also be the names of cases, so they count only among cases whose scores vary.
+FIGURE = f"{TOTAL}|summary|final|all|accuracy|score|results?|median|std|stdev|min|max"
+FIGURES = f"[^a-z0-9]*(({FIGURE})[^a-z0-9]*)+"
+FAILURES = re.compile(r"(?i)(.*[-_. ])?(failures|failed|errors|mistakes|incorrect|wrong|misclassified)([-_. ].*)?")
 # Each text follows its length, and a null has none, so different rows never read alike. hash() collides on plain ids.
 ROW_DIGEST = """md5_number(concat(
     strlen(case_id), ':', case_id, strlen(input_digest), ':', input_digest,
@@ -125,10 +131,20 @@ def summarise(tables: Sequence[ResultTable], *, fingerprint: bool = False) -> li
         names = listing(dict.fromkeys(origin.file.name for origin in origins))
         advice = " ".join(notes(tables)) or "Check what wrote them, and export again."
         raise EvalsqlError(f"There are no rows of results in {names}. {advice}")
+    if all(_is_of_failures(summary) for summary in summaries):
+        raise EvalsqlError(
+            f"Every score in {origins[0].file.name} is 0 and, by its name, it lists only failures, so its scores are "
+            "not the run's. Give the file that has every case. If this is that file, rename it."
+        )
     filled = {summary.origin.file for summary in summaries}
     if empty := [origin.file.name for origin in origins if origin.file not in filled and not origin.run]:
         note(f"There are no rows in {listing(empty)}.")
     return summaries
+
+
+def _is_of_failures(summary: Summary) -> bool:
+    counts, is_named_so = summary.counts, FAILURES.fullmatch(summary.origin.file.stem)
+    return bool(is_named_so) and not summary.origin.run and not counts.largest and counts.unscored < counts.row_count
 
 
 def count_again(table: ResultTable, summaries: Sequence[Summary], fingerprint: bool) -> None:
@@ -157,7 +173,7 @@ def refuse_first(table: StagedTable, checks: Iterable[Check]) -> None:
             others = f" There {'is' if more == 1 else 'are'} {counted(more, 'more row')} like it." if more else ""
             rule = (check.is_of_spelling and casts.ambiguity(value or "")) or check.rule
             if check.field == "score" and (value or "").startswith("["):
-                rule = "A score is one number. To make repeats or a mean of a list, read it with --reader FILE.sql."
+                rule = f"A score is one number. {advice_on_lists(check.column.name)}"
             raise EvalsqlError(f"{table.locate(origin, row)}: {check.field}{column} is {shown(value)}.{others} {rule}")
 
 
@@ -173,10 +189,10 @@ def _refuse_total_row(table: ResultTable, summaries: Sequence[Summary]) -> None:
     ends = {row for summary in summaries for row in (summary.counts.first_row, summary.counts.last_row)}
     end_rows = ", ".join(map(str, {-1, *ends}))
     end_ids = f"select {casts.text(table.fields['case_id'])} from {table.relation} where _row in ({end_rows})"
-    if not any(case_id.strip().lower() in TOTAL_WORDS for (case_id,) in table.fetch(end_ids)):
+    if not any(re.fullmatch(FIGURES, case_id.lower()) for (case_id,) in table.fetch(end_ids)):
         return
-    words = ", ".join(map(literal, TOTAL_WORDS))
-    for origin, row, name in table.fetch(statement("total_rows", rows=f"({table.select})", words=words)):
+    patterns = {"figures": literal(f"^{FIGURES}$"), "total": literal(f"^({TOTAL}):?$")}
+    for origin, row, name in table.fetch(statement("total_rows", rows=f"({table.select})", **patterns)):
         raise EvalsqlError(
             f"{table.locate(origin, row)}: '{name}' is the total or mean of the other rows, not a case. "
             "Remove that row."

@@ -5,7 +5,7 @@ from typing import Any
 
 from evalsql.errors import listing
 from evalsql.readers import harness_tables, keys, registry
-from evalsql.readers.columns import casts, ids, matching, unused
+from evalsql.readers.columns import casts, doubts, ids, matching, unused
 from evalsql.readers.columns.names import squashed
 from evalsql.readers.columns.normalising import ResultTable
 from evalsql.readers.columns.vocabulary import Vocabulary
@@ -144,5 +144,7 @@ def note_reading(tables: Sequence[ResultTable], options: ReadOptions) -> None:
         if table.why.get("case_id") == ids.BY_INPUT:
             note(f"No column is an id, so cases pair on '{table.fields['input'].name}'.")
     chosen = bool(options.score or options.map.get("score") or options.exact_match)
+    for table in () if chosen or options.compute else tables:
+        doubts.tell(table)
     parts = [part for path in options.map.values() for part in template_parts(path)]
     unused.tell(tables, [*parts, *Vocabulary.of_results(options).kept_in_meta], were_chosen=chosen)

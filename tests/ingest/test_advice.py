@@ -42,7 +42,7 @@ ERRORS = {
     "not a repeat": (table("id,score,epoch", "a,1,late b,0,late"), "", "off with", "", [(2, 0.5)]),
     "repeats": (TWICE, "", "repeats, add", "", [(2, 2 / 3)]),
     "corrections": (TWICE, "", "earlier, add", "", [(2, 1)]),
-    "seeds": (by("seed"), "", "so add", "", [(2, 0.75)]),
+    "seeds": (by("seed"), "--duplicates refuse", "so add", "", [(2, 0.75)]),
     "turns": (by("turn"), "", "so add", "", [(4, 0.75)]),
     "judges": (by("judge"), "", "each, add", "", [(2, 0.5), (2, 1)]),
     "an arm": (by("temperature"), "", "evaluated, add", "", [(2, 0.5), (2, 1)]),

@@ -1,6 +1,6 @@
 -- Rows that are named like a total, come before or after every case, and equal the cases' sum or mean to a rounding error.
 with marked as (
-    select _origin, _row, arm, metric, case_id, score, lower(trim(case_id)) in ({words}) as is_named
+    select _origin, _row, arm, metric, case_id, score, regexp_matches(lower(case_id), {figures}) as is_named
     from {rows}
 ),
 
@@ -18,7 +18,8 @@ from marked
 join cases using (_origin, metric)
 where is_named
     and coalesce(cases.arm, marked.arm) = marked.arm
-    and (_row > last_row or (_row < first_row and do_vary))
+    and (_row > last_row or _row < first_row)
+    and (do_vary or (_row > last_row and regexp_matches(lower(trim(case_id)), {total})))
     and least(
         abs(score - mean),
         abs(score / 100 - mean),

@@ -10,10 +10,13 @@ from evalsql.sqltext import literal
 NO_TEXT = "cast(null as varchar)"
 NOT_A_NUMBER = "cast('nan' as double)"
 EXACT_TYPES = ("double", "boolean", "tinyint", "smallint", "integer", "bigint", "utinyint", "usmallint", "uinteger")
-RIGHT = ("true", "t", "yes", "y", "pass", "passed", "correct", "c", "success", "✓", "✔", "✅", "wahr", "vrai")
-WRONG = ("false", "f", "no", "n", "fail", "failed", "incorrect", "i", "failure", "✗", "✘", "❌", "falsch", "faux")
+GOOD = ("pass", "passed", "correct", "success", *"c✓✔✅", "✅ pass", "✓ pass", "✅ correct", "✓ correct")
+BAD = ("fail", "failed", "incorrect", "wrong", "failure", *"i✗✘❌", "❌ fail", "✗ fail", "❌ incorrect", "✗ incorrect")
+# Some tools keep even one sample's verdict in a list.
+RIGHT = ("true", "t", "yes", "y", "wahr", "vrai", "[true]", *GOOD)
+WRONG = ("false", "f", "no", "n", "falsch", "faux", "[false]", *BAD)
 # Unlike true and yes, these say which of the two is good.
-VERDICTS = ("pass", "passed", "correct", "success", "fail", "failed", "incorrect", "failure", *"ci✓✔✅✗✘❌")
+VERDICTS = (*GOOD, *BAD)
 # In a column of statuses, these cases got no verdict.
 NOT_JUDGED = ("error", "errored", "skip", "skipped", "timeout", "cancelled", "canceled", "pending", "not run")
 ABSENT = ("", "na", "n/a", "<na>", "null", "none", "-")

@@ -12,13 +12,17 @@ LONGEST = 80
 # Best first.
 INPUTS = (
     "input question query user_input user_query user_question question_text query_text input_text inputs q prompt "
-    "instruction problem user_message request claim sentence utterance text task"
+    "inputs_question inputs_query inputs_input instruction problem user_message request claim sentence utterance "
+    "text task"
 )
 OUTPUTS = (
     "actual_output outputs generated_answer model_answer predicted_answer actual_answer model_response generated "
-    "generation predicted pred actual"
+    "generation predicted pred actual predicted_label pred_label pred_answer predicted_class y_pred"
 )
-LABELS = "label true_label gold_label gold_answer correct_answer reference_answer true_answer y_true truth targets"
+LABELS = (
+    "label true_label gold_label gold_answer correct_answer reference_answer true_answer y_true truth targets gt "
+    "true_class"
+)
 TIMES = "date run_date day dt ds eval_date timestamp run_at started_at created_at evaluated_at generated_at datetime"
 COMMITS = "commit git_sha git_commit"
 VARIANTS = (
@@ -28,7 +32,7 @@ VARIANTS = (
 )
 _ID = (
     r"(.+_)?(id|idx|index)|((test|case|task|question|sample|item|example|scenario|q|s|sr|row)_)*(no|num|number|name)"
-    r"|test(_?case)?|scenario|key|(file|image|audio|video)(_?(name|path|file))?"
+    r"|test(_?case)?|scenario|key|nodeid|path|(file|image|audio|video)(_?(name|path|file))?"
 )
 # These are new in each run, or the same in all of its rows.
 _OTHER_ID = (
@@ -36,13 +40,14 @@ _OTHER_ID = (
     r"pred|predicted|expected|gold|correct|chosen|retrieved|top)_.*"
 )
 _SCORE = (
-    r"(^|_)(scores?|rating|grade|verdict|correct|pass|passed|success|successful|solved|resolved|reward|exact|hits?|"
+    r"(^|_)(scores?|rating|grade|verdict|correct|pass|passed|success|successful|solved|resolved|rewards?|exact|hits?|"
     r"ok|match|matched$|coverage|similarity|quality|safety|clarity|conciseness|accurate|faithful|grounded|relevant|"
-    r"helpful|toxic|harmful|unsafe|hallucinated|hallucinations|rr|ap|map|reciprocal_rank|dice|comet)(_|$)"
+    r"helpful|toxic|harmful|unsafe|hallucinated|hallucinations|rr|ap|map|reciprocal_rank|dice|comet|is_right|is_equiv)"
+    r"(_|$)"
 )
 _NO_SCORE = (
     r"(^|_)(threshold|weight|expected|should|gold|target|tokens|latency|ms|seconds|possible|error|cached|confidence)(_|$)"
-    r"|^(max|min|num|n)_"
+    r"|^(max|min|num|n|running|cumulative)_|_so_far$"
     r"|(^|_)(answer|option|choice|letter|label|class|index|idx|id|count|rank|position|time|length|reason|max|k)$"
 )
 _GROUP = (

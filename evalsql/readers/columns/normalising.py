@@ -15,9 +15,7 @@ from evalsql.sqltext import literal
 WHOLE_LIMITS = {"integer": 2**31, "bigint": 2**53}
 NO_ERROR = ("", "false", "0", "none", "null", "nan")
 SCORE_RULE = "A score is a finite number, true or false, PASS or FAIL, or C or I. Leave it empty for an unscored case."
-GUESSED_RULE = (
-    "If it is no metric, name those that are with --score. To give other words numbers, use --reader FILE.sql."
-)
+OTHER_WAYS = "If it is no metric, name those that are with --score. To give other words numbers, use --reader FILE.sql."
 
 
 class Score(NamedTuple):
@@ -162,8 +160,7 @@ class ResultTable(StagedTable):
                 yield Check(name, column, blank, f"Every row needs its {name}: fill it in, or remove the row.")
         for score in scores:
             column, number = score.column, self._score(score)
-            rule = f"{SCORE_RULE} {GUESSED_RULE}" if "score" in self.why else SCORE_RULE
-            yield Check("score", column, _not_finite(number), rule, is_of_spelling=True)
+            yield Check("score", column, _not_finite(number), f"{SCORE_RULE} {OTHER_WAYS}", is_of_spelling=True)
             if column in self.percentages:
                 unsigned = f"abs({number}) > 1 and not contains({casts.text(column)}, '%')"
                 yield Check("score", column, unsigned, "Other rows have a percent sign: give it to all or none.")

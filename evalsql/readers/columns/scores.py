@@ -7,19 +7,20 @@ from contextlib import suppress
 
 from evalsql.errors import EvalsqlError, listing
 from evalsql.readers.case_fields import FIELDS
-from evalsql.readers.columns import kinds, names, paths
+from evalsql.readers.columns import casts, doubts, kinds, names, paths
 from evalsql.readers.columns.names import squashed
 from evalsql.readers.columns.normalising import Score
 from evalsql.readers.columns.vocabulary import NoScoreColumn, Vocabulary, candidates, contested
 from evalsql.readers.read_options import map_flag
 from evalsql.readers.staging.staged_table import Column, StagedTable
+from evalsql.sqltext import identifier
 from evalsql.text import snake_case
 
 BY_NAME = "named like a metric"
 DEEPEST = 3
 # These hold what was asked or set, whatever the names inside them.
 NOT_RESULTS = "config configuration settings params parameters args doc expected target input inputs usage"
-GRADED = {"pass", "passed", "correct", "fail", "failed", "incorrect"}
+GRADED = {*casts.VERDICTS} - {"success", "failure", "c", "i"}
 
 
 def named(table: StagedTable, given: Sequence[str], metrics: Sequence[str] = ()) -> list[Score]:
@@ -43,10 +44,14 @@ def unmapped(
     why: dict[str, str],
 ) -> list[Score]:
     """The scores among the `free` columns, where no option names any."""
-    free = vocabulary.unmapped(free)
+    answers = [] if "metric" in fields else doubts.answers(table)
+    free = [column for column in vocabulary.unmapped(free) if column not in answers]
     usual = candidates("score", free) if "score" not in vocabulary.mapped else []
     is_long = "metric" in fields
     is_last_resort = bool(usual) and squashed(usual[0].name) in map(squashed, FIELDS["score"].last_resorts.split())
+    is_vague = len(usual) == 1 and not is_long and doubts.is_vague(table, usual[0])
+    if is_vague and (others := by_name(table, [column for column in free if column not in usual])):
+        return [Score(usual[0], usual[0].name), *others]
     if len(usual) == 1 and (is_long or not is_last_resort):
         return single(table, usual[0], is_long)
     if "score" not in vocabulary.required and not usual:
@@ -61,9 +66,6 @@ def unmapped(
     if len(scored) == 1 and (is_long or not is_last_resort or "case_id" in fields):
         listed = [each for each in free if each.is_json and each not in usual and names.is_group(each.name)]
         named = [] if is_long else [each for each in listed if kinds.of_column(table, each) == "list"]
-        # Beside an `overall_score`, this may say only that the case ran.
-        if scored[0].key == "success" and not is_long:
-            named += [each for each in free if each.key.endswith("_score")]
         return single(table, scored[0], is_long) + by_name(table, named)
     roles = {"verdict" if column.key in ("pass", "passed") else held[column] for column in scored}
     is_alike = len(roles) < len(scored) and not is_last_resort
@@ -94,6 +96,9 @@ def single(table: StagedTable, column: Column, has_metric_column: bool) -> list[
             f"{table.name} has a metric column, and also several scores in '{column.name}': {listing(inside)}. "
             f"Choose one with {map_flag('score', next(iter(inside.values())).name)}."
         )
+    # A `result` also holds the answer and its cost, and a `value` comes with its scale.
+    if column.key in ("result", "outcome") or "value" in inside:
+        inside = {key: each for key, each in inside.items() if key == "value" or names.is_score(key)} or inside
     return [Score(member, key) for key, member in inside.items()]
 
 
@@ -143,7 +148,7 @@ def _scoring(
         is_named = is_named and (depth < 2 or in_group or names.among(key, paths.ITEM_SCORES))
         if (kind := kinds.of_values(values)) == "empty" and (is_named or names.names_score(key)):
             kind = kinds.of_column(table, column)
-        if kind in kinds.SCORES and is_named:
+        if (kind in kinds.SCORES and is_named) or (kind == "verdict" and names.among(key, "judge judged")):
             yield column, None if depth else column.name
         elif kind == "verdict" and names.is_status(key):
             # A status of "success" often says only that the call returned.
@@ -203,13 +208,16 @@ def _none_found(table: StagedTable, vocabulary: Vocabulary, free: Sequence[Colum
     first |= kinds.first_rows(table, nested[: kinds.ROWS])
     numeric = [each.name for each, values in first.items() if each.name and kinds.of_values(values) in kinds.SCORES]
     advice = []
+    if compared := doubts.comparing(table.columns):
+        flags = compared[2]
+        advice.append(f"If an answer is right only when it equals the expected one, add {flags}. See also --compute.")
     if numeric:
         advice.append(
             f"These hold numbers or verdicts: {listing(numeric)}. Name each that is a metric with --score COLUMN, or "
             "the only one with --map score=COLUMN. If each is an arm's score, use --arm-columns A,B."
         )
-    if flags := _comparing_flags(vocabulary, columns):
-        advice.append(f"If an answer is right only when it equals the expected one, add {flags}. See also --compute.")
+    if listed := [each.name for each in free if _are_listed_scores(each, first[each])]:
+        advice = [f"'{listed[0]}' holds lists. {advice_on_lists(listed[0])}"]
     otherwise = "None holds numbers, true and false, or PASS and FAIL. Score the outputs first, or derive a score with"
     return NoScoreColumn(
         f"{table.described} has no score column; its columns are {listing(filter(None, columns))}. "
@@ -218,12 +226,11 @@ def _none_found(table: StagedTable, vocabulary: Vocabulary, free: Sequence[Colum
     )
 
 
-def _comparing_flags(vocabulary: Vocabulary, columns: Sequence[str]) -> str:
-    flags = ["--exact-match"]
-    for field, usual in (("output", names.OUTPUTS), ("expected", names.LABELS)):
-        if not any(field in vocabulary.meanings(column) for column in columns):
-            column = names.first_of(f"{usual} answer", columns)
-            if column is None or any(flag.endswith(f"={column}") for flag in flags):
-                return ""
-            flags.append(map_flag(field, column))
-    return " ".join(flags)
+def _are_listed_scores(column: Column, values: Sequence[str | None]) -> bool:
+    items = (item for value in values if value and value.startswith("[") for item in value.strip("[]").split(",")[:1])
+    return names.is_score(column.name) and kinds.of_values(items) in kinds.SCORES
+
+
+def advice_on_lists(name: str) -> str:
+    select = f"select * exclude ({identifier(name)}), list_avg({identifier(name)}::double[]) as score from records"
+    return f"To score a case by the mean of its list, add --reader FILE.sql, with this in the file: {select}"

@@ -131,6 +131,9 @@ class Vocabulary:
             return []
         present = {name for column in listed for name in self.meanings(column)}
         present |= {"score"} if self.defined_metrics(listed) else set()
+        for name, paths in self.mapped.items():
+            if (parts := {*chain(*map(template_parts, paths))}) and parts <= {"file", "folder", "row"}:
+                present.add(name)
         return [name for name in self.required if name not in present]
 
     def is_complete(self, columns: Iterable[str]) -> bool:

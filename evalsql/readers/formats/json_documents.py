@@ -16,6 +16,7 @@ from evalsql.readers.formats import json_groups, json_search, json_tables, json_
 from evalsql.readers.formats.json_search import Place
 from evalsql.readers.formats.json_tables import EACH, TOTALS, Part, Path, Record, spelled
 from evalsql.readers.harness_run import NoScores
+from evalsql.sqltext import identifier
 from evalsql.text import counted, note
 
 # A list with such a name holds only some of the cases.
@@ -63,6 +64,8 @@ def rows_of(file: InputFile, document: Any, vocabulary: Vocabulary) -> Rows:
                         "Give it one value for each."
                     )
                 raise not_an_object(file, f"record {position + 1}", is_first=not position)
+    if not path and isinstance(document, list):
+        tables = [(tables[0][0], json_totals.without_totals(file, tables[0][1], vocabulary))]
     if not (joined := json_groups.joined(file, tables, vocabulary)):
         raise NoScores(f"{file.name} has no rows. Export it again.")
     if path.count(EACH) == 1:
@@ -140,12 +143,40 @@ def _found(file: InputFile, document: Any, vocabulary: Vocabulary) -> Path | Non
         hint = "".join(
             f" If each key there is a case, add --rows {shlex.quote(key)} to read it." for key in islice(keyed, 1)
         )
+        hint = hint or _as_columns(document) or _as_one_case(file, document, vocabulary)
         raise NoScores(f"{file.name} is one JSON object of totals, with {listing(document)}. {TOTALS_ADVICE}{hint}")
     if not is_case and any(own == [] and json_search.RESULTS.fullmatch(key) for key, own in document.items()):
         raise NoScores(f"{file.name} has no rows. Export it again.")
     if not (is_case or file.is_named or vocabulary.is_complete(document)):
-        raise NoScores(f"{file.name} is one JSON object, not rows of results.")
+        hint = _as_one_case(file, document, vocabulary)
+        raise NoScores(f"{file.name} is one JSON object, not rows of results.{hint}")
     return None
+
+
+def _as_columns(document: Record) -> str:
+    """Totals may come with the list of scores that they sum up."""
+    lists = {key: own for key, own in document.items() if isinstance(own, list) and own}
+    scores = [key for key, own in lists.items() if names.is_score(key) and not isinstance(own[0], dict | list)]
+    if not scores:
+        return ""
+    ids = [key for key in lists if names.names_case(key.removesuffix("s")) and len(lists[key]) == len(lists[scores[0]])]
+    case = identifier(ids[0]) if ids else f"range(len({identifier(scores[0])}))"
+    return (
+        f" If '{scores[0]}' has a score for each case{'' if ids else ', in the same order in every run'}, add "
+        "--rows . --reader FILE.sql, with this in the file: "
+        f"select unnest({case}) as case_id, unnest({identifier(scores[0])}) as score from records"
+    )
+
+
+def _as_one_case(file: InputFile, document: Record, vocabulary: Vocabulary) -> str:
+    """Agents' runs often leave a file or a folder for each case."""
+    is_figure = any(names.is_size(key) or names.is_rate(key) for key in document)
+    could_be = json_search.is_scored(document, vocabulary) or any(map(names.is_id, document.keys() - {"name"}))
+    if file.is_named or is_figure or not (vocabulary.guesses and could_be):
+        return ""
+    rows = "'*'" if len(document) == 1 and isinstance(next(iter(document.values())), dict) else "."
+    place = "{folder}" if names.among(file.stem, "result results report score scores eval evaluation") else "{file}"
+    return f" If each such file is one case, add --rows {rows} --map 'case_id={place}'."
 
 
 def _is_keyed_scores(node: Any, vocabulary: Vocabulary) -> bool:
@@ -199,7 +230,7 @@ def _chosen(file: InputFile, places: Sequence[Place]) -> Path:
     if are_alike and (len(whole) == 1 or len(whole) == len(places)):
         steps = zip(*(place.path for place in whole), strict=True)
         return tuple(own[0] if len(set(own)) == 1 else EACH for own in steps)
-    paths = [spelled(place.path) for place in whole]
+    paths = [spelled(place.path) for place in sorted(whole, key=_is_named_results, reverse=True)]
     raise EvalsqlError(
         f"{file.name} has cases in {len(paths)} places: {listing(paths)}. Choose one, as in "
         f"--rows {shlex.quote(paths[0])}."
@@ -210,4 +241,9 @@ def _are_alike(place: Place, other: Place) -> bool:
     shared = len(place.fields & other.fields)
     if place.fields == other.fields or (shared and len(place.path) > 1 and place.path[-1] == other.path[-1]):
         return True
-    return shared > 1 and 2 * shared > min(len(place.fields), len(other.fields))
+    is_same_kind = _is_named_results(place) == _is_named_results(other)
+    return is_same_kind and shared > 1 and 2 * shared > min(len(place.fields), len(other.fields))
+
+
+def _is_named_results(place: Place) -> bool:
+    return any(map(json_search.RESULTS.fullmatch, place.path[-1:]))

@@ -15,7 +15,7 @@ from evalsql.readers.formats.json_tables import EACH, KEY, SAMPLE, TOTALS, Path,
 # An object with more keys is taken to hold one kind of thing.
 MOST_KEYS = 50
 RESULTS = re.compile(
-    r"(?i).*(results?|cases|samples|examples|records|rows|details|items|questions|trials|attempts|runs)"
+    r"(?i).*(results?|cases|samples|examples|records|rows|details|items|questions|trials|attempts|runs|tests)"
 )
 TEXTS = f"{names.INPUTS} {names.OUTPUTS} answer"
 

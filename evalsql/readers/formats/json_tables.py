@@ -113,6 +113,9 @@ def _keyed(node: Record, vocabulary: Vocabulary, most: int | None) -> list[Any] 
 
 def _keyed_scores(scores: Record, vocabulary: Vocabulary) -> list[Any] | None:
     """A score for each id, or a list of verdicts, which are its repeats."""
+    # Among a few keys, an accuracy shows that the others are figures too.
+    if len(scores) > SAMPLE // 2:
+        scores = {key: value for key, value in scores.items() if not names.among(key, "accuracy acc pass_rate")}
     if len(scores) < 2 or not are_ids(list(scores)) or any(map(vocabulary.knows, scores)):
         return None
     if not any(isinstance(value, list) for value in scores.values()):

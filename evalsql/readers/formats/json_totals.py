@@ -33,6 +33,15 @@ def check_totals_line(file: InputFile, place: str, totals: Record, rows: int) ->
     note(f"{file.name}, {place}: left out, since it describes the run and not a case.")
 
 
+def without_totals(file: InputFile, records: list[Record], vocabulary: Vocabulary) -> list[Record]:
+    """An array may open or close with its totals, as JSON Lines may."""
+    ends = {0: 1, len(records) - 1: len(records) - 2} if len(records) > 1 else {}
+    totals = [at for at, beside in ends.items() if is_totals_line(records[at], records[beside], vocabulary)]
+    for at in totals:
+        check_totals_line(file, f"record {at + 1}", records[at], len(records) - len(totals))
+    return [record for at, record in enumerate(records) if at not in totals]
+
+
 def check_size(file: InputFile, document: Record, path: Path, rows: Sequence[Record]) -> None:
     """A file that says it has 500 cases may list only ten of them."""
     sizes = _sizes(document)

@@ -14,6 +14,8 @@ def tell_apart(batch: Batch, options: ReadOptions) -> None:
     if options.duplicates == "refuse":
         return
     arms.by_column(batch, options, only_folders=True)
+    if not options.duplicates:
+        repeats.by_column(batch)
     if options.duplicates != "last":
         folders.read_files(batch, are_repeats=options.duplicates == "repeats")
     arms.by_column(batch, options)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from duckdb.sqltypes import BIGINT
 
-from evalsql.readers.columns import casts, kinds
+from evalsql.readers.columns import casts, kinds, names
 from evalsql.readers.columns.normalising import ResultTable
 from evalsql.readers.keys.batch import KEY, Batch
 from evalsql.readers.staging.loading import temporary_name
@@ -14,6 +14,7 @@ from evalsql.sqltext import literal
 from evalsql.text import counted, note
 
 MOST_LABELS = 2_000
+NUMBERING = "run seed run_idx run_index run_number sample_id sample_idx sample_index completion_id"
 COPIES = """
     select
         _table, _origin, _row,
@@ -87,6 +88,39 @@ def _count_copies(batch: Batch) -> int:
 def _number(table: ResultTable, reason: str) -> None:
     sql = f"(coalesce({table.value('repeat')}, 0) + _earlier)"
     table.refield("repeat", Column("the order of the rows", sql, BIGINT), reason)
+
+
+def by_column(batch: Batch) -> None:
+    """Rows of one case that differ only by a seed, or by the number of a run or a sample, are repeats."""
+    for table in batch.tables:
+        # A side of a comparison is one arm, so its runs cannot be arms.
+        arm = table.fields.get("arm") if batch.is_one_arm and "arm" not in table.mapped else None
+        column = names.first_column(NUMBERING, [*table.others, *filter(None, [arm])])
+        if not column or "repeat" in {*table.fields, *table.mapped}:
+            continue
+        if not ((column == arm or batch.only([table]).opens_with_duplicates()) and _numbers_repeats(table, column)):
+            continue
+        if column == arm:
+            del table.fields["arm"]
+        table.refield("repeat", column, "rows of one case differ by this number")
+        note(f"{table.name}: rows of one case differ by '{column.name}', so they are read as its repeats.")
+
+
+def _numbers_repeats(table: ResultTable, column: Column) -> bool:
+    """Some case has several of its values, on one input, and they tell all of a file's rows apart."""
+    text = casts.text(column)
+    # A run with a longer number is a build or a date.
+    pattern = literal("^[0-9][0-9]?$" if column.key == "run" else "^[0-9]{1,9}$")
+    if table.has_row(f"not coalesce(regexp_matches({text}, {pattern}), false)"):
+        return False
+    fields = [name for name in ("arm", "dataset", "metric", "case_id") if table.fields.get(name, column) != column]
+    asked = f"count(distinct {casts.text(table.asked)})" if table.asked else "1"
+    cases = f"""
+        select count(*) as copies, count(distinct {text}) as numbers, {asked} as inputs
+        from {table.relation} group by _origin, {", ".join(map(table.value, fields))}
+    """
+    [(fits,)] = table.fetch(f"select max(copies) > 1 and bool_and(copies = numbers and inputs < 2) from ({cases})")
+    return bool(fits)
 
 
 def by_recipe(batch: Batch) -> None:
