@@ -59,11 +59,15 @@ def test_read_with_no_options(name, write):
     assert means("new.json") == expected
 
 
-def test_runs_of_one_side_are_its_repeats(write, cli, caplog):
+def test_runs_that_each_file_numbers_are_its_repeats(write, cli, stored):
     for arm in ("old", "new"):
         write(f"{arm}.json", json.dumps(READ["run"][0]))
-    cli("compare", "old.json", "new.json")
-    assert "differ by 'run', so they are read as its repeats" in caplog.text
+    assert "differ by 'run', so they are read as its repeats" in cli("compare", "old.json", "new.json").stdout
+    cli("ingest", "old.json", "new.json")
+    assert stored("select arm, count(distinct repeat) from results group by all order by all") == [
+        ("new", 2),
+        ("old", 2),
+    ]
 
 
 def test_samples_of_other_inputs_are_no_repeats(write):

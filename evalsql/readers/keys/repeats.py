@@ -92,9 +92,11 @@ def _number(table: ResultTable, reason: str) -> None:
 
 def by_column(batch: Batch) -> None:
     """Rows of one case that differ only by a seed, or by the number of a run or a sample, are repeats."""
+    # Runs cannot be arms within one side of a comparison, or where several files have the same numbers.
+    has_runs = any("arm" in table.fields and table.fields["arm"].key == "run" for table in batch.tables)
+    are_no_arms = has_runs and (batch.is_one_arm or batch.opens_with_duplicates())
     for table in batch.tables:
-        # A side of a comparison is one arm, so its runs cannot be arms.
-        arm = table.fields.get("arm") if batch.is_one_arm and "arm" not in table.mapped else None
+        arm = table.fields.get("arm") if are_no_arms and "arm" not in table.mapped else None
         column = names.first_column(NUMBERING, [*table.others, *filter(None, [arm])])
         if not column or "repeat" in {*table.fields, *table.mapped}:
             continue
