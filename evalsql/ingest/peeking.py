@@ -11,7 +11,7 @@ from evalsql.errors import EvalsqlError, listing
 from evalsql.ingest import file_arms, run_arms, series
 from evalsql.ingest.summaries import Summary, summarise
 from evalsql.readers import harness_tables
-from evalsql.readers.columns import unused
+from evalsql.readers.columns import doubts, unused
 from evalsql.readers.columns.names import squashed
 from evalsql.readers.columns.normalising import ResultTable
 from evalsql.readers.read_options import ReadOptions
@@ -79,6 +79,7 @@ def peek(given: Sequence[Any], options: ReadOptions) -> Peeked:
             with options.explained():
                 tables = read_results(staging, given, options)
                 complete(staging, [tables], options)
+                doubts.tell(tables, options)
                 summaries = summarise(tables)
                 run_arms.name_as_told(summaries, options)
             if options.arm is None:

@@ -144,7 +144,6 @@ def note_reading(tables: Sequence[ResultTable], options: ReadOptions) -> None:
         if table.why.get("case_id") == ids.BY_INPUT:
             note(f"No column is an id, so cases pair on '{table.fields['input'].name}'.")
     chosen = bool(options.score or options.map.get("score") or options.exact_match)
-    for table in () if chosen or options.compute else tables:
-        doubts.tell(table)
+    doubts.tell(tables, options)
     parts = [part for path in options.map.values() for part in template_parts(path)]
     unused.tell(tables, [*parts, *Vocabulary.of_results(options).kept_in_meta], were_chosen=chosen)

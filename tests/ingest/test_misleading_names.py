@@ -123,6 +123,7 @@ def test_only_a_doubtful_score_gets_a_note(make, is_doubted, write, cli, caplog)
     write("new.json", json.dumps(rows(make)))
     cli("ingest", "new.json")
     assert bool(re.search("has the value|does not follow", caplog.text)) == is_doubted
+    assert ("has the value" in cli("peek", "new.json").stdout) == is_doubted
 
 
 @pytest.mark.parametrize("closing", [{"Mean": 0.75, "Std": 0.45}, {"Overall Accuracy": 0.75}, {"**SUMMARY**": 0.75}])
@@ -143,3 +144,9 @@ def test_a_file_of_failures_is_read_only_with_the_rest(write):
     assert means("new") == {"score": 0.75}
     with pytest.raises(EvalsqlError, match="lists only failures"):
         means("new/failed.json")
+
+
+def test_indented_objects_in_a_row_are_named_as_such(write):
+    write("new.jsonl", "\n".join(json.dumps(row, indent=2) for row in PLAIN))
+    with pytest.raises(EvalsqlError, match="Put each on one line"):
+        means("new.jsonl")

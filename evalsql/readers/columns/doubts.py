@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from evalsql.readers.case_fields import FIELDS
 from evalsql.readers.columns import casts, kinds, names
 from evalsql.readers.columns.normalising import ResultTable
-from evalsql.readers.read_options import map_flag
+from evalsql.readers.read_options import ReadOptions, map_flag
 from evalsql.readers.staging.staged_table import Column, StagedTable
 from evalsql.text import note
 
@@ -58,8 +58,14 @@ def comparing(columns: Sequence[Column]) -> tuple[Column, Column, str] | None:
     return output, expected, " ".join(["--exact-match", *unusual])
 
 
-def tell(table: ResultTable) -> None:
-    """Of a score that was taken for its name alone."""
+def tell(tables: Sequence[ResultTable], options: ReadOptions) -> None:
+    """Of each score that was taken for its name alone."""
+    if not (options.score or options.map.get("score") or options.exact_match or options.compute):
+        for table in tables:
+            _tell(table)
+
+
+def _tell(table: ResultTable) -> None:
     if len(table.scores) != 1 or table.is_of_harness or table.recipe or table.declared or "metric" in table.fields:
         return
     column = table.scores[0].column

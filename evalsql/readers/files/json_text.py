@@ -38,6 +38,8 @@ def parse(data: bytes, place: str, encoding_advice: str = "Save it as UTF-8, or 
             problem = f"JSON is nested past the limit of {limits.NESTING} levels. Flatten it."
         elif data.decode(errors="ignore").encode() != data and "EOF" not in str(error):
             problem = f"this is not UTF-8 text. {encoding_advice}"
+        elif "trailing characters" in str(error) and re.search(rb"\n}\s*{", data):
+            problem = "this is several indented JSON objects. Put each on one line, as `jq -c .` does."
         else:
             problem = (
                 f"this is not valid JSON ({error}). Correct it or, if the file is damaged or cut short, copy or "

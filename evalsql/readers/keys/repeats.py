@@ -112,7 +112,7 @@ def _numbers_repeats(table: ResultTable, column: Column) -> bool:
     """Some case has several of its values, on one input, and they tell all of a file's rows apart."""
     text = casts.text(column)
     # A run with a longer number is a build or a date.
-    pattern = literal("^[0-9][0-9]?$" if column.key == "run" else "^[0-9]{1,9}$")
+    pattern = literal("^[0-9][0-9]?$" if column.key == "run" else "^[0-9]{1,9}([.]0)?$")
     if table.has_row(f"not coalesce(regexp_matches({text}, {pattern}), false)"):
         return False
     fields = [name for name in ("arm", "dataset", "metric", "case_id") if table.fields.get(name, column) != column]
