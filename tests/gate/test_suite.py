@@ -11,6 +11,7 @@ from statsmodels.stats.multitest import multipletests
 
 import evalsql
 from evalsql import EvalsqlError
+from evalsql.query.engines.engine import Engine
 
 STEADY = binary(70, 3, 3, 24)
 BROKEN = binary(50, 25, 1, 24)
@@ -350,3 +351,18 @@ def test_a_gate_on_one_arm_speaks_of_no_other():
     assert "f1 on y cannot be checked: no case has a score." in comment
     assert "A case with no score is left out." in comment
     assert "arms" not in comment
+
+
+def test_a_percentage_is_of_each_datasets_own_score_and_takes_no_scan_of_its_own(monkeypatch):
+    steps, materialize = [], Engine.materialize
+
+    def counted(engine, relation):
+        steps.append(relation.query.name)
+        materialize(engine, relation)
+
+    monkeypatch.setattr(Engine, "materialize", counted)
+    table = frame(x_f1=binary(80, 0, 0, 20), y_f1=binary(40, 0, 0, 60), x_accuracy=STEADY)
+    decision = gate(table, policy={"f1": {"min_lower": "-10%"}})
+    required = {row["dataset"]: row["required"] for row in decision["gate"] if row["rule"] == "min_lower"}
+    assert required == pytest.approx({"x": -0.08, "y": -0.04})
+    assert steps.count("tallies") == 1

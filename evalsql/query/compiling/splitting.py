@@ -10,12 +10,15 @@ from evalsql.query.files.project import Policy
 from evalsql.readers.case_fields import of_kind
 
 Values = Mapping[str, Any]
+# The gate applies these rules to each comparison's figures, so they have no bearing on the scan.
+APPLIED_LATER = ("min_cases", "max_width", "min_lower", "min_score", "max_score", "max_regressions", "no_regression")
 
 
 def parts_of(
     rows: Sequence[Values], definitions: Sequence[Definition], values: Values, policy: Policy
 ) -> list[dict[str, Any]]:
     """The values that choose each part, as few as will do. There are none if one scan serves all."""
+    values = {name: value for name, value in values.items() if name not in APPLIED_LATER}
 
     def own(metric: str) -> dict[str, Any]:
         options = policy.by_metric.get(metric, {})
